@@ -1,0 +1,1 @@
+"""The stored contract: nodes, logical paths and their JSON."""

@@ -1,0 +1,1 @@
+"""Find, load, validate and fingerprint the config."""

@@ -1,0 +1,1 @@
+"""The correspondence engine. It knows items, links and edits, and no format."""

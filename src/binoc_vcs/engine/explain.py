@@ -1,0 +1,146 @@
+"""Explain one correspondence: pick a writer, then compact its edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from binoc_vcs.changeset.model import UNAVAILABLE, Claim, Diagnostic
+from binoc_vcs.engine.pairing import Correspondence
+from binoc_vcs.engine.run import RuleError, Run, contained
+from binoc_vcs.sdk import words
+from binoc_vcs.sdk.items import Item, scheme
+from binoc_vcs.sdk.rules import LinkCompaction, RunCompaction, Writer
+from binoc_vcs.sdk.values import Edit, Explanation, Pair
+
+
+@dataclass(frozen=True)
+class Account:
+    """An explanation and the rules that made it."""
+
+    explanation: Explanation
+    comparator: str | None = None
+    transformed_by: tuple[str, ...] = ()
+
+
+def cost(edits: Iterable[Edit]) -> int:
+    """How many things the reader is told."""
+    return sum(not edit.claimed for edit in edits)
+
+
+def explain(run: Run, correspondence: Correspondence) -> Account:
+    pair, failures = correspondence.pair, list(correspondence.failures)
+    account = Account(Explanation("directory" if pair.node.item.kind == "folder" else "file"))
+    if not (pair.link and pair.link.identical):
+        account = _write(run, pair, failures) or _unexplained(account.explanation, pair, failures)
+    edits = account.explanation.edits
+    for writer in run.rules.write:
+        if writer.descriptor.additive and (more := _try(writer, run, pair, failures)):
+            edits += more.edits
+    for rule in run.rules.compact:
+        if len(edits) > 1 and isinstance(rule, LinkCompaction):
+            try:
+                with contained(rule.descriptor.name, "compact"):
+                    shorter = tuple(rule.compact(edits) or edits)
+            except RuleError as error:
+                failures.append(error)
+                continue
+            if cost(shorter) < cost(edits):
+                edits, account = shorter, _touched(account, rule.descriptor.name)
+    if pair.members is None:
+        for node in pair.nodes:
+            node.item.release()
+    diagnostics = (*_distinct(failures), *account.explanation.diagnostics)
+    explanation = replace(account.explanation, edits=edits, diagnostics=diagnostics)
+    return replace(account, explanation=explanation)
+
+
+def make_claims(run: Run, accounts: dict[str, Account]) -> tuple[list[Claim], list[Diagnostic]]:
+    """Run the compactions that see every path, marking in `accounts` the edits they cover."""
+    claims, errors = [], []
+    for rule in run.rules.compact:
+        if not isinstance(rule, RunCompaction):
+            continue
+        name = rule.descriptor.name
+        try:
+            with contained(name, "compact"):
+                proposals = rule.claim({path: a.explanation for path, a in accounts.items()})
+                for claim, covered in proposals or ():
+                    after = {p: _claimed(accounts[p], edits, name) for p, edits in covered.items()}
+                    if _total(after.values()) + 1 < _total(accounts[p] for p in after):
+                        accounts.update(after)
+                        claims.append(claim)
+        except RuleError as error:
+            errors.append(error.diagnostic)
+    return claims, errors
+
+
+def _distinct(failures: Sequence[RuleError]) -> list[Diagnostic]:
+    """Each writer that is tried meets the same fault again."""
+    by_cause: dict[str, Diagnostic] = {}
+    for failure in failures:
+        by_cause.setdefault(failure.cause, failure.diagnostic)
+    return list(by_cause.values())
+
+
+def _total(accounts: Iterable[Account]) -> int:
+    """Naming a path costs as much as stating an edit, and so does making a claim."""
+    costs = (cost(account.explanation.edits) for account in accounts)
+    return sum(edits + bool(edits) for edits in costs)
+
+
+def _claimed(account: Account, covered: Sequence[Edit], rule: str) -> Account:
+    edits = tuple(
+        replace(e, claimed=True) if e in covered else e for e in account.explanation.edits
+    )
+    return replace(_touched(account, rule), explanation=replace(account.explanation, edits=edits))
+
+
+def _touched(account: Account, rule: str) -> Account:
+    return replace(account, transformed_by=tuple(dict.fromkeys([*account.transformed_by, rule])))
+
+
+def _write(run: Run, pair: Pair, failures: list[RuleError]) -> Account | None:
+    for writer in run.rules.write:
+        if any(failure.unavailable for failure in failures):
+            return None
+        if not writer.descriptor.additive and (explanation := _try(writer, run, pair, failures)):
+            return Account(explanation, writer.descriptor.name)
+    return None
+
+
+def _try(writer: Writer, run: Run, pair: Pair, failures: list[RuleError]) -> Explanation | None:
+    try:
+        with contained(writer.descriptor.name, "write"):
+            formats = writer.descriptor.formats
+            if all(run.artifact(node, format) for format in formats for node in pair.nodes):
+                return writer.write(pair, run)
+    except RuleError as error:
+        failures.append(error)
+    return None
+
+
+def _unexplained(blank: Explanation, pair: Pair, failures: Sequence[RuleError]) -> Account:
+    """State what is known of an item without reading it."""
+    if pair.members is not None and not failures:
+        return Account(blank)  # its children tell
+    old, new = (node.item if node else None for node in (pair.left, pair.right))
+    if old and new:
+        differs = scheme(old) and scheme(old) == scheme(new)
+        summary = "changed" if differs or not failures else "could not be compared"
+    else:
+        summary = "added" if new else "removed"
+    extents = [_extent(item) for item in (old, new) if item]
+    if all(extents):
+        summary += f" ({' → '.join(dict.fromkeys(extents))})"
+    unavailable = any(failure.unavailable for failure in failures)
+    if unavailable:
+        summary += "; content unavailable"
+    edit = Edit("content.differs", summary, tags=frozenset([UNAVAILABLE] * unavailable))
+    return Account(replace(blank, edits=(edit,)))
+
+
+def _extent(item: Item) -> str:
+    size = item.size()
+    files = [] if item.file_count is None else [words.count(item.file_count, "file")]
+    return ", ".join(files + ([] if size is None else [words.size(size)]))

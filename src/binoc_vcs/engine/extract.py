@@ -1,0 +1,77 @@
+"""Get the changed data behind one node of a changeset."""
+
+from collections.abc import Iterator, Sequence
+
+from binoc_vcs.changeset.model import DiffNode, Side
+from binoc_vcs.engine import registry
+from binoc_vcs.engine.run import RuleError, Run, contained
+from binoc_vcs.engine.trees import descend
+from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk import words
+from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.rules import Extractor
+from binoc_vcs.sdk.values import Node, Pair
+
+
+def extract(
+    run: Run, left: Item, right: Item, node: DiffNode, aspect: str
+) -> Iterator[bytes | Sequence[str | None]]:
+    """Ask the last rule that touched the node and offers the aspect, then any other writer."""
+    try:
+        pair = Pair(node.path, _reopen(run, left, "from", node), _reopen(run, right, "to", node))
+        rules = _extractors(run, node, pair)
+        for rule in rules:
+            if aspect in rule.descriptor.aspects:
+                with contained(rule.descriptor.name, "extract"):
+                    if (extracted := rule.extract(pair, aspect, run)) is not None:
+                        yield from extracted
+                        return
+        offered = {
+            other: None
+            for rule in rules
+            for other in rule.descriptor.aspects
+            if other != aspect and _offers(rule, run, pair, other)
+        }
+    except RuleError as error:
+        raise BinocError(f"{node.path}: {error.diagnostic.message}") from error
+    choices = f"It has {words.series(offered, 20)}." if offered else "Name a file inside it."
+    raise BinocError(f"{node.path} has no aspect '{aspect}'. {choices}")
+
+
+def _offers(rule: Extractor, run: Run, pair: Pair, aspect: str) -> bool:
+    with contained(rule.descriptor.name, "extract"):
+        return rule.extract(pair, aspect, run) is not None
+
+
+def _extractors(run: Run, node: DiffNode, pair: Pair) -> list[Extractor]:
+    known = registry.by_name(run.rules)
+    touched = [name for name in (*reversed(node.transformed_by), node.comparator) if name]
+    for name in touched:
+        if name not in known:
+            raise BinocError(
+                f"{node.path} was explained by the rule {name}, which is not installed or is "
+                "disabled. Install its pack to extract from it."
+            )
+    writers = [
+        w.descriptor.name for w in run.rules.write if _applies(w.descriptor.formats, run, pair)
+    ]
+    rules = (known[name] for name in dict.fromkeys([*touched, *writers]))
+    return [rule for rule in rules if isinstance(rule, Extractor)]
+
+
+def _applies(formats: Sequence[str], run: Run, pair: Pair) -> bool:
+    try:
+        return all(run.artifact(node, format) for format in formats for node in pair.nodes)
+    except RuleError:
+        return False
+
+
+def _reopen(run: Run, root: Item, side: Side, node: DiffNode) -> Node | None:
+    if node.action == ("add" if side == "from" else "remove"):
+        return None
+    path = next((source.path for source in node.sources if source.side == side), node.path)
+    found = descend(run, root, side, path)
+    if found is None:
+        version = "old" if side == "from" else "new"
+        raise BinocError(f"The {version} snapshot has no {path}. Is it the one that was compared?")
+    return found

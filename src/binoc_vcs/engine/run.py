@@ -1,0 +1,142 @@
+"""One run's rules and settings, and dispatch to expanders and parsers."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from binoc_vcs.changeset.model import Diagnostic, Side
+from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, listing
+from binoc_vcs.sdk.rules import Descriptor, Pack, Rule
+from binoc_vcs.sdk.values import Artifact, Node, Pair
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_UNREAD = "Could not read"
+
+
+class RuleError(Exception):
+    """A rule could not handle one item. The run goes on."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+    @property
+    def cause(self) -> str:
+        message = self.diagnostic.message
+        return message.partition(": ")[2] if message.startswith(_UNREAD) else message
+
+    @property
+    def unavailable(self) -> bool:
+        return self.diagnostic.code == "binoc.content_unavailable"
+
+
+@contextmanager
+def contained(name: str, family: str, side: Side | None = None) -> Iterator[None]:
+    """Turn whatever a rule raises into a `RuleError`, unless it concerns the whole run."""
+    try:
+        yield
+    except (BinocError, RuleError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            raise
+        code = f"binoc.rule.{family}_failed"
+        version = {"from": " the old version", "to": " the new version", None: " it"}[side]
+        if isinstance(error, UnavailableError):
+            code, message = "binoc.content_unavailable", str(error)
+        elif isinstance(error, UnreadableError):
+            message = f"{_UNREAD}{version}: {error}"
+        elif isinstance(error, OSError) and error.strerror:
+            message = f"{_UNREAD}{version}: {error.strerror}"
+        else:
+            message = f"The rule {name} failed: {type(error).__name__}: {error}"
+        raise RuleError(Diagnostic("error", code, message)) from error
+
+
+@dataclass
+class Run:
+    """Implements `Context`. It pickles, so a task can carry it to another process."""
+
+    rules: Pack
+    datasets: Mapping[Side, Any] = field(default_factory=dict)
+    rule_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    values: Literal["always", "auto", "never"] = "always"
+    new_side_only: bool = False
+
+    def dataset(self, side: Side = "to") -> Any:
+        return self.datasets.get(side)
+
+    def options(self, rule: str) -> Mapping[str, Any]:
+        return self.rule_options.get(rule, {})
+
+    def shows_values(self, pair: Pair) -> bool:
+        if self.values == "auto":
+            return not any(node.external for node in pair.nodes)
+        return self.values == "always"
+
+    def artifact(self, node: Node, format: str) -> Artifact | None:
+        cache: dict[object, Artifact | RuleError | None] = node.item.cache
+        key = (node.side, node.path, format)
+        if key not in cache:
+            try:
+                cache[key] = self._parse(node, format)
+            except RuleError as error:
+                cache[key] = RuleError(error.diagnostic)
+        found = cache[key]
+        if isinstance(found, RuleError):
+            raise RuleError(found.diagnostic)
+        return found
+
+    def expand(self, node: Node) -> Sequence[Item] | None:
+        if node.item.kind == "folder":
+            with contained("folders", "expand", node.side):
+                return list(listing(node.item).values())
+        for rule in self.rules.expand:
+            if _selects(rule, node):
+                with contained(rule.descriptor.name, "expand", node.side):
+                    if (children := rule.expand(node, self)) is not None:
+                        return children
+        for parser in self.rules.parse:
+            opens = parser.descriptor.opens and _selects(parser, node)
+            if opens and (artifact := self.artifact(node, parser.descriptor.formats[0])):
+                return artifact.parts
+        return None
+
+    def may_open(self, node: Node) -> bool:
+        """Whether a file's name suggests that it has children."""
+        openers = (*self.rules.expand, *(p for p in self.rules.parse if p.descriptor.opens))
+        return any(_selects(rule, node) for rule in openers)
+
+    def holds_data(self, node: Node) -> bool:
+        """Whether a file is a data file. Parses it only if its name does not tell."""
+        selecting: list[Descriptor] = [
+            rule.descriptor
+            for rule in (*self.rules.expand, *self.rules.parse)
+            if _selects(rule, node)
+        ]
+        if node.external or any(descriptor.data for descriptor in selecting):
+            return True
+        try:
+            formats = dict.fromkeys(f for descriptor in selecting for f in descriptor.formats)
+            return any((found := self.artifact(node, f)) and found.data for f in formats)
+        except RuleError as error:
+            return error.unavailable
+
+    def _parse(self, node: Node, format: str) -> Artifact | None:
+        for rule in self.rules.parse:
+            if format in rule.descriptor.formats and _selects(rule, node):
+                with contained(rule.descriptor.name, "parse", node.side):
+                    artifact = rule.parse(node, self)
+                if artifact and artifact.format == format:
+                    return artifact
+        return None
+
+
+def _selects(rule: Rule, node: Node) -> bool:
+    d = rule.descriptor
+    return node.item.kind in d.kinds and node.item.name.lower().endswith(d.suffixes or "")

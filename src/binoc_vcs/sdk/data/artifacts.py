@@ -1,0 +1,90 @@
+"""The artifacts that every format is read into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from binoc_vcs.changeset.model import Diagnostic
+from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.rules import Context
+from binoc_vcs.sdk.values import Node
+
+if TYPE_CHECKING:
+    import polars
+
+TABLE = "binoc.table.v1"
+"""The value is a `Table`."""
+COLLECTION = "binoc.collection.v1"
+"""The parts are `TablePart`s; the value names the kind of file, such as "workbook"."""
+DOCUMENT = "binoc.document.v1"
+"""The value is a tree of dicts, lists, strings, numbers, booleans and None."""
+
+Cell: TypeAlias = str | None
+"""Exact text. None is a missing cell, which differs from an empty one."""
+Batch: TypeAlias = "Sequence[Sequence[Cell]] | polars.DataFrame"
+NULL = "\0null"
+"""The cell for an explicit null, in formats where a field can also be absent."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A header and a reader of rows that can be started again."""
+
+    columns: Sequence[str]
+    read: Callable[[], Iterable[Batch]]
+    """Yields lists of rows, or data frames of strings. Rows may be shorter or longer."""
+    format: str
+    """The format's name as users know it, such as "CSV"."""
+    large: bool = False
+    """Too large to hold as Python objects."""
+    key: Sequence[str] = ()
+    """The format's own primary key."""
+    types: Mapping[str, str] = field(default_factory=dict)
+    form: Mapping[str, str] = field(default_factory=dict)
+    """How the table is written down, by aspect: {"encoding": "UTF-8"}."""
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever else the file says, such as the fields around a list. Compared as a document."""
+    about_columns: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Likewise for each column: its label, its constraints."""
+    ordered_columns: bool = True
+    """False where the order of fields means nothing, as in JSON."""
+    guesses: Sequence[Diagnostic] = ()
+    """What the reader assumed."""
+
+
+class TablePart(Item):
+    """One table inside a file, such as a sheet. It has no bytes of its own."""
+
+    kind = "part"
+
+    def __init__(self, name: str, file: Item) -> None:
+        super().__init__(name)
+        self.file = file
+
+    def table(self, node: Node, context: Context) -> Table:
+        raise NotImplementedError
+
+
+def column_names(header: Iterable[Cell]) -> list[str]:
+    """Name an unnamed column `column_N`, from 1, and the second `x` `x_2`."""
+    given = [name if name and name.strip() else "" for name in header]
+    reserved, names = set(given), dict[str, None]()
+    for position, name in enumerate(given):
+        base = unique = name or placeholder(position)
+        number = 1
+        while unique in names or (unique != name and unique in reserved):
+            number += 1
+            unique = f"{base}_{number}"
+        names[unique] = None
+    return list(names)
+
+
+def text(cell: Cell) -> str:
+    """A cell as CSV can hold it."""
+    return "" if cell is None or cell == NULL else cell
+
+
+def placeholder(position: int) -> str:
+    return f"column_{position + 1}"

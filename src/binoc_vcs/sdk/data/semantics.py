@@ -1,0 +1,190 @@
+"""The `dataset` section of the config: what the files mean."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
+from binoc_vcs.sdk.rules import Context
+from binoc_vcs.sdk.values import Node
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_REGEX_SECONDS = 1.0
+_GIB = 1 << 30
+
+
+@dataclass(frozen=True)
+class PathSelector:
+    path: str | None = None
+    path_regex: str | None = None
+
+    def match(self, path: str) -> dict[str, str | None] | None:
+        """The named groups, if a logical path matches. `a.zip/>t.csv` also is `a.zip/t.csv`."""
+        for spelling in dict.fromkeys([path, path.replace("/>", "/")]):
+            if self.path is not None and not matches_any((self.path,), spelling):
+                continue
+            groups = {} if self.path_regex is None else _search(self.path_regex, spelling)
+            if groups is not None:
+                return groups
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correspondence(IdentityPolicy):
+    name: str
+    left: PathSelector
+    right: PathSelector
+    key: str
+    logical_path: str | None = None
+    report_path_change: bool = False
+
+
+@dataclass(frozen=True)
+class Files:
+    correspondences: tuple[Correspondence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parse:
+    """How to read a table. What is None is detected."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    records_path: str | None = None
+
+    @property
+    def separator(self) -> str | None:
+        """The delimiter as a character. In single quotes, YAML keeps a tab's escape as written."""
+        return "\t" if self.delimiter in ("\\t", "tab") else self.delimiter
+
+
+@dataclass(frozen=True)
+class RowIdentity:
+    """What is None is taken from the defaults."""
+
+    columns: tuple[str, ...] | None = None
+    fallback: Literal["infer", "content", "position"] | None = None
+    cardinality: Literal["one-to-one"] | None = None
+    on_null_key: Policy | None = None
+    on_duplicate_key: Policy | None = None
+
+    @property
+    def policy(self) -> IdentityPolicy:
+        return IdentityPolicy(
+            on_null_key=self.on_null_key or "diagnostic",
+            on_duplicate_key=self.on_duplicate_key or "diagnostic",
+        )
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    parse: Parse = Parse()
+    row_identity: RowIdentity = RowIdentity()
+    ignore_columns: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class TableSelector:
+    logical_name: str | None = None
+    source: PathSelector | None = None
+
+
+@dataclass(frozen=True)
+class TableEntry(TableSettings):
+    match: TableSelector | None = None
+
+    def selects(self, entry_name: str, node: Node) -> bool:
+        selector = self.match or TableSelector(logical_name=entry_name)
+        name = node.item.name
+        if node.item.kind != "part":
+            name = name.rpartition(".")[0] or name
+        # A source names the table itself, or the workbook or archive that holds it.
+        paths = (node.path, node.path.rpartition("/>")[0])
+        return selector.logical_name in (None, name) and (
+            selector.source is None
+            or any(path and selector.source.match(path) is not None for path in paths)
+        )
+
+
+@dataclass(frozen=True)
+class Tables:
+    defaults: TableSettings = TableSettings()
+    entries: dict[str, TableEntry] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Containers:
+    expand_renamed_unchanged_collections: bool = True
+    max_archive_depth: int = 8
+    max_gzip_bytes: int = 16 * _GIB
+    max_archive_entry_bytes: int = 16 * _GIB
+    max_archive_total_bytes: int = 64 * _GIB
+
+
+@dataclass(frozen=True)
+class Dataset:
+    include: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] = ()
+    correspondence: Containers = Containers()
+    files: Files = Files()
+    tables: Tables = Tables()
+
+
+class Borrowed(Dataset):
+    """A newer config, lent to a revision that has none. Its files may be written otherwise."""
+
+
+def table_settings(node: Node, context: Context) -> TableSettings:
+    """The first entry that matches, over the defaults, in the config of the node's side."""
+    return settings_in(context.dataset(node.side), node)
+
+
+def settings_in(dataset: Dataset, node: Node) -> TableSettings:
+    defaults = dataset.tables.defaults
+    for name, entry in dataset.tables.entries.items():
+        if entry.selects(name, node):
+            return TableSettings(
+                _over(defaults.parse, entry.parse),
+                _over(defaults.row_identity, entry.row_identity),
+                defaults.ignore_columns if entry.ignore_columns is None else entry.ignore_columns,
+            )
+    return defaults
+
+
+def matches_any(patterns: tuple[str, ...], path: str) -> bool:
+    """Whether gitignore patterns select a path."""
+    return bool(patterns) and bool(_spec(patterns).match_file(path))
+
+
+_Settings = TypeVar("_Settings", Parse, RowIdentity)
+
+
+def _over(base: _Settings, entry: _Settings) -> _Settings:
+    given = {f.name: getattr(entry, f.name) for f in fields(entry)}
+    return replace(base, **{name: value for name, value in given.items() if value is not None})
+
+
+@cache
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns)
+
+
+def _search(pattern: str, path: str) -> dict[str, str | None] | None:
+    import regex
+
+    try:
+        found = regex.search(pattern, path, timeout=_REGEX_SECONDS)
+    except TimeoutError as error:
+        raise BinocError(
+            f"The path_regex '{pattern}' took over {_REGEX_SECONDS:g} s on {path}. Simplify it."
+        ) from error
+    return dict(found.groupdict()) if found else None

@@ -1,0 +1,218 @@
+"""Items: the things that snapshots hold."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import io
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, Literal
+
+Kind = Literal["file", "folder", "symlink", "submodule", "part"]
+IN_MEMORY = 4 << 20
+"""Content up to this many bytes is read whole; larger content is streamed."""
+_CHUNK = 1 << 20
+
+
+class UnreadableError(Exception):
+    """The item is at hand but cannot be understood. It spoils that item alone."""
+
+
+class UnavailableError(Exception):
+    """The item's content is not on this machine. The message says how to get it."""
+
+
+class Item:
+    """A file, a folder or a part of a file. Subclasses override `open` or `children`.
+
+    An item is its own address: it pickles without its content, so another process can read it.
+    """
+
+    kind: Kind = "file"
+    id: str | None = None
+    """`scheme:hex`. Equal ids mean equal content; ids of different schemes say nothing."""
+    executable: bool | None = None
+    external = False
+    """Whether DVC or LFS keeps the content outside git."""
+    partial = False
+    """Whether a folder has files that are left out of the comparison."""
+    file_count: int | None = None
+    """How many files a folder holds, if that is known without listing it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def open(self) -> IO[bytes]:
+        raise UnreadableError(f"a {self.kind} has no bytes of its own")
+
+    def children(self) -> Sequence[Item]:
+        return ()
+
+    def size(self) -> int | None:
+        """The size in bytes, if it is known without reading the content."""
+        return None
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
+    def seekable(self) -> IO[bytes]:
+        """The content for random access: in memory if it is small, else from a file."""
+        size = self.size()
+        if size is not None and size <= IN_MEMORY:
+            return io.BytesIO(self.read())
+        return self.local_path().open("rb")
+
+    def local_path(self) -> Path:
+        """A file with the content, to be read only. A copy lasts as long as the item."""
+        return self._copy
+
+    def write_to(self, target: IO[bytes]) -> None:
+        with self.open() as stream:
+            shutil.copyfileobj(stream, target, _CHUNK)
+
+    @property
+    def cache(self) -> dict[object, Any]:
+        """For what was derived from the content. It stays in this process."""
+        return self._cache
+
+    def release(self) -> None:
+        """Empty the cache and delete the local copy. Both are made again if needed."""
+        self.cache.clear()
+        if copy := vars(self).pop("_copy", None):
+            _discard(copy)
+
+    @cached_property
+    def _cache(self) -> dict[object, Any]:
+        return {}
+
+    @cached_property
+    def _copy(self) -> Path:
+        handle, name = tempfile.mkstemp(prefix="binoc-")
+        weakref.finalize(self, _discard, Path(name))
+        with os.fdopen(handle, "wb") as target:
+            self.write_to(target)
+        return Path(name)
+
+    @cached_property
+    def _listing(self) -> Mapping[str, Item]:
+        return {child.name: child for child in self.children()}
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(self.kind.encode())
+        if self.kind == "folder":
+            for name, child in sorted(self._listing.items()):
+                digest.update(f"{name!a} {child._digest}\n".encode())
+        else:
+            for chunk in chunks(self):
+                digest.update(chunk)
+        return digest.hexdigest()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Attributes that start with an underscore are caches of this process."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+
+class Folder(Item):
+    """A folder whose children are already known."""
+
+    kind = "folder"
+
+    def __init__(self, name: str, items: Sequence[Item] = ()) -> None:
+        super().__init__(name)
+        self._items = items
+
+    def children(self) -> Sequence[Item]:
+        return self._items
+
+
+class Blob(Item):
+    """An item whose bytes are already known."""
+
+    def __init__(self, name: str, data: bytes, kind: Kind = "file") -> None:
+        super().__init__(name)
+        self.data = data
+        self.kind = kind
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.data)
+
+    def size(self) -> int:
+        return len(self.data)
+
+
+def nest(items: Mapping[str, Item]) -> list[Item]:
+    """Arrange items, given by their `/`-separated paths, in folders."""
+    here: list[Item] = []
+    below: dict[str, dict[str, Item]] = {}
+    for path, item in items.items():
+        first, _, rest = path.partition("/")
+        if rest:
+            below.setdefault(first, {})[rest] = item
+        else:
+            here.append(item)
+    return here + [Folder(name, nest(inner)) for name, inner in below.items()]
+
+
+def listing(item: Item) -> Mapping[str, Item]:
+    """A folder's children by name, listed once."""
+    return item._listing
+
+
+def digest(item: Item) -> str:
+    """A hash of the content that does not depend on where the item is kept."""
+    return item._digest
+
+
+def chunks(item: Item) -> Iterator[bytes]:
+    with item.open() as stream:
+        while chunk := stream.read(_CHUNK):
+            yield chunk
+
+
+def same_content(left: Item, right: Item) -> bool:
+    """Whether two items are known to be equal, reading as little as will settle it."""
+    if left.kind != right.kind:
+        return False
+    if left.id and right.id and scheme(left) == scheme(right):
+        return left.id == right.id
+    try:
+        if left.kind == "folder":
+            ours, theirs = listing(left), listing(right)
+            return ours.keys() == theirs.keys() and all(
+                unchanged(child, theirs[name]) for name, child in ours.items()
+            )
+        sizes = {left.size(), right.size()} - {None}
+        return len(sizes) < 2 and _same_bytes(left, right)
+    except (UnreadableError, UnavailableError, OSError):
+        return False  # the writer that tries next reports why
+
+
+def unchanged(left: Item, right: Item) -> bool:
+    """Whether neither content nor mode differs."""
+    return {left.executable, right.executable} != {True, False} and same_content(left, right)
+
+
+def scheme(item: Item) -> str | None:
+    return item.id and item.id.partition(":")[0]
+
+
+def _same_bytes(left: Item, right: Item) -> bool:
+    if right not in left.cache:
+        with left.open() as ours, right.open() as theirs:
+            while (chunk := ours.read(_CHUNK)) == (other := theirs.read(_CHUNK)) and chunk:
+                pass
+        left.cache[right] = chunk == other
+    return bool(left.cache[right])
+
+
+def _discard(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

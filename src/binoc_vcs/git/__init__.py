@@ -1,0 +1,1 @@
+"""Revisions, objects and notes. No other package runs git."""

@@ -1,0 +1,112 @@
+"""Read trees and blobs by id through one long-lived `git cat-file`."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import subprocess
+import threading
+import weakref
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+from binoc_vcs.git.repository import Repository, decode, encode
+
+# Without these, git maps a whole pack and inflates a whole blob into memory.
+_STREAMING = (
+    *("-c", "core.bigFileThreshold=1m"),
+    *("-c", "core.packedGitLimit=32m"),
+    *("-c", "core.packedGitWindowSize=8m"),
+)
+_CHUNK = 1 << 20
+
+
+class MissingObjectError(Exception):
+    """The object is not in this clone."""
+
+
+class TreeEntry(NamedTuple):
+    name: str
+    mode: int
+    oid: str
+
+
+class Objects:
+    """The object store. With `fetch`, a partial clone may download what it lacks."""
+
+    def __init__(self, repository: Repository, *, fetch: bool = False) -> None:
+        self.repository = repository
+        self.fetch = fetch
+        self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._lock = threading.Lock()
+        weakref.finalize(self, _stop, self._readers)
+
+    def __getstate__(self) -> tuple[Repository, bool]:
+        return self.repository, self.fetch
+
+    def __setstate__(self, state: Any) -> None:
+        Objects.__init__(self, state[0], fetch=state[1])
+
+    def size(self, name: str) -> int:
+        with self._lock:
+            return self._request("--batch-check", name)[1]
+
+    def read(self, name: str) -> bytes:
+        with self._lock:
+            stream, size = self._request("--batch", name)
+            data = stream.read(size)
+            self._finish(stream, name)
+        return data
+
+    def copy(self, name: str, target: IO[bytes]) -> None:
+        """Write a blob of any size to `target` in bounded memory."""
+        argv = ["cat-file", "blob", name]
+        with self._start(argv) as process:
+            assert isinstance(process.stdout, io.BufferedReader)
+            while chunk := process.stdout.read(_CHUNK):
+                target.write(chunk)
+        if process.returncode:
+            raise MissingObjectError(name)
+
+    def tree(self, oid: str) -> Iterator[TreeEntry]:
+        data, width, at = self.read(oid), len(oid) // 2, 0
+        while at < len(data):
+            end = data.index(0, at)
+            mode, _, name = data[at:end].partition(b" ")
+            at = end + 1 + width
+            yield TreeEntry(decode(name), int(mode, 8), data[end + 1 : at].hex())
+
+    def _request(self, mode: str, name: str) -> tuple[IO[bytes], int]:
+        if mode not in self._readers:
+            self._readers[mode] = self._start(["cat-file", mode])
+        process = self._readers[mode]
+        assert process.stdin and process.stdout
+        process.stdin.write(encode(name) + b"\n")
+        process.stdin.flush()
+        header = process.stdout.readline().split()
+        if not header:  # some versions exit when a partial clone lacks the object
+            _stop(self._readers)
+        if not header or not header[-1].isdigit():
+            raise MissingObjectError(name)
+        return process.stdout, int(header[-1])
+
+    def _finish(self, stream: IO[bytes], name: str) -> None:
+        if stream.read(1) != b"\n":
+            _stop(self._readers)
+            raise MissingObjectError(name)
+
+    def _start(self, argv: list[str]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["git", *_STREAMING, *argv],
+            cwd=self.repository.work_tree or self.repository.git_dir,
+            env=self.repository.environment(online=self.fetch),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+
+def _stop(readers: dict[str, subprocess.Popen[bytes]]) -> None:
+    while readers:
+        with contextlib.suppress(OSError), readers.popitem()[1] as process:
+            process.kill()

@@ -1,0 +1,93 @@
+"""Name commits, and list history and tags."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git.repository import Repository
+
+
+@dataclass(frozen=True)
+class Commit:
+    oid: str
+    tree: str
+    parents: tuple[str, ...]
+    date: str
+    subject: str
+
+
+def find(repository: Repository, revision: str, kind: str = "commit") -> str | None:
+    """The id of the commit or tree that `revision` names, if it names one."""
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+    if ":" in revision:  # `:/text` and `REV:path` would swallow a suffix
+        revision = repository.ask(*verify, revision) or ""
+    return repository.ask(*verify, f"{revision}^{{{kind}}}") if revision else None
+
+
+def resolve(repository: Repository, revision: str, kind: str = "commit") -> str:
+    if oid := find(repository, revision, kind):
+        return oid
+    remedy = (
+        "This clone is shallow: run `git fetch --unshallow --tags`."
+        if shallow_boundary(repository)
+        else "`git log --oneline` and `git tag` list the revisions; paths go after `--`."
+    )
+    raise BinocError(f"Unknown revision '{revision}'. {remedy}")
+
+
+def endpoints(repository: Repository, text: str) -> tuple[str, str] | None:
+    """The two revisions of `A..B` or `A...B`; None for anything else."""
+    dots = "..." if "..." in text else ".."
+    if dots not in text or (":" in text and find(repository, text, "object")):
+        return None
+    left, _, right = (part or "HEAD" for part in text.partition(dots))
+    if dots == "..":
+        return left, right
+    base = repository.ask("merge-base", resolve(repository, left), resolve(repository, right))
+    if base is None:
+        raise BinocError(f"{left} and {right} share no history. Compare them with {left}..{right}.")
+    return abbreviate(repository, base), right
+
+
+def abbreviate(repository: Repository, oid: str) -> str:
+    return repository.text("rev-parse", "--short", oid)
+
+
+def log(repository: Repository, *selection: str) -> list[Commit]:
+    """Commits, newest first. `selection` is ids and options for `git rev-list`."""
+    layout = "--format=%H%x00%T%x00%P%x00%cs%x00%s"
+    text = repository.run("rev-list", "--encoding=UTF-8", layout, *selection, "--").decode(
+        "utf-8", "backslashreplace"
+    )
+    rows = (line.split("\0") for line in text.split("\n") if "\0" in line)
+    return [Commit(oid, tree, tuple(up.split()), *rest) for oid, tree, up, *rest in rows]
+
+
+def shallow_boundary(repository: Repository) -> dict[str, str]:
+    """Commits that look like roots only because this clone lacks their first parent, by id."""
+    listing = repository.common_dir / "shallow"
+    cut = listing.read_text("ascii").split() if listing.exists() else []
+    headers = {oid: (repository.ask("cat-file", "commit", oid) or "").split() for oid in cut}
+    return {oid: words[3] for oid, words in headers.items() if words[2:3] == ["parent"]}
+
+
+def selection(repository: Repository, text: str) -> list[str]:
+    """Arguments for `log`: a range, or all history up to one revision."""
+    ends = endpoints(repository, text)
+    if ends is None:
+        return [resolve(repository, text)]
+    return [resolve(repository, ends[1]), f"^{resolve(repository, ends[0])}"]
+
+
+def tags(repository: Repository, tip: str, pattern: str = "*") -> dict[str, list[str]]:
+    """The tags that `tip` can reach, by commit, in version order."""
+    layout = "--format=%(refname:strip=2) %(objectname) %(*objectname) %(*objecttype)"
+    listing = repository.text(
+        "for-each-ref", "--merged", tip, "--sort=v:refname", layout, "refs/tags"
+    )
+    found: dict[str, list[str]] = {}
+    for name, oid, target, kind in (line.split(" ") for line in listing.splitlines()):
+        if fnmatchcase(name, pattern):
+            commit = resolve(repository, oid) if kind == "tag" else target or oid
+            found.setdefault(commit, []).append(name)
+    return found

@@ -1,0 +1,111 @@
+"""A DVC project's cache, and the items that are read from it."""
+
+from __future__ import annotations
+
+import configparser
+import contextlib
+import json
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from binoc_vcs.git.repository import Repository, native
+from binoc_vcs.sdk.items import Item, UnavailableError, nest
+from binoc_vcs.sources.dvc.pointers import Output, checked_hash, checked_path
+from binoc_vcs.sources.stored import Stored
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    caches: tuple[str, ...]
+
+    @classmethod
+    def at(cls, repository: Repository, folder: str) -> Project:
+        """A linked worktree has a cache of its own, and may borrow from the main one."""
+        trees = (repository.work_tree or repository.git_dir, repository.common_dir.parent)
+        roots = [tree / native(folder) for tree in dict.fromkeys(trees)]
+        return cls(roots[0], tuple(str(_cache_folder(root / ".dvc")) for root in roots))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The output that an object belongs to, and where it was found."""
+
+    project: Project
+    output: Output
+    commit: str | None
+
+    @cached_property
+    def remedy(self) -> str:
+        command = f"dvc fetch {shlex.quote(self.output.path)}"
+        where = f" in a checkout of {self.commit[:10]}" if self.commit else ""
+        return f"The data is not in the DVC cache. Run again with --fetch, or `{command}`{where}"
+
+
+class Cached(Stored):
+    """A file in the cache, or a folder whose manifest is."""
+
+    def __init__(self, name: str, origin: Origin, md5: str | None) -> None:
+        scheme = origin.output.scheme
+        layout = "files/md5/" if scheme == "md5" else ""
+        places = [f"{c}/{layout}{md5[:2]}/{md5[2:]}" for c in origin.project.caches] if md5 else []
+        super().__init__(name, md5 and f"{scheme}:{md5}", places, None, origin.remedy)
+        self.origin = origin
+        self.md5 = md5
+
+
+class CachedFolder(Cached):
+    kind = "folder"
+
+    @cached_property
+    def _manifest(self) -> Mapping[str, str]:
+        if self.origin.output.files is not None:
+            return dict(self.origin.output.files)
+        try:
+            entries = json.loads(self.read())
+            return {checked_path(e["relpath"]): checked_hash(e["md5"]) for e in entries}
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise UnavailableError(
+                f"The DVC manifest {self.md5} is damaged. Delete it from the cache and fetch it"
+            ) from error
+
+    def files(self) -> dict[str, Item]:
+        return {
+            path: Cached(path.rpartition("/")[2], self.origin, md5)
+            for path, md5 in self._manifest.items()
+        }
+
+    def children(self) -> Sequence[Item]:
+        return nest(self.files())
+
+
+def cached(origin: Origin) -> Cached:
+    output = origin.output
+    kind = CachedFolder if output.folder else Cached
+    item = kind(output.path.rpartition("/")[2], origin, output.md5)
+    item.length, item.file_count = output.size, output.file_count
+    return item
+
+
+def _cache_folder(dvc_dir: Path) -> Path:
+    user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    homes = (
+        Path(os.environ.get("DVC_SYSTEM_CONFIG_DIR") or "/etc/xdg/dvc"),
+        Path.home() / "Library/Application Support/dvc",
+        Path.home() / "AppData/Local/iterative/dvc",
+        Path(os.environ.get("DVC_GLOBAL_CONFIG_DIR") or user / "dvc"),
+        dvc_dir,
+    )
+    folder = dvc_dir / "cache"
+    for file in (*(home / "config" for home in homes), dvc_dir / "config.local"):
+        parser = configparser.ConfigParser(
+            interpolation=None, strict=False, inline_comment_prefixes=("#",)
+        )
+        with contextlib.suppress(OSError, ValueError, configparser.Error):
+            parser.read_file(line.strip() for line in file.read_text("utf-8").splitlines())
+            folder = file.parent / Path(parser.get("cache", "dir").strip("\"'")).expanduser()
+    return folder

@@ -1,0 +1,91 @@
+"""Replace DVC pointers by the data they stand for."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cache, partial
+
+from binoc_vcs.changeset.paths import ancestors
+from binoc_vcs.git.repository import Repository, native
+from binoc_vcs.sdk.items import Item, UnavailableError
+from binoc_vcs.sources.dvc import pointers, workspace
+from binoc_vcs.sources.dvc.cache import Origin, Project, cached
+from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Snapshot, changes, files
+from binoc_vcs.sources.stored import Unknown
+
+Overlay = dict[str, Item | None]
+_NO_POINTER: Overlay = {}
+
+
+def resolve(repository: Repository, left: Snapshot, right: Snapshot) -> tuple[Snapshot, Snapshot]:
+    """Only pointers that differ are read, except that any output may be edited in the workspace."""
+    paths = [change.path for change in changes(left.root, right.root)]
+    paths += [
+        p[: -len(pointers.STAGES)] + pointers.LOCK for p in paths if p.endswith(pointers.STAGES)
+    ]
+    differing = set(filter(pointers.is_pointer, paths))
+    for snapshot in (left, right):
+        if snapshot.live and repository.text("ls-files", "--", "*.dvc", f"*{pointers.LOCK}"):
+            paths += [path for path, _ in files(snapshot)]
+    project = cache(partial(Project.at, repository))
+    overlays: tuple[Overlay, Overlay] = ({}, {})
+    for path in sorted(set(filter(pointers.is_pointer, paths))):
+        found: list[Overlay | str] = []
+        for snapshot in (left, right):
+            try:
+                home = project(_project_folder(repository, snapshot, path))
+                found.append(_data(repository, snapshot, path, home))
+            except UNLISTABLE as error:
+                found.append(_reason(path, error))
+        failed = any(isinstance(outcome, str) for outcome in found)
+        if failed and path not in differing:
+            continue
+        for overlay, outcome, other in zip(overlays, found, reversed(found), strict=True):
+            if outcome is _NO_POINTER:
+                continue
+            overlay.setdefault(path, None)
+            items = outcome if isinstance(outcome, dict) else _unknown(path, outcome, other)
+            overlay.update(items)
+    return left.overlaid(overlays[0]), right.overlaid(overlays[1])
+
+
+def resolve_all(repository: Repository, snapshot: Snapshot) -> Snapshot:
+    return resolve(repository, EMPTY, snapshot)[1]
+
+
+def _data(repository: Repository, snapshot: Snapshot, path: str, project: Project) -> Overlay:
+    pointer = snapshot.find(path)
+    if pointer is None or pointer.kind != "file":
+        return _NO_POINTER
+    items: Overlay = {}
+    for output in pointers.outputs(path, snapshot.read):
+        in_git = snapshot.find(output.path)
+        if in_git is None or in_git.kind != "file":
+            item = cached(Origin(project, output, snapshot.commit))
+            items[output.path] = workspace.live(repository.root, item) if snapshot.live else item
+    return items
+
+
+def _reason(path: str, error: Exception) -> str:
+    if isinstance(error, UnavailableError):
+        return str(error)
+    return f"The DVC pointer {path} cannot be read ({error}). Restore it from git"
+
+
+def _unknown(pointer: str, reason: str, other: Overlay | str) -> Overlay:
+    """Stand-ins for the outputs of a bad pointer, so that none of them looks removed."""
+    known = {p: item.kind for p, item in other.items() if item} if isinstance(other, dict) else {}
+    return {
+        path: Unknown(posixpath.basename(path), kind, reason)
+        for path, kind in (known or {pointer.removesuffix(".dvc"): "file"}).items()
+    }
+
+
+def _project_folder(repository: Repository, snapshot: Snapshot, path: str) -> str:
+    """The nearest folder above a pointer that has a `.dvc` folder."""
+    tree = repository.work_tree
+    for folder in ancestors(path):
+        marker = posixpath.join(folder, ".dvc")
+        if (tree / native(marker)).is_dir() if tree else snapshot.find(marker):
+            return folder
+    return ""

@@ -1,0 +1,149 @@
+"""A snapshot, and the two operations from which every view of one is made."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from binoc_vcs.git.repository import encode
+from binoc_vcs.sdk.items import (
+    Folder,
+    Item,
+    UnavailableError,
+    UnreadableError,
+    digest,
+    listing,
+    unchanged,
+)
+from binoc_vcs.sources.dvc.pointers import is_pointer
+
+UNLISTABLE = (UnavailableError, UnreadableError, OSError)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    name: str
+    root: Item
+    tree: str | None = None
+    """The git tree, if the snapshot is exactly one."""
+    commit: str | None = None
+    live: bool = False
+    """Whether this is the working tree, where DVC data is read from the real files."""
+
+    def find(self, path: str) -> Item | None:
+        item: Item | None = self.root
+        for name in filter(None, path.split("/")):
+            item = listing(item).get(name) if item else None
+        return item
+
+    def read(self, path: str) -> bytes | None:
+        item = self.find(path)
+        return item.read() if item and item.kind == "file" else None
+
+    def overlaid(self, changes: Mapping[str, Item | None], *, prune: bool = False) -> Snapshot:
+        """This snapshot with some paths replaced or, for None, taken out.
+
+        Only with `prune` does a folder go when its last file does.
+        """
+        if not changes:
+            return self
+        return replace(self, root=_overlay("", self.root, changes, prune) or Folder(""))
+
+
+EMPTY = Snapshot("nothing", Folder(""))
+
+
+class Change(NamedTuple):
+    path: str
+    left: Item | None
+    right: Item | None
+
+
+def changes(
+    left: Item | None, right: Item | None, enter: Callable[[str], bool] = bool, path: str = ""
+) -> Iterator[Change]:
+    """The files whose ids do not prove them equal. No file is read.
+
+    A folder that cannot be listed, or that `enter` refuses, counts as a file.
+    """
+    if left and right and _same_id(left, right):
+        return
+    folders = [item if item and item.kind == "folder" else None for item in (left, right)]
+    try:
+        entered = any(folders) and (not path or enter(path))
+        old, new = (listing(folder) if folder and entered else {} for folder in folders)
+    except UNLISTABLE:
+        entered = False
+    if not entered:
+        yield Change(path, left, right)
+        return
+    files = [None if item and item.kind == "folder" else item for item in (left, right)]
+    if any(files):
+        yield Change(path, *files)
+    for name in sorted(old.keys() | new.keys()):
+        yield from changes(old.get(name), new.get(name), enter, f"{path}/{name}" if path else name)
+
+
+def files(snapshot: Snapshot) -> Iterator[tuple[str, Item]]:
+    return ((path, item) for path, _, item in changes(None, snapshot.root) if item)
+
+
+def identities(left: Snapshot, right: Snapshot) -> tuple[str, str]:
+    """What to record of two snapshots, so as to recognise them later.
+
+    Outside git it is a hash of each side's differing files, so it costs only the change.
+    """
+    hashes = hashlib.sha256(), hashlib.sha256()
+    for path, old, new in () if left.tree and right.tree else changes(left.root, right.root):
+        if not (old and new and unchanged(old, new)):
+            for snapshot, item, running in zip((left, right), (old, new), hashes, strict=True):
+                if item and not snapshot.tree:
+                    running.update(encode(f"{path}\0{_content_id(item)}\0"))
+    first, second = (
+        f"git:{snapshot.tree}" if snapshot.tree else f"changes:{running.hexdigest()}"
+        for snapshot, running in zip((left, right), hashes, strict=True)
+    )
+    return first, second
+
+
+def _content_id(item: Item) -> str:
+    try:
+        return item.id or digest(item)
+    except UNLISTABLE:
+        return "unreadable"
+
+
+def _same_id(left: Item, right: Item) -> bool:
+    same_sort = (left.kind, left.executable) == (right.kind, right.executable)
+    return left is right or (same_sort and left.id is not None and left.id == right.id)
+
+
+def _overlay(
+    name: str, base: Item | None, changed: Mapping[str, Item | None], prune: bool
+) -> Item | None:
+    items = dict(listing(base)) if base and base.kind == "folder" else {}
+    direct: dict[str, Item | None] = {}
+    deeper: dict[str, dict[str, Item | None]] = {}
+    for path, item in changed.items():
+        first, _, rest = path.partition("/")
+        if rest:
+            deeper.setdefault(first, {})[rest] = item
+        else:
+            direct[first] = item
+    result = items | direct
+    for first, inner in deeper.items():
+        below = result.get(first)
+        if any(inner.values()) or not below or below.kind == "folder":
+            result[first] = _overlay(first, below, inner, prune)
+    kept = [item for item in result.values() if item]
+    if prune and not kept:
+        return None
+    folder = Folder(name, kept)
+    folder.external = bool(base and base.external)
+    hidden = (
+        p for p, item in changed.items() if not item and "/." not in f"/{p}" and not is_pointer(p)
+    )
+    folder.partial = bool(base and base.partial) or (not prune and any(hidden))
+    return folder

@@ -1,0 +1,48 @@
+"""A file that a pointer stands for, kept in a store outside git."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from binoc_vcs.sdk.items import Item, Kind, UnavailableError
+
+
+class Stored(Item):
+    external = True
+
+    def __init__(
+        self, name: str, id: str | None, places: Sequence[str], length: int | None, remedy: str
+    ) -> None:
+        super().__init__(name)
+        self.id = id
+        self.places = places
+        self.length = length
+        self.remedy = remedy
+        """What to tell the user if the content is in none of the places."""
+
+    @property
+    def present(self) -> Path | None:
+        return next((path for path in map(Path, self.places) if path.is_file()), None)
+
+    def local_path(self) -> Path:
+        if path := self.present:
+            return path
+        raise UnavailableError(self.remedy)
+
+    def open(self) -> IO[bytes]:
+        return self.local_path().open("rb")
+
+    def size(self) -> int | None:
+        path = self.present if self.kind == "file" else None
+        return path.stat().st_size if path else self.length
+
+
+class Unknown(Stored):
+    """What a pointer that cannot be read may stand for."""
+
+    def __init__(self, name: str, kind: Kind, reason: str) -> None:
+        super().__init__(name, None, (), None, reason)
+        self.kind = kind
+
+    def children(self) -> Sequence[Item]:
+        raise UnavailableError(self.remedy)

@@ -1,0 +1,1 @@
+"""Open archives. Members are read when they are needed and never written out by name."""

@@ -1,0 +1,1 @@
+"""Find which old item became which new one."""

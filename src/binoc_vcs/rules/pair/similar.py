@@ -1,0 +1,104 @@
+"""Pair files that were renamed and edited."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from binoc_vcs.rules.pair.reading import batches, leaves, or_none, table_of
+from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
+from binoc_vcs.sdk.data import Table
+from binoc_vcs.sdk.items import chunks
+
+if TYPE_CHECKING:
+    from binoc_vcs.tables.cells import Hashes
+
+_GLANCE_CELLS = 200_000
+"""Tables are first compared by this much of their top, and whole only if that finds nothing."""
+_PIECE = 64
+"""Bytes of a long line that are hashed together."""
+
+
+class SimilarTable:
+    """By cell values, so that column order, dialect and format do not matter."""
+
+    descriptor = Descriptor(name="binoc.pair.tabular", emits=("binoc.pair.tabular",), waits=True)
+
+    def pair(self, view: View) -> Iterator[Link]:
+        if view.turn:
+            return
+        for whole in (False, True):
+            sides = [{n: t for n in side if (t := table_of(n, view))} for side in leaves(view)]
+            tables = sides[0] | sides[1]
+            if all(sides) and (not whole or any(table.large for table in tables.values())):
+                features = partial(_table_features, tables, whole)
+                yield from _links(self.descriptor, [list(side) for side in sides], features, 0.4)
+
+
+class SimilarBytes:
+    descriptor = Descriptor(name="binoc.pair.fuzzy", emits=("binoc.pair.fuzzy",), waits=True)
+
+    def pair(self, view: View) -> Iterator[Link]:
+        if view.turn:
+            return
+        sides = [[node for node in side if node.item.kind == "file"] for side in leaves(view)]
+        for link in _links(self.descriptor, sides, lambda node: _byte_features(node.item), 0.5):
+            # Two tables have been judged by their cells; a shared header must not overrule that.
+            if not (table_of(link.left, view) and table_of(link.right, view)):
+                yield link
+
+
+def _links(
+    rule: Descriptor,
+    sides: Sequence[Sequence[Node]],
+    features: Callable[[Node], Iterator[Hashes]],
+    least: float,
+) -> Iterator[Link]:
+    if not all(sides):
+        return
+    from binoc_vcs.rules.pair import sketches
+
+    old, new = (
+        {node: s for node in side if (s := or_none(partial(sketches.sketch, features(node))))}
+        for side in sides
+    )
+    for source, target in sketches.alike(old, new, least):
+        yield Link(source, target, rule.name)
+
+
+def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Iterator[Hashes]:
+    """Pairs of values that share a row. Single values would make any two tables of counts alike."""
+    import numpy as np
+
+    from binoc_vcs.tables import joins, values
+    from binoc_vcs.tables.cells import ListCells
+
+    seen = 0
+    for rows in filter(None, batches(tables[node])):
+        cells = ListCells.of(rows)
+        flat = list(chain.from_iterable(cells.columns))
+        codes = {cell: crc32(values.loose(cell).encode()) for cell in set(flat)}
+        grid = np.fromiter(map(codes.__getitem__, flat), np.uint64).reshape(cells.width, -1)
+        grid = np.sort(grid, axis=0)  # so the order of the columns is lost, and blanks come first
+        if cells.width == 1:
+            yield joins.scramble(grid[grid != 0])
+        for gap in range(1, min(cells.width, 4)):
+            yield joins.scramble((grid[:-gap] << np.uint64(32) | grid[gap:])[grid[:-gap] != 0])
+        seen += len(flat)
+        if seen > _GLANCE_CELLS and not whole and tables[node].large:
+            return
+
+
+def _byte_features(item: Item) -> Iterator[Hashes]:
+    """Lines, long ones in pieces. In binary data, line ends fall as content dictates too."""
+    import numpy as np
+
+    from binoc_vcs.tables import joins
+
+    for chunk in chunks(item):
+        lines = filter(None, map(bytes.strip, chunk.splitlines()))
+        pieces = (line[n : n + _PIECE] for line in lines for n in range(0, len(line), _PIECE))
+        yield joins.scramble(np.fromiter(map(crc32, pieces), np.uint64))

@@ -1,0 +1,1 @@
+"""Thin parsers, a file per format. Each imports its library when it first reads a file."""

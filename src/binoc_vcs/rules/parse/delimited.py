@@ -1,0 +1,145 @@
+"""CSV and its relatives."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from binoc_vcs.rules import decoding
+from binoc_vcs.rules.decoding import Encoding
+from binoc_vcs.rules.parse import dialect, header
+from binoc_vcs.rules.parse.dialect import Splitter
+from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk.data import TABLE, Table, table_settings
+from binoc_vcs.sdk.data.artifacts import Batch
+from binoc_vcs.sdk.data.semantics import Borrowed, Parse
+from binoc_vcs.sdk.items import IN_MEMORY
+
+_USUAL = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+SUFFIXES = tuple(_USUAL)
+_PERHAPS = (".txt", ".dat", ".data", ".dsv")
+_HEAD = 1 << 19
+_BATCH_CELLS = 200_000
+_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
+
+
+class Delimited:
+    descriptor = Descriptor(name="binoc.parse.csv", suffixes=SUFFIXES, formats=(TABLE,), data=True)
+
+    def parse(self, node: Node, context: Context) -> Artifact:
+        table = read(node.item, _settings(node, context))
+        return Artifact(TABLE, self.descriptor.name, table)
+
+
+class DelimitedText:
+    """A table under another name: one that an entry gives a delimiter, or that plainly is one."""
+
+    descriptor = Descriptor(name="binoc.parse.delimited_text", formats=(TABLE,))
+
+    def parse(self, node: Node, context: Context) -> Artifact | None:
+        name, entries = node.item.name.lower(), context.dataset(node.side).tables.entries
+        entry = next((e for key, e in entries.items() if e.selects(key, node)), None)
+        declared = entry and entry.parse.delimiter
+        if not declared and not (
+            (name.endswith(_PERHAPS) or "." not in name) and _is_grid(node.item)
+        ):
+            return None
+        return Artifact(TABLE, self.descriptor.name, read(node.item, _settings(node, context)))
+
+
+def _settings(node: Node, context: Context) -> Parse:
+    """A borrowed delimiter or encoding yields to what the file itself shows."""
+    parse = table_settings(node, context).parse
+    if isinstance(context.dataset(node.side), Borrowed) and (parse.delimiter or parse.encoding):
+        encoding = decoding.require(node.item)
+        with encoding.open(node.item) as stream:
+            delimiter = parse.delimiter if (parse.separator or "") in stream.read(_HEAD) else None
+        return replace(
+            parse, delimiter=delimiter, encoding=parse.encoding if encoding.assumed else None
+        )
+    return parse
+
+
+def read(item: Item, parse: Parse) -> Table:
+    size = item.size()
+    if size is None:  # a compressed stream: inflate it once
+        size = item.local_path().stat().st_size
+    large = size > IN_MEMORY
+    encoding = decoding.require(item, parse.encoding)
+    with encoding.open(item) as stream:
+        text = stream.read(_HEAD) + stream.readline() if large else stream.read()
+    if re.match(r"\s*<(!doctype html|html|\?xml)", text, re.IGNORECASE):
+        raise UnreadableError("it is a web page or XML, not a table. A download may have failed")
+    declared = _SEP_LINE.match(text)
+    usual = _USUAL.get(item.name.lower()[-4:], ",")
+    delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)
+    skip = int(bool(declared))
+    top = list(
+        islice(dialect.split(text, delimiter), skip, skip + header.SAMPLE + (parse.skip_rows or 0))
+    )
+    layout = header.locate(top, parse)
+    form = encoding.form | dialect.describe(text, delimiter) | layout.form
+    form["sep-line"] = "present" if declared else "absent"
+    if len(layout.columns) > 1:
+        form["delimiter"] = dialect.DELIMITERS.get(delimiter, repr(delimiter))
+    reader: Callable[[], Iterable[Batch]]
+    if not large:
+        form["final-newline"] = "present" if text.endswith(("\n", "\r")) else "absent"
+        form["blank-lines"] = str(dialect.count_blank_lines(text, delimiter))
+        reader = partial(_all_rows, text, delimiter, skip + layout.start)
+    elif (
+        encoding.codec in ("utf-8", "cp1252")
+        and delimiter.isascii()
+        and form.get("line-ending") != "CR"
+    ):
+        from binoc_vcs.rules.parse.blocks import BlockReader
+
+        widths = Counter(len(row) for row in top[layout.start :] if row) or Counter([1])
+        reader = BlockReader(
+            item, encoding, delimiter, skip + layout.start, widths.most_common(1)[0][0]
+        )
+    else:
+        reader = partial(
+            _streamed_rows, item, encoding, delimiter, skip + layout.start, len(layout.columns)
+        )
+    return Table(
+        columns=layout.columns,
+        read=reader,
+        format="CSV",
+        large=large,
+        form=form,
+        guesses=[*encoding.guesses, *layout.guesses],
+    )
+
+
+def _all_rows(text: str, delimiter: str, skip: int) -> list[Batch]:
+    return [list(filter(None, islice(dialect.split(text, delimiter), skip, None)))]
+
+
+def _streamed_rows(
+    item: Item, encoding: Encoding, delimiter: str, skip: int, width: int
+) -> Iterator[Batch]:
+    with encoding.open(item) as stream:
+        rows = filter(None, islice(Splitter(stream, delimiter), skip, None))
+        while batch := list(islice(rows, 1 + _BATCH_CELLS // max(1, width))):
+            yield batch
+
+
+def _is_grid(item: Item) -> bool:
+    """Whether the first rows all have one width, of cells and not of prose or code."""
+    encoding = decoding.detect(item)
+    if encoding is None:
+        return False
+    with encoding.open(item) as stream:
+        text = "".join(stream.read(1 << 16).splitlines(keepends=True)[:40])
+    delimiter = dialect.sniff(text, ",")
+    rows = [row for row in dialect.split(text, delimiter) if row and not row[0].startswith("#")]
+    rows = rows[:-1] if len(rows) > 10 else rows
+    if len(rows) < 3 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
+        return False
+    prose = sum(cell.startswith(" ") for row in rows for cell in row[1:]) >= len(rows) / 2
+    return not prose and all(rows[0][1:]) and any(row[0] for row in rows)

@@ -1,0 +1,114 @@
+"""Split delimited text into records, and tell how it was written."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from binoc_vcs.rules import decoding
+from binoc_vcs.tables import values
+
+DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_SNIFFED = 40
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Splitter:
+    """Strict RFC 4180, except that a line with stray quotes keeps them as text.
+
+    So an unclosed quote spoils nothing beyond its own line. A blank line is an empty record.
+    """
+
+    def __init__(self, lines: Iterable[str], delimiter: str) -> None:
+        self.delimiter = delimiter
+        self.pending: deque[str] = deque()
+        """Lines that were read ahead and are not yet part of a record."""
+        self._lines = iter(lines)
+        self._record: list[str] = []
+
+    def __iter__(self) -> Iterator[list[str]]:
+        while True:
+            try:
+                for row in csv.reader(self._feed(), delimiter=self.delimiter, strict=True):
+                    blank = len(row) == 1 and self._record[0].isspace()
+                    self._record.clear()
+                    yield [] if blank else row
+                return
+            except csv.Error:
+                line, *ahead = self._record
+                self.pending.extendleft(reversed(ahead))
+                self._record.clear()
+                yield [_unquoted(field) for field in _fields(line.rstrip("\r\n"), self.delimiter)]
+
+    def _feed(self) -> Iterator[str]:
+        while line := self.pending.popleft() if self.pending else next(self._lines, ""):
+            self._record.append(line)
+            yield line
+
+
+def split(text: str, delimiter: str) -> Iterator[list[str]]:
+    return iter(Splitter(io.StringIO(text, newline=""), delimiter))
+
+
+def sniff(text: str, usual: str) -> str:
+    """The delimiter that gives the most rows of one width. `usual` wins when none does."""
+    lines = list(islice(io.StringIO(text, newline=""), 5 * _SNIFFED))
+    sample = "".join([line for line in lines if not line.startswith("#")] or lines)
+    present = [delimiter for delimiter in DELIMITERS if delimiter in sample]
+    if present in ([], [usual]):
+        return usual
+
+    def merit(delimiter: str) -> tuple[float, bool, int]:
+        widths = [len(row) for row in islice(filter(None, split(sample, delimiter)), _SNIFFED)]
+        divided = Counter(width for width in widths if width > 1)
+        if not divided or (divided.total() < len(widths) / 2 and widths[0] == 1):
+            return 0.01 * (delimiter == usual), False, 0
+        width, rows = max(divided.items(), key=lambda entry: (entry[1], entry[0]))
+        decimal = delimiter == "," and not re.search(r"\D,|,\D", sample)
+        return rows / len(widths) + 0.5 * (widths[0] > 1), not decimal, width
+
+    return max(dict.fromkeys([usual, *present]), key=merit)
+
+
+def describe(text: str, delimiter: str) -> dict[str, str]:
+    """The form aspects that the start of a file shows."""
+    d = re.escape(delimiter)
+    bare = re.sub(rf"(?<![^{d}\r\n]){_QUOTED}(?![^{d}\r\n])", '"', text) if '"' in text else text
+    form = decoding.line_ending(bare.count("\r\n"), bare.count("\r"), bare.count("\n"))
+    return form | {"quoting": _quoting(text, delimiter)}
+
+
+def count_blank_lines(text: str, delimiter: str) -> int:
+    if not any(gap in text for gap in ("\n\n", "\n\r", "\r\r")) and text[:1] not in "\r\n":
+        return 0
+    return sum(not row for row in split(text, delimiter))
+
+
+def _quoting(text: str, delimiter: str) -> str:
+    if '"' not in text:
+        return "where needed"
+    d = re.escape(delimiter)
+    found = re.finditer(rf"{_QUOTED}(?![^{d}\r\n])|[^{d}\r\n]+", text)
+    fields = [match[0] for match in islice(found, 2000)][:-1]
+    bare = [field for field in fields if field == _unquoted(field)]
+    needless = re.compile(rf'"[^"{d}\r\n]+"').fullmatch
+    if not any(map(needless, fields)):
+        return "where needed"
+    if not bare:
+        return "all cells"
+    return "all text" if all(map(values.looks_numeric, values.filled(bare))) else "some cells"
+
+
+def _fields(line: str, delimiter: str) -> list[str]:
+    d = re.escape(delimiter)
+    return re.findall(rf"({_QUOTED}(?={d})|[^{d}]*){d}", line + delimiter)
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, field) else field

@@ -1,0 +1,67 @@
+"""JSON documents and JSON Lines."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules.parse import records
+from binoc_vcs.rules.trees import Number
+from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk.data import DOCUMENT, TABLE
+from binoc_vcs.sdk.items import IN_MEMORY
+
+LINE_SUFFIXES = (".jsonl", ".ndjson")
+_decode = json.JSONDecoder(
+    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=trees.mapping
+).decode
+# Half a surrogate pair is no character. It is kept as the six characters that spell it.
+_SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
+
+class Json:
+    descriptor = Descriptor(
+        name="binoc.parse.json", suffixes=records.JSON_SUFFIXES, formats=(DOCUMENT,)
+    )
+
+    def parse(self, node: Node, context: Context) -> Artifact | None:
+        text, _ = decoding.read_text(node.item)
+        if not text.strip():
+            return None
+        return Artifact(DOCUMENT, self.descriptor.name, trees.check_depth(_loads(text)), data=False)
+
+
+class JsonLines:
+    descriptor = Descriptor(
+        name="binoc.parse.jsonl", suffixes=LINE_SUFFIXES, formats=(TABLE,), data=True
+    )
+
+    def parse(self, node: Node, context: Context) -> Artifact:
+        item = node.item
+        encoding = decoding.require(item)
+
+        def each() -> Iterator[dict[str, Any]]:
+            with encoding.open(item) as stream:
+                for number, line in enumerate(stream):
+                    if line.strip():
+                        value = _loads(line, number)
+                        yield value if isinstance(value, dict) else {"value": value}
+
+        size = item.size()
+        table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
+        return Artifact(TABLE, self.descriptor.name, table)
+
+
+def _loads(text: str, lines_before: int = 0) -> Any:
+    if "\\ud" in text or "\\uD" in text:
+        text = _SURROGATES.sub(lambda found: "\\" * bool(found[1]) + found[0], text)
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        line = lines_before + 1 if lines_before else error.lineno
+        raise UnreadableError(f"it is not valid JSON ({error.msg}, line {line})") from error
+    except RecursionError as error:
+        raise UnreadableError(trees.TOO_DEEP) from error

@@ -1,0 +1,125 @@
+"""A list of records in a JSON or YAML document, as a table with a column per top-level field."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules.decoding import Encoding
+from binoc_vcs.rules.parse import typed
+from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, Table, column_names, table_settings
+from binoc_vcs.sdk.data.artifacts import NULL, Batch, Cell
+
+JSON_SUFFIXES = (".json", ".geojson", ".jsonld")
+YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (*JSON_SUFFIXES, *YAML_SUFFIXES)
+Record = dict[str, Any]
+Path = tuple[str, ...]
+_BATCH = 20_000
+
+
+class Records:
+    descriptor = Descriptor(name="binoc.parse.records", suffixes=SUFFIXES, formats=(TABLE,))
+
+    def parse(self, node: Node, context: Context) -> Artifact | None:
+        document = context.artifact(node, DOCUMENT)
+        if document is None:
+            return None
+        root, declared = document.value, table_settings(node, context).parse.records_path
+        path = _obvious_path(root) if declared is None else _declared_path(root, declared)
+        if path is None:
+            return None
+        rows = _at(root, path)
+        if rows and all(row.get("type") == "Feature" and "geometry" in row for row in rows):
+            rows = list(map(_feature, rows))
+        format = "YAML" if node.item.name.lower().endswith(YAML_SUFFIXES) else "JSON"
+        found = table(lambda: rows, format, decoding.require(node.item), large=False)
+        found = replace(found, about=_without(root, path) if path else {})
+        return Artifact(TABLE, self.descriptor.name, found, data=bool(rows))
+
+
+def table(
+    each: Callable[[], Iterable[Record]], format: str, encoding: Encoding, *, large: bool
+) -> Table:
+    kinds: dict[str, set[type]] = {}
+    for shape in dict.fromkeys((tuple(r), tuple(map(type, r.values()))) for r in each()):
+        for field, kind in zip(*shape, strict=True):
+            kinds.setdefault(field, set()).add(kind)
+
+    def read() -> Iterator[Batch]:
+        rows = ([_cell(record[f]) if f in record else None for f in kinds] for record in each())
+        while batch := list(islice(rows, _BATCH)):
+            yield batch
+
+    columns = column_names(kinds)
+    return Table(
+        columns=columns,
+        read=read,
+        format=format,
+        large=large,
+        types=typed.column_types(columns, kinds.values()),
+        form=encoding.form,
+        ordered_columns=False,
+        guesses=encoding.guesses,
+    )
+
+
+def _cell(value: Any) -> Cell:
+    return NULL if value is None else typed.cell(value)
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _obvious_path(root: Any) -> Path | None:
+    """The whole document, or its one list of records if that is most of it."""
+    if _are_records(root):
+        return ()
+    if not isinstance(root, dict):
+        return None
+    inner = [(k, j) for k, value in root.items() if isinstance(value, dict) for j in value]
+    paths: list[Path] = [p for p in [*((k,) for k in root), *inner] if _are_records(_at(root, p))]
+    paths = [path for path in paths if _at(root, path)] or paths
+    if len(paths) != 1:
+        return None
+    rows, rest = _at(root, paths[0]), trees.canonical(_without(root, paths[0]))
+    return (
+        paths[0]
+        if not rows or len(rows) >= 10 or 2 * len(trees.canonical(rows)) >= len(rest)
+        else None
+    )
+
+
+def _declared_path(root: Any, declared: str) -> Path:
+    path = tuple(re.findall(r"""[^.[\]'"*]+""", declared.removeprefix("$")))
+    if not _are_records(_at(root, path)):
+        raise UnreadableError(
+            f"it has no list of records at {declared}. Correct parse.records_path"
+        )
+    return path
+
+
+def _at(value: Any, path: Path) -> Any:
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def _without(value: Record, path: Path) -> Record:
+    return value | {path[0]: _without(value[path[0]], path[1:]) if path[1:] else "(the records)"}
+
+
+def _feature(feature: Record) -> Record:
+    """A GeoJSON feature's properties are its columns, beside its id and geometry."""
+    properties = feature.get("properties")
+    if not isinstance(properties, dict):
+        return feature
+    own = {key: value for key, value in feature.items() if key not in ("type", "properties")}
+    first = [("id", own.pop("id"))] if "id" in own else []
+    return trees.mapping([*first, *properties.items(), *own.items()])

@@ -1,0 +1,32 @@
+"""TOML documents."""
+
+from typing import Any
+
+from binoc_vcs.rules import decoding, trees
+from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk.data import DOCUMENT
+
+
+class Toml:
+    descriptor = Descriptor(name="binoc.parse.toml", suffixes=(".toml",), formats=(DOCUMENT,))
+
+    def parse(self, node: Node, context: Context) -> Artifact:
+        import tomli
+
+        text, _ = decoding.read_text(node.item)
+        try:
+            value = trees.check_depth(tomli.loads(text, parse_float=trees.Number))
+        except tomli.TOMLDecodeError as error:
+            raise UnreadableError(f"it is not valid TOML: {error}") from error
+        except RecursionError as error:
+            raise UnreadableError(trees.TOO_DEEP) from error
+        return Artifact(DOCUMENT, self.descriptor.name, _with_numbers(value), data=False)
+
+
+def _with_numbers(value: Any) -> Any:
+    """In Python, 1 equals True."""
+    if isinstance(value, dict):
+        return {key: _with_numbers(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(inner) for inner in value]
+    return trees.Number(str(value)) if type(value) is int else value

@@ -1,0 +1,48 @@
+"""Spell typed values as cells, alike in every format."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time
+from typing import Any
+
+from binoc_vcs.rules import trees
+from binoc_vcs.sdk.data.artifacts import Cell
+
+_MAX_HEX = 256
+
+
+def cell(value: Any) -> Cell:
+    if value is None or type(value) is str:
+        return value
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime):
+        return value.isoformat(" ")
+    if isinstance(value, bytes):
+        return (
+            value.hex() if len(value) <= _MAX_HEX else f"sha256:{hashlib.sha256(value).hexdigest()}"
+        )
+    return trees.canonical(value) if isinstance(value, bool | dict | list) else str(value)
+
+
+def type_name(kinds: Iterable[type]) -> str:
+    """A column's type, where the format types only its cells."""
+    names = {
+        bool: "boolean",
+        str: "text",
+        dict: "object",
+        list: "list",
+        date: "date",
+        datetime: "date",
+        time: "time",
+    }
+    return " or ".join(
+        sorted({names.get(kind, "number") for kind in kinds if kind is not type(None)})
+    )
+
+
+def column_types(names: Sequence[str], kinds: Iterable[Iterable[type]]) -> dict[str, str]:
+    typed = zip(names, map(type_name, kinds), strict=False)
+    return {name: kind for name, kind in typed if kind}

@@ -1,0 +1,110 @@
+"""The values of a document, whatever its format."""
+
+from __future__ import annotations
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from binoc_vcs.sdk import UnreadableError, words
+
+MAX_DEPTH = 100
+TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep"
+_string = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Number:
+    """A number as written, so that no digit is lost. 1.0 and 1.00 are equal."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Number) and (self.text == other.text or self.value == other.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    @property
+    def value(self) -> str:
+        try:
+            sign, digits, exponent = Decimal(self.text).as_tuple()
+            kept = "".join(map(str, digits)).rstrip("0")
+            return f"{'-' * sign}{kept}e{int(exponent) + len(digits) - len(kept)}" if kept else "0"
+        except (InvalidOperation, ValueError):
+            return self.text.lower()
+
+
+class Element(dict[str, Any]):
+    """An XML element: attributes, text, and a list of children for each tag."""
+
+    order: list[str]
+    """The children's tags as they stand."""
+
+
+def canonical(value: Any, *, by_value: bool = False) -> str:
+    """Compact JSON with sorted keys. `by_value` also spells equal numbers alike."""
+    if isinstance(value, dict):
+        entries = [(str(key), value[key]) for key in sorted(value, key=str)]
+        order = value.order if by_value and isinstance(value, Element) else []
+        return (
+            "{"
+            + ", ".join(
+                [*(f"{_string(k)}: {canonical(v, by_value=by_value)}" for k, v in entries), *order]
+            )
+            + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ", ".join(canonical(inner, by_value=by_value) for inner in value) + "]"
+    if isinstance(value, Number):
+        return value.value if by_value else value.text
+    return _string(value if isinstance(value, str | int | float | None) else str(value))
+
+
+def describe(value: Any, depth: int = 0) -> str:
+    """A value in words, not as JSON."""
+    if isinstance(value, Element) and list(value) == ["#text"]:
+        return str(value["#text"])
+    if isinstance(value, dict | list) and (depth > 1 or not value):
+        return words.count(len(value), "field" if isinstance(value, dict) else "item")
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{key}: {describe(inner, depth + 1)}" for key, inner in list(value.items())[:12]
+        )
+    if isinstance(value, list):
+        return ", ".join(describe(inner, depth + (len(value) > 1)) for inner in value[:40])
+    return value if isinstance(value, str) else canonical(value)
+
+
+def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key given twice is numbered, so that neither value is hidden."""
+    found = dict(pairs)
+    if len(found) == len(pairs):
+        return found
+    found = {}
+    for key, value in pairs:
+        unique, number = key, 1
+        while unique in found:
+            number += 1
+            unique = f"{key}_{number}"
+        found[unique] = value
+    return found
+
+
+def check_depth(value: Any) -> Any:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        nested = (
+            inner.values() if isinstance(inner, dict) else inner
+            for inner in level
+            if isinstance(inner, dict | list)
+        )
+        level = [item for items in nested for item in items if isinstance(item, dict | list)]
+        if not level:
+            return value
+    raise UnreadableError(TOO_DEEP)

@@ -1,0 +1,127 @@
+"""What can be said of any file without understanding it."""
+
+from __future__ import annotations
+
+from binoc_vcs.changeset import paths
+from binoc_vcs.rules.pair import partition
+from binoc_vcs.rules.pair.declared import PATH_CHANGE
+from binoc_vcs.rules.write.table import CONTENT
+from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Extracted, Item, Pair, words
+from binoc_vcs.sdk.data import TABLE
+from binoc_vcs.sdk.items import chunks
+
+_CHANGED = words.tags("content-changed")
+
+
+def came_or_went(pair: Pair, noun: str, size: str) -> Edit:
+    if pair.right:
+        return Edit("item.add", f"new {noun} ({size})", tags=_CHANGED)
+    return Edit("item.remove", f"{noun} removed ({size})", tags=_CHANGED)
+
+
+class BytesWriter:
+    descriptor = Descriptor(name="binoc.write.bytes", aspects=CONTENT)
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        if any(node.item.kind != "file" for node in pair.nodes):
+            return None
+        sizes = [_size(node.item) for node in pair.nodes]
+        if len(sizes) == 1:
+            return Explanation("file", (came_or_went(pair, "file", words.size(sizes[0])),))
+        old, new = map(words.size, sizes)
+        if old == new:
+            old, new = (words.count(size, "byte") for size in sizes)
+        extent = f"still {words.size(sizes[0])}" if old == new else f"{old} → {new}"
+        params = {"left_size": sizes[0], "right_size": sizes[1]}
+        return Explanation(
+            "file", (Edit("binary.contents-differ", f"bytes changed ({extent})", params, _CHANGED),)
+        )
+
+    def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
+        node = {"content": pair.node, "content_left": pair.left, "content_right": pair.right}[
+            aspect
+        ]
+        return chunks(node.item) if node and node.item.kind not in ("folder", "part") else None
+
+
+class LinkWriter:
+    """Symlinks and submodules, which are compared by what they point at and never followed."""
+
+    descriptor = Descriptor(name="binoc.write.link")
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        items = [node.item for node in pair.nodes]
+        if not any(item.kind in ("symlink", "submodule") for item in items):
+            return None
+        kind, targets = items[-1].kind, [_target(item) for item in items]
+        if len(items) == 1:
+            return Explanation(kind, (came_or_went(pair, kind, f"to {targets[0]}"),))
+        if items[0].kind == kind:
+            summary = f"{kind} now points to {targets[1]}, not {targets[0]}"
+        else:
+            old, new = (
+                f"a {item.kind}" + f" to {t}" * bool(t)
+                for item, t in zip(items, targets, strict=True)
+            )
+            summary = f"was {old}, is now {new}"
+        return Explanation(kind, (Edit("link.retarget", summary, tags=_CHANGED),))
+
+
+class PlaceWriter:
+    """A file's mode and declared path, which can change whether or not its content does."""
+
+    descriptor = Descriptor(name="binoc.write.place", additive=True)
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        if not (link := pair.link) or link.shared:
+            return None
+        edits = []
+        if {link.left.item.executable, link.right.item.executable} == {True, False}:
+            summary = "made executable" if link.right.item.executable else "no longer executable"
+            edits.append(Edit("file.mode", summary, tags=words.tags("mode-change")))
+        if PATH_CHANGE in link.tags:
+            params = {"from": link.left.path, "to": link.right.path}
+            edits.append(
+                Edit("file.path", f"path changed from {params['from']} to {params['to']}", params)
+            )
+        return Explanation("file", tuple(edits))
+
+
+class PartitionWriter:
+    descriptor = Descriptor(name="binoc.write.partition")
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        link = pair.link
+        if not (
+            link
+            and link.evidence == partition.EVIDENCE
+            and (table := context.artifact(link.right, TABLE))
+        ):
+            return None
+        rows = sum(map(len, table.value.read()))
+        size = words.count(rows, "row")
+        if link.merged:
+            parts = [node.path for node in (link.left, *link.merged)]
+            edit = Edit(
+                "tabular.merged_from",
+                f"merged from {words.series(parts)} ({size})",
+                {"from": parts, "rows": rows},
+            )
+        else:
+            edit = Edit(
+                "tabular.split_from",
+                f"split from {link.left.path} ({size})",
+                {"from": link.left.path, "rows": rows},
+            )
+        return Explanation("tabular", (edit,))
+
+
+def _size(item: Item) -> int:
+    size = item.size()
+    return sum(map(len, chunks(item))) if size is None else size
+
+
+def _target(item: Item) -> str:
+    if item.kind == "symlink":
+        return words.quote(paths.printable(item.read().decode("utf-8", "surrogateescape")))
+    return f"commit {item.read().decode()[:10]}" if item.kind == "submodule" else ""

@@ -1,0 +1,253 @@
+"""The edits of a table, each with its tags and its words. Every sentence is written here once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from binoc_vcs.sdk import Edit, words
+from binoc_vcs.sdk.data.artifacts import NULL, Cell
+from binoc_vcs.sdk.words import count, quote, series
+
+Params = Mapping[str, Any]
+_SPACES = {
+    " ": "space",
+    "\t": "tab",
+    "\r": "carriage return",
+    "\n": "line feed",
+    "\xa0": "no-break space",
+}
+_MAX_CHARS = 80
+_ORDERS = {"dmy": "day first", "mdy": "month first"}
+
+
+def value(cell: Cell) -> str:
+    if cell is None or cell == NULL:
+        return "missing" if cell is None else "null"
+    return quote(cell, _MAX_CHARS) if cell else "blank"
+
+
+def edit(verb: str, **params: Any) -> Edit:
+    """A parameter that is None is left out, as values are when they may not be shown."""
+    params = {name: given for name, given in sorted(params.items()) if given is not None}
+    if verb in _PATTERNS:
+        tag, phrase = _PATTERNS[verb]
+        subject = f"{count(params['cells'], 'cell')} in {_columns(params)}"
+        said = f"{subject} {phrase(params)}{_example(params)}"
+        return Edit(
+            verb, said, params, words.tags(*filter(None, [tag])), headline=verb in _ALARMING
+        )
+    tags, phrase = _EDITS[verb]
+    return Edit(
+        verb, phrase(params), params, words.tags(*tags.split()), headline=verb not in _FINDINGS
+    )
+
+
+def _columns(p: Params, limit: int = 4) -> str:
+    names = p["columns"]
+    return series(map(quote, names)) if len(names) <= limit else count(len(names), "column")
+
+
+def _listed(items: list[str], what: str) -> str:
+    subject = "column" if len(items) == 1 else count(len(items), "column")
+    return f"{subject} {what}: {series(items, 8)}"
+
+
+def _example(p: Params) -> str:
+    if "example" not in p:
+        return ""
+    old, new = words.focus(p["example"][0], p["example"][1], _MAX_CHARS)
+    return f" (such as {value(old)} → {value(new)})"
+
+
+def _be(p: Params) -> str:
+    return "was" if p["cells"] == 1 else "were"
+
+
+def _whitespace(p: Params) -> str:
+    verb, _, rest = p.get("change", "").partition(" ")
+    place, _, spaces = rest.partition(" ")
+    if not verb:
+        return "changed only in spacing"
+    return (
+        f"only {verb} a {place} {_SPACES[spaces]}"
+        if spaces in _SPACES
+        else f"only {verb} {place} whitespace"
+    )
+
+
+def _rounded(p: Params) -> str:
+    places = count(p["places"], "decimal place") if p["places"] else "whole numbers"
+    return f"{_be(p)} rounded to {'at most ' * p['varying']}{places}"
+
+
+def _dates(p: Params) -> str:
+    assumed = f", reading the {_ORDERS[p['assumed']]}" if "assumed" in p else ""
+    return f"changed only in date format{assumed}"
+
+
+def _replaced(p: Params) -> str:
+    if "values" not in p:
+        return "changed from one value to one other"
+    old, new = p["values"]
+    old, new = words.focus(old, new, _MAX_CHARS) if old and new else (old, new)
+    return f"changed from {value(old)} to {value(new)}"
+
+
+def _affix(verb: str, place: str) -> Callable[[Params], str]:
+    return lambda p: (
+        f"{verb} the {place} {quote(p['affix'])}" if "affix" in p else f"{verb} one {place}"
+    )
+
+
+def _rows(what: str) -> Callable[[Params], str]:
+    def phrase(p: Params) -> str:
+        shared = [
+            f"{words.visible(name)} {value(cell)}" for name, cell in p.get("shared", {}).items()
+        ]
+        remark = (
+            ", all blank" if p.get("blank") else f", all with {series(shared)}" if shared else ""
+        )
+        place = f" at row {p['start'] + 1:,}" if "start" in p else ""
+        return f"{count(p['count'], 'row')} {what}{place}{remark}"
+
+    return phrase
+
+
+def _cells(p: Params) -> str:
+    said = f"{count(p['cells'], 'cell')} changed" + (
+        f" in {count(p['rows'], 'row')}" * (p["cells"] > 1)
+    )
+    return f"{said}, in spelling only" if p["spelling_only"] else said
+
+
+def _column_count(p: Params) -> str:
+    said = f"{quote(p['column'])} changed in {p['cells']:,}{' other' * p['beside_pattern']}"
+    said += (
+        f" {'row' if p['cells'] == 1 else 'rows'}"
+        if p["beside_pattern"]
+        else f" of {count(p['rows'], 'row')}"
+    )
+    if "up" not in p:
+        return said
+    moves = [f"{p[way]:,} {way}" for way in ("up", "down") if p[way]]
+    if len(moves) == 1 and p["up"] + p["down"] == p["cells"]:
+        moves = ["all up" if p["up"] else "all down"]
+    if "typical" not in p:
+        return f"{said}: {', '.join(moves)}"
+    typical, largest = (
+        f"{'about ' * (p[k] >= 1e6)}{Decimal(str(p[k])).normalize():,f}{'%' * p['percent']}"
+        for k in ("typical", "largest")
+    )
+    if p["smallest"] == p["largest"]:
+        return f"{said}: {', '.join(moves)}, each by {largest}"
+    return f"{said}: {', '.join(moves)}; typically by {typical}, at most by {largest}"
+
+
+def _emptied(p: Params) -> str:
+    return (
+        "table emptied: "
+        + ("its only row" if p["count"] == 1 else f"all {p['count']:,} rows")
+        + " removed"
+    )
+
+
+def _reordered(what: str, p: Params) -> str:
+    return f"{what} reordered" + (" (content unchanged)" if p["alone"] else "")
+
+
+def _new_rows(p: Params, singular: str, plural: str) -> str:
+    return f"{count(p['rows'], 'row')} {singular if p['rows'] == 1 else plural}"
+
+
+_PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
+    "tabular.cells_number_format": (
+        "number-format-change",
+        lambda p: "changed only in number format",
+    ),
+    "tabular.cells_date_format": ("date-format-change", _dates),
+    "tabular.cells_rounded": ("value-rounded", _rounded),
+    "tabular.cells_whitespace": ("cell-whitespace-change", _whitespace),
+    "tabular.cells_case": ("cell-case-change", lambda p: "changed only in letter case"),
+    "tabular.cells_replaced": ("value-replaced", _replaced),
+    "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
+    "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
+    "tabular.cells_gained_prefix": ("", _affix("gained", "prefix")),
+    "tabular.cells_lost_prefix": ("", _affix("lost", "prefix")),
+    "tabular.cells_gained_suffix": ("", _affix("gained", "suffix")),
+    "tabular.cells_lost_suffix": ("", _affix("lost", "suffix")),
+    "tabular.cells_leading_zeros": ("leading-zeros-lost", lambda p: "lost leading zeros"),
+    "tabular.cells_damaged": ("text-damaged", lambda p: "gained garbled characters"),
+}
+PATTERN_VERBS = tuple(_PATTERNS)
+_ALARMING = ("tabular.cells_leading_zeros", "tabular.cells_damaged")
+_FINDINGS = ("tabular.column_changed", "tabular.other_columns_changed")
+_EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
+    "tabular.add_columns": (
+        "column-addition schema-change",
+        lambda p: _listed(list(map(quote, p["columns"])), "added"),
+    ),
+    "tabular.remove_columns": (
+        "column-removal schema-change",
+        lambda p: _listed(list(map(quote, p["columns"])), "removed"),
+    ),
+    "tabular.rename_columns": (
+        "column-rename schema-change",
+        lambda p: _listed([f"{quote(a)} → {quote(b)}" for a, b in p["renames"]], "renamed"),
+    ),
+    "tabular.retype_columns": (
+        "column-type-change schema-change",
+        lambda p: _listed([f"{quote(c)} ({a} → {b})" for c, a, b in p["types"]], "changed type"),
+    ),
+    "tabular.set_key": (
+        "schema-change",
+        lambda p: (
+            "primary key changed from "
+            + " to ".join(series(map(quote, p[k])) or "none" for k in ("from", "to"))
+        ),
+    ),
+    "tabular.move_column": (
+        "column-reorder",
+        lambda p: f"column {_columns(p)} is now column {p['place'] + 1}",
+    ),
+    "tabular.reorder_columns": ("column-reorder", partial(_reordered, "columns")),
+    "tabular.add_rows": ("row-addition", _rows("added")),
+    "tabular.remove_rows": ("row-removal", _rows("removed")),
+    "tabular.reorder_rows": (
+        "row-reorder",
+        partial(_reordered, "rows"),
+    ),
+    "tabular.edit_cells": ("cell-change", _cells),
+    "tabular.column_changed": ("", _column_count),
+    "tabular.other_columns_changed": (
+        "",
+        lambda p: (
+            f"{count(p['cells'], 'more cell')} changed in {count(p['count'], 'other column')}"
+        ),
+    ),
+    "tabular.row_correspondence_uncertain": (
+        "row-correspondence-uncertain",
+        lambda p: "rows could not be matched with confidence",
+    ),
+    "tabular.table_emptied": ("table-emptied row-removal", _emptied),
+    "tabular.header_repeated": (
+        "header-repeated",
+        lambda p: (
+            "the header is repeated as " + ("a row" if p["rows"] == 1 else count(p["rows"], "row"))
+        ),
+    ),
+    "tabular.duplicate_rows": (
+        "duplicate-rows",
+        lambda p: _new_rows(p, "now duplicates another", "now duplicate others"),
+    ),
+    "tabular.ragged_rows": (
+        "ragged-rows",
+        lambda p: _new_rows(p, "now has", "now have") + " more or fewer cells than the header",
+    ),
+    "tabular.text_damaged": (
+        "text-damaged",
+        lambda p: _new_rows(p, "came", "came") + " with garbled characters",
+    ),
+}

@@ -1,0 +1,45 @@
+"""Explain a table. The comparison's libraries load only when there is one to explain."""
+
+from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Node, Pair
+from binoc_vcs.sdk.data import TABLE, Table
+
+CONTENT = ("content", "content_left", "content_right")
+ASPECTS = (
+    "rows_added",
+    "rows_removed",
+    "rows_modified",
+    "cells_changed",
+    "columns_added",
+    "columns_removed",
+    "column_order",
+)
+
+
+class TableWriter:
+    descriptor = Descriptor(
+        name="binoc.write.tabular", formats=(TABLE,), aspects=(*ASPECTS, *CONTENT)
+    )
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        old, new = _table(pair.left, context), _table(pair.right, context)
+        if pair.node.item.kind != "part" and not any(
+            table and table.columns for table in (old, new)
+        ):
+            return None
+        from binoc_vcs.rules.write import table_story
+
+        return table_story.explain(pair, old, new, context)
+
+    def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
+        if aspect in CONTENT and pair.node.item.kind != "part":
+            return None  # a file's content is its bytes
+        from binoc_vcs.rules.write import table_extract
+
+        return table_extract.extract(
+            pair, _table(pair.left, context), _table(pair.right, context), aspect, context
+        )
+
+
+def _table(node: Node | None, context: Context) -> Table | None:
+    artifact = node and context.artifact(node, TABLE)
+    return artifact.value if artifact else None

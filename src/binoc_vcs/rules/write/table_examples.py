@@ -1,0 +1,142 @@
+"""A few added rows, removed rows and changed cells, with each row named as a reader would."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from binoc_vcs.rules import trees
+from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
+from binoc_vcs.tables import roles
+from binoc_vcs.tables.compare import Comparison
+from binoc_vcs.tables.health import Survey
+from binoc_vcs.tables.patterns import Remainder
+
+_MAX_FIELDS = 12
+_MAX_CHARS = 200
+
+
+class Examples:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.matching = comparison.matching
+
+    def blocks(
+        self, removed: Survey, added: Survey, remainders: Sequence[Remainder]
+    ) -> list[Block]:
+        blocks = [self._rows(1, added), self._rows(0, removed), self._cells(remainders)]
+        return [block for block in blocks if block.total_count]
+
+    def _rows(self, side: int, survey: Survey) -> Block:
+        names, places = self.comparison.sides[side].names, self.comparison.places(side)
+        numbers = (self.matching.removed, self.matching.added)[side]
+        examples = []
+        for number, row in zip(numbers[:MAX_EXAMPLES].tolist(), survey.first, strict=False):
+            locator, name = self._name([row[n] if n < len(row) else None for n in places], number)
+            named = {places[n] for n in self._naming}
+            cells = [
+                (names[n], self._readable(names[n], cell))
+                for n, cell in enumerate(row)
+                if text(cell) and n not in named
+            ]
+            fields = {column: words.clip(cell, _MAX_CHARS) for column, cell in cells[:_MAX_FIELDS]}
+            examples.append(
+                Example(locator, None if side else name, name if side else None, fields)
+            )
+        aspect, label = ("rows_added", "Added") if side else ("rows_removed", "Removed")
+        return Block(aspect, ROWS, label, survey.count, tuple(examples), (aspect,))
+
+    def _cells(self, remainders: Sequence[Remainder]) -> Block:
+        """The exceptions to the patterns. The rarest columns come first, as they are the news."""
+        total = sum(remainder.count for remainder in remainders)
+        changes = [
+            (c, r.column, turn, r.count)
+            for r in remainders
+            for turn, c in enumerate(r.examples[:MAX_EXAMPLES])
+        ]
+        changes.sort(key=lambda entry: (entry[0].row,) if total <= MAX_EXAMPLES else entry[2:])
+        changes = changes[:MAX_EXAMPLES]
+        numbers = self.matching.partner[np.array([change.row for change, *_ in changes], np.int64)]
+        rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
+        examples = []
+        for (change, column, *_), number, row in zip(changes, numbers.tolist(), rows, strict=True):
+            locator, name = self._name(row, number, column)
+            examples.append(
+                Example(
+                    locator | {"column": column},
+                    *self._versions(column, change.old, change.new),
+                    {"row": name},
+                )
+            )
+        return Block(
+            "cells_changed",
+            CELLS,
+            "Changed",
+            total,
+            tuple(examples),
+            ("cells_changed", "rows_modified"),
+        )
+
+    def _name(
+        self, shared: Sequence[Cell], number: int, changed: str = ""
+    ) -> tuple[dict[str, Any], str]:
+        def cell(column: int) -> str:
+            return words.clip(self._readable(names[column], shared[column]), 60)
+
+        names, key = self.comparison.names, self.matching.key
+        # A bare number says nothing without its column.
+        parts = [
+            f"{names[n]} {cell(n)}" if cell(n).isdigit() and n in key else cell(n)
+            for n in self._naming
+            if n in key or names[n] != changed
+        ]
+        if key and any(map(cell, key)):
+            return {"key": {names[n]: cell(n) for n in key}}, ", ".join(filter(None, parts))
+        return {"row": number}, ", ".join(filter(None, [f"row {number + 1:,}", *parts]))
+
+    @cached_property
+    def _naming(self) -> list[int]:
+        """The key, then one readable column."""
+        side = int(bool(self.comparison.sides[1].top))
+        columns = [self.comparison.sides[side].glance(n)[:20] for n in self.comparison.places(side)]
+        label = roles.label_column(self.comparison.names, columns, self.matching.key)
+        return [*self.matching.key, *([] if label is None else [label])]
+
+    def _nested(self, column: str, cell: Cell) -> Any:
+        """The value of a cell that stands for a list or an object; else None."""
+        typed = any(column in side.table.types for side in self.comparison.sides)
+        try:
+            nested = typed and cell and cell[0] in "[{"
+            return json.loads(cell or "", parse_float=trees.Number) if nested else None
+        except (ValueError, RecursionError):
+            return None
+
+    def _readable(self, column: str, cell: Cell) -> str:
+        nested = self._nested(column, cell)
+        return text(cell) if nested is None else trees.describe(nested)
+
+    def _versions(self, column: str, old: Cell, new: Cell) -> tuple[str | None, str | None]:
+        before, after = ("null" if c == NULL else self._readable(column, c) for c in (old, new))
+        a, b = self._nested(column, old), self._nested(column, new)
+        if a is not None and b is not None:
+            own = [_own(a, b), _own(b, a)]
+            before, after = (f"… {trees.describe(part)} …" if part else "…" for part in own)
+        if before == after:
+            before, after = text(old), text(new)
+        before, after = words.focus(before, after, _MAX_CHARS)
+        return None if old is None else before, None if new is None else after
+
+
+def _own(value: Any, other: Any) -> Any:
+    """The fields or items of a nested value that the other version lacks."""
+    if isinstance(value, dict) and isinstance(other, dict):
+        return {k: v for k, v in value.items() if k not in other or other[k] != v}
+    if isinstance(value, list) and isinstance(other, list):
+        theirs = set(map(trees.canonical, other))
+        return [item for item in value if trees.canonical(item) not in theirs]
+    return value

@@ -1,0 +1,91 @@
+"""What must be said about a table beside its rows: how they were matched, and its metadata."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from binoc_vcs.rules.write import document
+from binoc_vcs.sdk import Block, Context, Diagnostic, Edit, Pair, words
+from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.sdk.data.identity import judge
+from binoc_vcs.sdk.data.semantics import settings_in
+from binoc_vcs.tables.compare import Comparison
+
+
+def identity(
+    pair: Pair, comparison: Comparison, context: Context
+) -> tuple[frozenset[str], list[Diagnostic]]:
+    """Judge a declared key under its policy, and disclose whatever was guessed."""
+    matching = comparison.matching
+    key = words.series(map(words.quote, comparison.key))
+    tags, diagnostics = frozenset[str](), list[Diagnostic]()
+    if matching.census and matching.by == "declared-key":
+        example = _repeated_key(comparison) if context.shows_values(pair) else ""
+        tags, diagnostics = judge(
+            replace(matching.census, example=example),
+            settings_in(context.dataset(), pair.node).row_identity.policy,
+            member="row",
+            key=f"the key {key}",
+            where=pair.path,
+            new_side_only=context.new_side_only,
+        )
+    if comparison.missing_key:
+        tags |= words.tags("identity-diagnostic")
+        lacking = [
+            v
+            for v, side in zip(("old", "new"), comparison.sides, strict=True)
+            if set(comparison.missing_key) - set(side.names)
+        ]
+        which = "This table" if len(lacking) != 1 else f"The {lacking[0]} version"
+        missing = words.series(map(words.quote, comparison.missing_key))
+        message = f"{which} has no column {missing}, so the declared key was not used"
+        diagnostics.append(Diagnostic("warning", "binoc.key_column_missing", message))
+    if matching.by == "inferred-key":
+        tags |= words.tags("row-identity-inferred")
+    # Identical rows cancel without a guess, so there is one only if both sides had rows left.
+    guessed = len(matching.edited) or (len(matching.added) and len(matching.removed))
+    similar = f"{words.count(matching.similar, 'row')} by similarity"
+    if guessed and matching.by == "inferred-key":
+        message = f"Rows were matched by {key} (an inferred key)" + f", and {similar}" * bool(
+            matching.similar
+        )
+        diagnostics.append(Diagnostic("suggestion", "binoc.tabular_auto_key", message))
+    elif matching.similar:
+        message = f"Matched {similar}, as no key tells the rows apart"
+        diagnostics.append(Diagnostic("suggestion", "binoc.rows_matched_by_similarity", message))
+    elif matching.uncertain:
+        message = "No key was found; if the table has one, declare it in row_identity.columns"
+        diagnostics.append(Diagnostic("suggestion", "binoc.no_key", message))
+    return tags, diagnostics
+
+
+def about(comparison: Comparison, shown: bool) -> tuple[list[Edit], list[Block]]:
+    """Changes to what the file says beside its rows. Formats say different things."""
+    old, new = (side.table for side in comparison.sides)
+    if old.format != new.format:
+        return [], []
+    names = comparison.sides[0].names
+    linked = [(names[i], name) for i, name in zip(comparison.links, comparison.names, strict=True)]
+    changes = document.Changes()
+    changes.compare("$", dict(old.about), dict(new.about))
+    for before, after in linked if old.about_columns else ():
+        changes.compare(
+            f"column {after}",
+            dict(old.about_columns.get(before, {})),
+            dict(new.about_columns.get(after, {})),
+        )
+    if not changes.counts:
+        return [], []
+    summary = f"metadata: {changes.summary()}"
+    edit = Edit("metadata.change", summary, dict(changes.counts), words.tags("metadata-change"))
+    return [edit], [changes.block("Metadata")] * shown
+
+
+def _repeated_key(comparison: Comparison) -> str:
+    if comparison.matching.repeated_row is None:
+        return ""
+    side, row = comparison.matching.repeated_row
+    [cells] = comparison.sides[side].take(np.array([row])).select(comparison.places(side)).rows()
+    return ", ".join(words.quote(text(cells[n])) for n in comparison.matching.key)

@@ -1,0 +1,249 @@
+"""Turn a table comparison into edits, counts and examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from binoc_vcs.rules.parse.parts import EMPTY
+from binoc_vcs.rules.write import form, table_notes
+from binoc_vcs.rules.write.document import same_document
+from binoc_vcs.rules.write.phrases import edit
+from binoc_vcs.rules.write.table_examples import Examples
+from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
+from binoc_vcs.sdk.data import Table
+from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
+from binoc_vcs.tables import health, kinds, patterns, sequences
+from binoc_vcs.tables.compare import Comparison, compare
+from binoc_vcs.tables.patterns import Pattern, Remainder
+from binoc_vcs.tables.tally import Tally
+
+_MAX_RUNS = 5
+_MAX_COLUMN_LINES = 8
+_FEW_CELLS = 5
+"""So few that the examples say it all, without counts per column."""
+
+
+def compared(pair: Pair, old: Table | None, new: Table | None, context: Context) -> Comparison:
+    """A table that came or went is compared with one that has no rows."""
+    settings = settings_in(context.dataset(), pair.node)
+    nothing = Table(columns=(), read=list, format=EMPTY)
+    if not (old and new):
+        declared = settings.row_identity if new else RowIdentity()
+        settings = TableSettings(row_identity=replace(declared, fallback="content"))
+    return compare(old or nothing, new or nothing, settings)
+
+
+def explain(
+    pair: Pair, old: Table | None, new: Table | None, context: Context
+) -> Explanation | None:
+    comparison = compared(pair, old, new, context)
+    shown = context.shows_values(pair)
+    tags, diagnostics = table_notes.identity(pair, comparison, context)
+    guesses = dict.fromkeys(guess for table in (old, new) if table for guess in table.guesses)
+    blank = Explanation("tabular", diagnostics=(*diagnostics, *guesses), tags=tags)
+    if not (old and new):
+        side = comparison.sides[new is not None]
+        size = {"columns": side.width, "rows": side.count}
+        return replace(blank, edits=_whole_table(comparison, added=new is not None), details=size)
+
+    removed, added = comparison.surveys()
+    modified, tallies = comparison.tally()
+    found, remainders = patterns.find(tallies)
+    alarms = health.alarms(comparison.sides, removed, added, comparison.matching)
+    structure = list(_column_edits(comparison))
+    rows = list(_row_edits(comparison, removed, added, alarms, shown))
+    cells = list(_cell_edits(comparison, modified, tallies, found, remainders, shown))
+    about, about_blocks = table_notes.about(comparison, shown)
+    order = _order_edits(comparison, alone=not (structure or rows or cells))
+    edits = [*_alarm_edits(alarms), *structure, *rows, *cells, *order, *about]
+    if edits:
+        edits += _form_edits(old, new, data_changed=True)
+    elif not same_document(pair, context) and not comparison.ignored:
+        return None  # a difference that cells do not show, such as "1" becoming 1
+    else:
+        edits = _unchanged(pair, comparison)
+    blocks = Examples(comparison).blocks(removed, added, remainders) if shown else []
+    details = {"table": _counts(comparison, modified, tallies)}
+    return replace(blank, edits=tuple(edits), details=details, blocks=(*blocks, *about_blocks))
+
+
+def _whole_table(comparison: Comparison, *, added: bool) -> tuple[Edit, ...]:
+    side = comparison.sides[added]
+    size = f"({words.count(side.width, 'column')}, {words.count(side.count, 'row')})"
+    tags = words.tags("content-changed")
+    if not added:
+        return (Edit("item.remove", f"table removed {size}", tags=tags),)
+    survey = health.survey(side, side.batches())
+    alarms = health.alarms(comparison.sides, health.Survey(), survey, None)
+    return Edit("item.add", f"new table {size}", tags=tags), *_alarm_edits(alarms)
+
+
+def _unchanged(pair: Pair, comparison: Comparison) -> list[Edit]:
+    old, new = (side.table for side in comparison.sides)
+    edits = _form_edits(old, new, data_changed=False)
+    if comparison.ignored.intersection([*old.columns, *new.columns]):
+        whole = compare(old, new, TableSettings(row_identity=RowIdentity(fallback="position")))
+        if len(whole.matching.edited) or any(whole.spare):
+            return _form_edits(old, new, data_changed=True)
+    # A sheet has no bytes of its own that could have been saved differently.
+    return form.only(edits, "data identical") if edits or pair.node.item.kind != "part" else []
+
+
+def _form_edits(old: Table, new: Table, *, data_changed: bool) -> list[Edit]:
+    if old.format == new.format:
+        return form.changes(old.form, new.form, data_changed=data_changed)
+    if EMPTY in (old.format, new.format):
+        return []
+    summary, params = (
+        f"converted from {old.format} to {new.format}",
+        {"from": old.format, "to": new.format},
+    )
+    return [Edit("form.format", summary, params, words.tags("serialization-change"))]
+
+
+def _alarm_edits(alarms: Mapping[str, int]) -> Iterator[Edit]:
+    for name, rows in alarms.items():
+        size = {"count" if name == "table-emptied" else "rows": rows}
+        yield edit(f"tabular.{name.replace('-', '_')}", **size)
+
+
+def _column_edits(comparison: Comparison) -> Iterator[Edit]:
+    old, new = (side.table for side in comparison.sides)
+    before, after = (side.names for side in comparison.sides)
+    names = [(before[i], after[j]) for i, j in comparison.links.items()]
+    yield from (edit("tabular.rename_columns", renames=[[a, b]]) for a, b in names if a != b)
+    yield from (edit("tabular.add_columns", columns=[after[j]]) for j in comparison.spare[1])
+    yield from (edit("tabular.remove_columns", columns=[before[i]]) for i in comparison.spare[0])
+    if old.format == new.format:
+        for a, b in names:
+            if a in old.types and b in new.types and old.types[a] != new.types[b]:
+                yield edit("tabular.retype_columns", types=[[b, old.types[a], new.types[b]]])
+        if [dict(names).get(name) for name in old.key] != list(new.key):
+            yield edit("tabular.set_key", **{"from": list(old.key), "to": list(new.key)})
+
+
+def _order_edits(comparison: Comparison, *, alone: bool) -> Iterator[Edit]:
+    rows_moved = comparison.matching.reordered
+    if _columns_reordered(comparison):
+        places = list(comparison.links.items())
+        for (i, j), usual, name in zip(
+            places, sorted(comparison.links), comparison.names, strict=True
+        ):
+            if i != usual:
+                order = comparison.names
+                yield edit(
+                    "tabular.move_column",
+                    columns=[name],
+                    place=j,
+                    order=order,
+                    alone=alone and not rows_moved,
+                )
+    if rows_moved:
+        yield edit("tabular.reorder_rows", row_count=comparison.sides[1].count, alone=alone)
+
+
+def _columns_reordered(comparison: Comparison) -> bool:
+    ordered = all(side.table.ordered_columns for side in comparison.sides)
+    return ordered and not sequences.rising(np.array(list(comparison.links)))
+
+
+def _row_edits(
+    comparison: Comparison,
+    removed: health.Survey,
+    added: health.Survey,
+    alarms: Mapping[str, int],
+    shown: bool,
+) -> Iterator[Edit]:
+    def remarks(survey: health.Survey, side: int) -> dict[str, Any]:
+        names = comparison.sides[side].names
+        telling = shown and survey.count >= 3 and not comparison.matching.uncertain
+        shared = {names[n]: cell for n, cell in list(survey.shared.items())[:2] if telling}
+        return {"shared": shared or None, "blank": survey.blank == survey.count or None}
+
+    if comparison.matching.uncertain:
+        yield edit("tabular.row_correspondence_uncertain")
+    rows = comparison.matching.added
+    breaks = np.flatnonzero(np.diff(rows) > 1) + 1
+    if 0 < len(breaks) < _MAX_RUNS:
+        for run in np.split(rows, breaks):
+            yield edit("tabular.add_rows", count=len(run), start=int(run[0]), **remarks(added, 1))
+    elif added.count:
+        yield edit("tabular.add_rows", count=added.count, **remarks(added, 1))
+    if removed.count and "table-emptied" not in alarms:
+        yield edit("tabular.remove_rows", count=removed.count, **remarks(removed, 0))
+
+
+def _cell_edits(
+    comparison: Comparison,
+    modified: int,
+    tallies: Mapping[str, Tally],
+    found: Sequence[Pattern],
+    remainders: Sequence[Remainder],
+    shown: bool,
+) -> Iterator[Edit]:
+    cells = sum(tally.count for tally in tallies.values())
+    if not cells:
+        return
+    spelling_only = not remainders and all(pattern.name in kinds.SPELLINGS for pattern in found)
+    yield edit("tabular.edit_cells", cells=cells, rows=modified, spelling_only=spelling_only)
+    yield from (_pattern_edit(pattern, shown) for pattern in found)
+    if shown and sum(remainder.count for remainder in remainders) <= _FEW_CELLS:
+        return
+    matched = comparison.sides[0].count - len(comparison.matching.removed)
+    largest = sorted(remainders, key=lambda remainder: -remainder.count)
+    lines = _MAX_COLUMN_LINES + (len(largest) == _MAX_COLUMN_LINES + 1)
+    for rest in largest[:lines]:
+        numbers = {k: v for k, v in rest.numbers.items() if shown or k in ("up", "down")}
+        beside = rest.count < tallies[rest.column].count
+        yield edit(
+            "tabular.column_changed",
+            column=rest.column,
+            cells=rest.count,
+            rows=matched,
+            beside_pattern=beside,
+            **numbers,
+        )
+    if others := largest[lines:]:
+        yield edit(
+            "tabular.other_columns_changed", count=len(others), cells=sum(r.count for r in others)
+        )
+
+
+def _pattern_edit(pattern: Pattern, shown: bool) -> Edit:
+    params, change = dict(pattern.params), pattern.example
+    if not shown:
+        params = {name: value for name, value in params.items() if name not in ("values", "affix")}
+    elif change and not (params.get("affix") or params.get("change")):
+        params["example"] = list(words.focus(text(change.old), text(change.new), 80))
+    verb = f"tabular.cells_{pattern.name.replace('-', '_')}"
+    return edit(verb, cells=pattern.count, columns=[pattern.column], **params)
+
+
+def _counts(comparison: Comparison, modified: int, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+    matching = comparison.matching
+    before, after = (side.names for side in comparison.sides)
+    return {
+        "rows_before": comparison.sides[0].count,
+        "rows_after": comparison.sides[1].count,
+        "rows_added": len(matching.added),
+        "rows_removed": len(matching.removed),
+        "rows_modified": modified,
+        "cells_changed": sum(tally.count for tally in tallies.values()),
+        "cells_by_column": {name: tally.count for name, tally in tallies.items()},
+        "columns_added": [after[j] for j in comparison.spare[1]],
+        "columns_removed": [before[i] for i in comparison.spare[0]],
+        "columns_renamed": {
+            before[i]: after[j]
+            for i, j in sorted(comparison.links.items())
+            if before[i] != after[j]
+        },
+        "columns_reordered": _columns_reordered(comparison),
+        "rows_reordered": matching.reordered,
+        "matched_by": matching.by,
+        "key": comparison.key or None,
+    }

@@ -1,0 +1,133 @@
+"""A batch of rows, and the few bulk operations on it. This is the small implementation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, zip_longest
+from operator import ne
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.tables.values import is_blank, loose
+
+Hashes = NDArray[np.uint64]
+Indexes = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+Respelling = Callable[[Cell], Cell]
+
+
+class Cells(Protocol):
+    """Hashes agree only within one implementation and one process. Never store them."""
+
+    @property
+    def width(self) -> int: ...
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Indexes) -> Self: ...
+
+    def select(self, columns: Sequence[int]) -> Self:
+        """A column beyond the width is all missing."""
+
+    def followed_by(self, others: Sequence[Self]) -> Self: ...
+
+    def respelled(self, respellings: Mapping[int, Respelling]) -> Self: ...
+
+    def column(self, column: int) -> Sequence[Cell]: ...
+
+    def rows(self) -> Sequence[Sequence[Cell]]: ...
+
+    def hashes(self) -> Hashes:
+        """One per row."""
+
+    def loose_hashes(self) -> NDArray[np.uint32]:
+        """One per cell, of its `loose` form. A blank cell gives 0."""
+
+    def blanks(self) -> NDArray[np.bool_]:
+        """One per cell."""
+
+    def contains(self, pattern: str) -> Mask:
+        """Per row, whether a regular expression is found in any cell."""
+
+    def differences(self, other: Self) -> dict[int, Indexes]:
+        """Per column that differs, the rows where it does."""
+
+    def plain_numbers(self, column: int) -> NDArray[np.float64]:
+        """A shortcut: NaN wherever a cell is left to be read one by one."""
+
+
+class ListCells:
+    def __init__(self, columns: Sequence[Sequence[Cell]], length: int) -> None:
+        self.columns = columns
+        self.length = length
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Cell]]) -> ListCells:
+        return cls(list(zip_longest(*rows)), len(rows))
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def __len__(self) -> int:
+        return self.length
+
+    def take(self, rows: Indexes) -> ListCells:
+        wanted = rows.tolist()
+        return ListCells([[column[n] for n in wanted] for column in self.columns], len(wanted))
+
+    def select(self, columns: Sequence[int]) -> ListCells:
+        return ListCells([self.column(column) for column in columns], self.length)
+
+    def followed_by(self, others: Sequence[ListCells]) -> ListCells:
+        if not others:
+            return self
+        parts = [self, *others]
+        width = max(part.width for part in parts)
+        columns = [list(chain.from_iterable(p.column(n) for p in parts)) for n in range(width)]
+        return ListCells(columns, sum(map(len, parts)))
+
+    def respelled(self, respellings: Mapping[int, Respelling]) -> ListCells:
+        columns = [
+            list(map(respellings[n], column)) if n in respellings else column
+            for n, column in enumerate(self.columns)
+        ]
+        return ListCells(columns, self.length)
+
+    def column(self, column: int) -> Sequence[Cell]:
+        return self.columns[column] if column < self.width else [None] * self.length
+
+    def rows(self) -> Sequence[Sequence[Cell]]:
+        return list(zip(*self.columns, strict=True)) or [()] * self.length
+
+    def hashes(self) -> Hashes:
+        return np.fromiter(map(hash, self.rows()), np.int64, self.length).view(np.uint64)
+
+    def loose_hashes(self) -> NDArray[np.uint32]:
+        return self._per_cell(lambda cell: hash(loose(cell)), np.int64).astype(np.uint32)
+
+    def blanks(self) -> NDArray[np.bool_]:
+        return self._per_cell(is_blank, np.bool_)
+
+    def contains(self, pattern: str) -> Mask:
+        search = re.compile(pattern).search
+        found = (bool(search("\n".join(filter(None, row)))) for row in self.rows())
+        return np.fromiter(found, np.bool_, self.length)
+
+    def differences(self, other: ListCells) -> dict[int, Indexes]:
+        return {
+            n: np.flatnonzero(list(map(ne, ours, theirs)))
+            for n, (ours, theirs) in enumerate(zip(self.columns, other.columns, strict=True))
+            if list(ours) != list(theirs)
+        }
+
+    def plain_numbers(self, column: int) -> NDArray[np.float64]:
+        return np.full(self.length, np.nan)
+
+    def _per_cell(self, function: Callable[[Cell], object], kind: type) -> NDArray[Any]:
+        results: NDArray[Any] = np.fromiter(map(function, chain.from_iterable(self.columns)), kind)
+        return results.reshape(self.width, self.length).T

@@ -1,0 +1,137 @@
+"""Decide which old column became which new column."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import Cell, placeholder
+from binoc_vcs.tables import joins, kinds, values
+from binoc_vcs.tables.cells import Cells, Indexes
+from binoc_vcs.tables.rows import Rows, both
+
+Links = dict[int, int]
+"""The new place of each old column."""
+_SKETCH = 256
+_ROWS = 200
+"""Matched rows on which a rename is tested."""
+_SAME_VALUE = (*kinds.SPELLINGS, kinds.ROUNDED.name, kinds.ZEROS.name)
+_MAX_CLOSE_READINGS = 400
+"""Pairs of columns that are compared cell by cell, beyond their loose hashes."""
+
+
+def by_name(sides: Sequence[Rows]) -> Links:
+    """An unnamed column has only its place, which means nothing once columns come or go."""
+    old, new = (side.names for side in sides)
+    steady = list(sides[0].table.columns) == list(sides[1].table.columns)
+    places = {name: n for n, name in enumerate(new) if steady or name != placeholder(n)}
+    return {n: places[name] for n, name in enumerate(old) if name in places}
+
+
+def unlinked(sides: Sequence[Rows], links: Links, ignored: Collection[str]) -> list[list[int]]:
+    return [
+        [n for n, name in enumerate(side.names) if n not in taken and name not in ignored]
+        for side, taken in zip(sides, (links.keys(), set(links.values())), strict=True)
+    ]
+
+
+def likely_renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]]) -> Links:
+    """A first guess, before rows are matched: columns that hold the same set of values."""
+    old, new = both(sides, lambda n: _sketches(sides[n], spare[n]))
+    holders: dict[int, list[int]] = {}
+    for j, sketch in new.items():
+        for value in sketch:
+            holders.setdefault(value, []).append(j)
+    scores: dict[tuple[int, int], float] = {}
+    for i, sketch in old.items():
+        votes = Counter(j for value in sketch for j in holders.get(value, ()))
+        scores |= {(i, j): 2 * n / (len(sketch) + len(new[j])) for j, n in votes.most_common(20)}
+    return _best(sides, scores)
+
+
+def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Indexes) -> Links:
+    """Columns whose values agree in matched rows, more than chance would have it."""
+    ours = joins.sample(joins.pairs(partner)[0], _ROWS)
+    rows = ours, partner[ours]
+    old, new = both(sides, lambda n: sides[n].take(rows[n]).select(spare[n]))
+    scores = {(spare[0][i], spare[1][j]): s for (i, j), s in _agreements(old, new).items()}
+    links = _best(sides, scores)
+    # Without evidence from values, a name still counts if only its spelling or nothing changed.
+    left = {_plain(sides[0].names[i]): i for i in spare[0] if i not in links}
+    right = {_plain(sides[1].names[j]): j for j in spare[1] if j not in links.values()}
+    return links | {i: right[name] for name, i in left.items() if name and name in right}
+
+
+def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
+    a, b = old.loose_hashes(), new.loose_hashes()
+    close = a.shape[1] * b.shape[1] <= _MAX_CLOSE_READINGS
+    scores = {}
+    for i in range(a.shape[1]):
+        telling = (a[:, [i]] != 0) | (b != 0)
+        agreeing = ((a[:, [i]] == b) & telling).sum(axis=0)
+        for j in range(b.shape[1]):
+            rows = int(telling[:, j].sum())
+            if not rows:
+                continue
+            share = agreeing[j] / rows
+            if 0.5 <= share < 1:
+                chance = _chance(a[telling[:, j], i], b[telling[:, j], j])
+                share = (share - chance) / (1 - chance) if chance < 0.9 else share * (share > 0.9)
+            elif share < 0.5 and (close or i == j):
+                share = _respelled(old.column(i), new.column(j)) / rows
+            scores[i, j] = float(share)
+    return scores
+
+
+def _chance(a: NDArray[np.uint32], b: NDArray[np.uint32]) -> float:
+    return float((a[:, None] == b).mean())
+
+
+def _respelled(old: Sequence[Cell], new: Sequence[Cell]) -> int:
+    """How many cells have the same value, though rounded or spelled otherwise."""
+    pairs = [(a, b) for a, b in zip(old, new, strict=True) if not values.is_blank(a)]
+    spelling = kinds.Spelling.of(((), ()), pairs[:20])
+
+    def same(some: Sequence[tuple[Cell, Cell]]) -> int:
+        return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
+
+    # Any fraction rounds to 0 or 1, so a column with so few values proves nothing.
+    varied = len({b for _, b in pairs}) > min(2, len({a for a, _ in pairs}) - 1)
+    return same(pairs) if varied and same(pairs[:10]) else 0
+
+
+def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
+    """Per column, its values with the smallest hashes: a sample that row order cannot affect."""
+    sketches = {column: np.empty(0, np.uint32) for column in columns}
+    for cells in side.batches():
+        for column, hashes in zip(columns, cells.select(columns).loose_hashes().T, strict=True):
+            sketches[column] = joins.distinct(np.append(sketches[column], hashes[hashes != 0]))[
+                :_SKETCH
+            ]
+    return {column: sketch.tolist() for column, sketch in sketches.items()}
+
+
+def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Links:
+    """Values decide. Between equals, the closer name and then the closer place do."""
+    old, new = (side.names for side in sides)
+
+    def merit(pair: tuple[int, int]) -> tuple[float, float, int]:
+        i, j = pair
+        likeness = SequenceMatcher(None, _plain(old[i]), _plain(new[j])).quick_ratio()
+        return -round(scores[pair], 2), -round(likeness, 1), abs(i - j)
+
+    links: Links = {}
+    taken = set()
+    for i, j in sorted((pair for pair, score in scores.items() if score >= 0.5), key=merit):
+        if i not in links and j not in taken:
+            links[i] = j
+            taken.add(j)
+    return links
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,141 @@
+"""Compare two tables: link the columns, match the rows, then tally what differs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from binoc_vcs.sdk.data.artifacts import Table
+from binoc_vcs.sdk.data.semantics import TableSettings
+from binoc_vcs.tables import columns, crossing, health
+from binoc_vcs.tables.cells import Cells, Indexes
+from binoc_vcs.tables.columns import Links
+from binoc_vcs.tables.matching import Matching, Method, match
+from binoc_vcs.tables.rows import Rows, aligned, both
+from binoc_vcs.tables.tally import Tally
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sides: tuple[Rows, Rows]
+    links: Links
+    """In the order of the new table."""
+    ignored: frozenset[str]
+    matching: Matching
+    missing_key: list[str]
+    """Declared key columns that a side lacks."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the shared columns, as the new table has them."""
+        new = self.sides[1].names
+        return [new[j] for j in self.links.values()]
+
+    @property
+    def key(self) -> list[str]:
+        return [self.names[n] for n in self.matching.key]
+
+    @cached_property
+    def spare(self) -> list[list[int]]:
+        """The removed columns, and the added ones."""
+        return columns.unlinked(self.sides, self.links, self.ignored)
+
+    def places(self, side: int) -> list[int]:
+        """Where the shared columns stand on one side."""
+        return list(self.links.values() if side else self.links)
+
+    def differing(self) -> Iterator[tuple[Indexes, Cells, Cells, dict[int, Indexes]]]:
+        """Chunks of edited rows: old numbers, both versions, and where each column differs."""
+        edited = self.matching.edited
+        for part, old, new in aligned(self.sides, (edited, self.matching.partner[edited])):
+            old, new = old.select(self.places(0)), new.select(self.places(1))
+            yield edited[part], old, new, old.differences(new)
+
+    def tally(self) -> tuple[int, dict[str, Tally]]:
+        """The number of modified rows, and the changed cells by column."""
+        places, modified = list(self.links.items()), 0
+        tallies: dict[int, Tally] = {}
+        for rows, old, new, differences in self.differing():
+            touched = np.zeros(len(rows), np.bool_)
+            for n, where in differences.items():
+                touched[where] = True
+                if n not in tallies:
+                    tallies[n] = Tally(
+                        [s.glance(c) for s, c in zip(self.sides, places[n], strict=True)]
+                    )
+                tallies[n].add(
+                    rows[where], old.select([n]).take(where), new.select([n]).take(where)
+                )
+            modified += int(touched.sum())
+        return modified, {self.names[n]: tallies[n] for n in sorted(tallies)}
+
+    def surveys(self) -> tuple[health.Survey, health.Survey]:
+        """Of the removed rows, and of the added ones."""
+        rows = self.matching.removed, self.matching.added
+        return both(
+            self.sides, lambda n: health.survey(self.sides[n], self.sides[n].fetch(rows[n]))
+        )
+
+
+def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:
+    # An empty file or list has no header, which does not mean that the columns were dropped.
+    old, new = (
+        replace(old, columns=old.columns or new.columns),
+        replace(new, columns=new.columns or old.columns),
+    )
+    bulk = old.large or new.large
+    sides = (
+        Rows(old, bulk=bulk, respellings=crossing.respellings(old, new)),
+        Rows(new, bulk=bulk, respellings=crossing.respellings(new, old)),
+    )
+    while True:
+        width = _share_surplus(sides)
+        comparison = _compare(sides, settings)
+        if _share_surplus(sides) == width:  # a large table shows its widest row only when read
+            return comparison
+
+
+def _share_surplus(sides: Sequence[Rows]) -> list[int]:
+    """A cell beyond an unchanged header is a changed cell, not a new column."""
+    if list(sides[0].table.columns) == list(sides[1].table.columns):
+        sides[0].width = sides[1].width = max(side.width for side in sides)
+    return [side.width for side in sides]
+
+
+def _compare(sides: tuple[Rows, Rows], settings: TableSettings) -> Comparison:
+    declared = settings.row_identity.columns or ()
+    ignored = frozenset(settings.ignore_columns or ()).difference(declared)
+    old_names = sides[0].names
+    named = {i: j for i, j in columns.by_name(sides).items() if old_names[i] not in ignored}
+    spare = columns.unlinked(sides, named, ignored)
+    if not all(spare):
+        return _matched(sides, named, ignored, settings)
+    guessed = columns.likely_renames(sides, spare)
+    comparison = _matched(sides, named | guessed, ignored, settings)
+    renamed = columns.renames(sides, spare, comparison.matching.partner)
+    return comparison if renamed == guessed else _matched(sides, named | renamed, ignored, settings)
+
+
+def _matched(
+    sides: tuple[Rows, Rows], links: Links, ignored: frozenset[str], settings: TableSettings
+) -> Comparison:
+    links = dict(sorted(links.items(), key=lambda link: link[1]))
+    old, new = (side.names for side in sides)
+    places = {new[j]: n for n, (i, j) in enumerate(links.items()) if old[i] == new[j]}
+    identity = settings.row_identity
+    missing = [name for name in identity.columns or () if name not in places]
+    primary = sides[1].table.key
+    if identity.columns and not missing:
+        method = Method("declared-key", tuple(places[n] for n in identity.columns), identity.policy)
+    elif primary and all(name in places for name in primary):
+        method = Method("schema-key", tuple(places[name] for name in primary), identity.policy)
+    elif identity.fallback in ("content", "position"):
+        method = Method(identity.fallback)
+    else:
+        method = Method("inferred-key")
+    whole = columns.unlinked(sides, {}, ignored)
+    matching = match(sides, (list(links), list(links.values())), whole, method)
+    return Comparison(sides, links, ignored, matching, missing)

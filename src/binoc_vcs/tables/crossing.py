@@ -1,0 +1,51 @@
+"""Read two formats as one: a number in Parquet has no spelling that CSV's could differ from."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table
+from binoc_vcs.tables import values
+from binoc_vcs.tables.cells import Respelling
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_TRUTHS = {"true": "true", "false": "false", "1": "true", "0": "false"}
+
+
+def respellings(table: Table, other: Table) -> dict[int, Respelling]:
+    """Per column of `table`, how to spell its cells for comparison with `other`."""
+    if table.format == other.format or not (table.types or other.types):
+        return {}
+    found = {}
+    for place, name in enumerate(table.columns):
+        types = f"{table.types.get(name, '')} {other.types.get(name, '')}".lower()
+        if name not in other.columns:  # perhaps renamed, and then of any type that it has here
+            types += " ".join(t for n, t in other.types.items() if n not in table.columns).lower()
+        found[place] = _respelling(types)
+    return found
+
+
+def _respelling(types: str) -> Respelling:
+    numeric = re.search("int|float|dec|num|real|doub", types)
+    dated, logical = re.search("date|time", types), "bool" in types
+
+    def respell(cell: Cell) -> Cell:
+        if not cell or cell == NULL:
+            return ""
+        if logical and cell.lower() in _TRUTHS:
+            return _TRUTHS[cell.lower()]
+        if numeric and "," not in cell and (number := values.number(cell)) is not None:
+            return _shortest(number)
+        if dated and _ISO_DATE.match(cell) and (moment := values.moment(cell)):
+            parts = (str(part).zfill(2) for part in moment[:6])
+            text = "{}-{}-{} {}:{}:{}.{}".format(*parts, moment[6]).removesuffix(".")
+            return text.removesuffix(" 00:00:00") + str(moment[-1])
+        return cell
+
+    return respell
+
+
+def _shortest(number: Decimal) -> str:
+    text = f"{number:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,0 +1,105 @@
+"""The large implementation of `Cells`, on polars."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import NULL, Cell
+from binoc_vcs.tables.cells import Hashes, Indexes, ListCells, Mask, Respelling
+from binoc_vcs.tables.values import LOOSE_NUMBER, PLAIN_NUMBER
+
+
+class FrameCells:
+    def __init__(self, series: Sequence[pl.Series], length: int) -> None:
+        self.series = series
+        self.length = length
+
+    @classmethod
+    def of(cls, batch: pl.DataFrame | ListCells) -> FrameCells:
+        if isinstance(batch, ListCells):
+            return cls([pl.Series(column, dtype=pl.String) for column in batch.columns], len(batch))
+        return cls(batch.get_columns(), len(batch))
+
+    @property
+    def width(self) -> int:
+        return len(self.series)
+
+    def __len__(self) -> int:
+        return self.length
+
+    def take(self, rows: Indexes) -> FrameCells:
+        if not self.width:
+            return FrameCells([], len(rows))
+        return FrameCells.of(self._frame()[pl.Series(rows, dtype=pl.UInt32)])
+
+    def select(self, columns: Sequence[int]) -> FrameCells:
+        return FrameCells([self._series(column) for column in columns], self.length)
+
+    def followed_by(self, others: Sequence[FrameCells]) -> FrameCells:
+        parts = [self, *others]
+        columns = range(max(part.width for part in parts))
+        if not others or not columns:
+            return FrameCells(self.series, sum(map(len, parts)))
+        return FrameCells.of(pl.concat([p.select(columns)._frame() for p in parts], rechunk=True))
+
+    def respelled(self, respellings: Mapping[int, Respelling]) -> FrameCells:
+        def respell(series: pl.Series, respelling: Respelling) -> pl.Series:
+            changed = {v: new for v in series.unique().to_list() if (new := respelling(v)) != v}
+            return series.replace(changed) if changed else series
+
+        series = [
+            respell(s, respellings[n]) if n in respellings else s for n, s in enumerate(self.series)
+        ]
+        return FrameCells(series, self.length)
+
+    def column(self, column: int) -> Sequence[Cell]:
+        return self._series(column).to_list()
+
+    def rows(self) -> Sequence[Sequence[Cell]]:
+        return self._frame().rows() if self.width else [()] * self.length
+
+    def hashes(self) -> Hashes:
+        if not self.width:
+            return np.zeros(self.length, np.uint64)
+        return self._frame().hash_rows().to_numpy()
+
+    def loose_hashes(self) -> NDArray[np.uint32]:
+        text = pl.first().replace(NULL, "").fill_null("").str.strip_chars().str.to_lowercase()
+        loose = text.str.replace(LOOSE_NUMBER, "${1}${2}${3}")
+        hashed = pl.when(text != "").then(loose.hash()).otherwise(0)
+        return self._per_cell(hashed).astype(np.uint32)
+
+    def blanks(self) -> NDArray[np.bool_]:
+        cell = pl.first()
+        return self._per_cell(((cell.str.strip_chars() == "") | (cell == NULL)).fill_null(True))
+
+    def contains(self, pattern: str) -> Mask:
+        found = self._per_cell(pl.first().str.contains(pattern).fill_null(False))
+        return np.asarray(found.any(axis=1))
+
+    def differences(self, other: FrameCells) -> dict[int, Indexes]:
+        masks = (a.ne_missing(b) for a, b in zip(self.series, other.series, strict=True))
+        return {n: np.flatnonzero(mask.to_numpy()) for n, mask in enumerate(masks) if mask.any()}
+
+    def plain_numbers(self, column: int) -> NDArray[np.float64]:
+        series = self._series(column)
+        plain = series.str.contains(PLAIN_NUMBER).fill_null(False).to_numpy()
+        return np.where(plain, series.cast(pl.Float64, strict=False).to_numpy(), np.nan)
+
+    def _series(self, column: int) -> pl.Series:
+        if column < self.width:
+            return self.series[column]
+        return pl.Series(dtype=pl.String).clear(self.length)
+
+    def _frame(self) -> pl.DataFrame:
+        return pl.DataFrame([series.alias(str(n)) for n, series in enumerate(self.series)])
+
+    def _per_cell(self, expression: pl.Expr) -> NDArray[np.bool_]:
+        """One call on all columns stacked is far cheaper than a call for each."""
+        stacked = pl.concat(self.series) if self.width else pl.Series(dtype=pl.String)
+        results = stacked.to_frame().select(expression).to_series().to_numpy()
+        return results.reshape(self.width, self.length).T

@@ -1,0 +1,82 @@
+"""What the rows that came or went have in common, and the faults among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.values import MAX_EXAMPLES
+from binoc_vcs.tables import values
+from binoc_vcs.tables.cells import Cells
+from binoc_vcs.tables.matching import Matching
+from binoc_vcs.tables.rows import Rows
+
+
+@dataclass
+class Survey:
+    """Of the added rows, or of the removed ones."""
+
+    count: int = 0
+    first: list[Sequence[Cell]] = field(default_factory=list)
+    shared: dict[int, Cell] = field(default_factory=dict)
+    """The columns in which they all have one value, and other rows do not."""
+    headers: int = 0
+    damaged: int = 0
+    blank: int = 0
+
+
+def survey(side: Rows, chunks: Iterable[Cells]) -> Survey:
+    found = Survey()
+    header = list(side.table.columns)
+    for cells in chunks:
+        if not len(cells):
+            continue
+        found.first += cells.take(
+            np.arange(min(len(cells), MAX_EXAMPLES - len(found.first)))
+        ).rows()
+        if not found.count:
+            columns = enumerate(zip(*found.first, strict=True))
+            found.shared = {
+                n: c[0] for n, c in columns if len(set(c)) == 1 and not values.is_blank(c[0])
+            }
+        found.shared = {n: v for n, v in found.shared.items() if set(cells.column(n)) == {v}}
+        found.count += len(cells)
+        found.damaged += int(cells.contains(values.DAMAGE).sum())
+        empty_start = np.flatnonzero(cells.select([0]).blanks())
+        found.blank += int(cells.take(empty_start).blanks().all(axis=1).sum())
+        found.headers += _count_headers(cells, header)
+    found.shared = {n: v for n, v in found.shared.items() if set(side.glance(n)) != {v}}
+    return found
+
+
+def alarms(
+    sides: Sequence[Rows], removed: Survey, added: Survey, matching: Matching | None
+) -> dict[str, int]:
+    """The faults that this change introduced, with the number of rows that have each."""
+    old, new = sides
+    found = {
+        "table-emptied": 0 if new.count else old.count,
+        "header-repeated": added.headers - removed.headers,
+        "text-damaged": added.damaged - removed.damaged,
+    }
+    # A table that was ragged, or had twins, all along is expected to gain more as it grows.
+    if 2 * old.ragged <= old.count:
+        found["ragged-rows"] = new.ragged - old.ragged
+    if matching and old.count and matching.duplicates[1] >= 2 * matching.duplicates[0]:
+        found["duplicate-rows"] = matching.duplicates[1] - matching.duplicates[0]
+    return {name: rows for name, rows in found.items() if rows > 0}
+
+
+def _count_headers(cells: Cells, header: list[str]) -> int:
+    """Rows that spell the column names. Unnamed and repeated columns are spelled otherwise."""
+    if not header:
+        return 0
+    last = len(header) - 1
+    ends = zip(cells.column(0), cells.column(last), strict=True)
+    suspects = [n for n, (a, z) in enumerate(ends) if a == header[0] or z == header[last]]
+    rows = cells.take(np.array(suspects, np.int64)).rows()
+    agreeing = (sum(a == b for a, b in zip(row, header, strict=False)) for row in rows)
+    return sum(2 * count > len(header) for count in agreeing)

@@ -1,0 +1,117 @@
+"""Joins and counts on arrays of hashes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.tables.cells import Hashes, Indexes, Mask
+
+UNPAIRED = -1
+_PARTITION = 1 << 19
+"""Joining this many hashes at a time keeps temporary arrays small."""
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def pair_equal(left: Hashes, right: Hashes) -> Indexes:
+    """For each left hash, the place of an equal right one: the k-th goes with the k-th."""
+    partner = np.full(len(left), UNPAIRED, np.int32)
+    for ours, theirs in _partitions(left, right):
+        (a, a_order), (b, b_order) = in_order(left[ours]), in_order(right[theirs])
+        if len(a) and len(b):
+            place = np.searchsorted(b, a) + ranks(a)
+            found = (place < len(b)) & (b.take(place, mode="clip") == a)
+            partner[ours[a_order[found]]] = theirs[b_order[place[found]]]
+    return partner
+
+
+def pair_unique(left: Hashes, right: Hashes) -> tuple[Indexes, Indexes]:
+    """The places of the hashes that each side has exactly once."""
+    partner = pair_equal(left, right)
+    partner[among(left, np.concatenate([repeated(left), repeated(right)]))] = UNPAIRED
+    return pairs(partner)
+
+
+def pairs(partner: Indexes) -> tuple[Indexes, Indexes]:
+    paired = np.flatnonzero(partner != UNPAIRED)
+    return paired, partner[paired]
+
+
+def unpaired(partner: Indexes, right_count: int) -> tuple[Indexes, Indexes]:
+    taken = np.zeros(right_count + 1, np.bool_)  # UNPAIRED lands in the extra place
+    taken[partner] = True
+    return np.flatnonzero(partner == UNPAIRED), np.flatnonzero(~taken[:-1])
+
+
+def in_order(values: NDArray[Any]) -> tuple[NDArray[Any], Indexes]:
+    """Sorted values and where each came from. Equal values keep their order."""
+    order = np.argsort(values)
+    ordered = values[order]
+    if np.any(ordered[1:] == ordered[:-1]):  # the stable sort is several times slower
+        order = np.argsort(values, kind="stable")
+    return ordered, order
+
+
+def ranks(ordered: NDArray[Any]) -> Indexes:
+    """For each sorted value, how many equal ones come before it."""
+    places = np.arange(len(ordered))
+    return places - np.maximum.accumulate(np.where(_starts(ordered), places, 0))
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    ordered = np.sort(values)
+    return ordered[_starts(ordered)]
+
+
+def count_distinct(values: NDArray[Any]) -> int:
+    return int(np.count_nonzero(_starts(np.sort(values))))
+
+
+def repeated(values: Hashes) -> Hashes:
+    ordered = np.sort(values)
+    return distinct(ordered[~_starts(ordered)])
+
+
+def among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
+    if not len(others):
+        return np.zeros(len(values), np.bool_)
+    ordered = np.sort(others)
+    found: Mask = ordered[np.searchsorted(ordered[:-1], values)] == values
+    return found
+
+
+def combine(matrix: NDArray[Any]) -> Hashes:
+    """One hash for each row of a matrix of hashes."""
+    weights = scramble(np.arange(1, matrix.shape[1] + 1)) | np.uint64(1)
+    return scramble(matrix.astype(np.uint64) @ weights)
+
+
+def scramble(numbers: NDArray[Any]) -> Hashes:
+    """A fixed mixing of bits, the same on every machine."""
+    mixed = numbers.astype(np.uint64) * _GOLDEN
+    mixed = (mixed ^ (mixed >> np.uint64(29))) * _GOLDEN
+    folded: Hashes = mixed ^ (mixed >> np.uint64(32))
+    return folded
+
+
+def sample(rows: Indexes, size: int) -> Indexes:
+    """About `size` of the row numbers, scattered. Two calls agree wherever their rows do."""
+    if len(rows) <= size:
+        return rows
+    limit = np.uint64((size << 64) // len(rows))
+    parts = (rows[start : start + _PARTITION] for start in range(0, len(rows), _PARTITION))
+    return np.concatenate([part[scramble(part + 1) < limit] for part in parts])
+
+
+def _starts(ordered: NDArray[Any]) -> Mask:
+    starts = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def _partitions(left: Hashes, right: Hashes) -> Iterator[tuple[Indexes, Indexes]]:
+    count = 1 << min(8, (max(len(left), len(right)) // _PARTITION).bit_length())
+    a, b = (side.astype(np.uint8) & np.uint8(count - 1) for side in (left, right))
+    for number in range(count):
+        yield np.flatnonzero(a == number), np.flatnonzero(b == number)

@@ -1,0 +1,192 @@
+"""Infer a key: up to three columns that are nearly unique, stable, and no measurement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import placeholder
+from binoc_vcs.tables import joins, roles, values
+from binoc_vcs.tables.cells import Cells, Hashes
+from binoc_vcs.tables.roles import Role
+
+Key = tuple[int, ...]
+_MAX_COLUMNS = 3
+_MAX_CANDIDATES = 12
+"""Columns that are tried in combination."""
+_GLANCE = 40
+"""Cells that are read to tell a column's role."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Samples of both sides, over the columns that they share."""
+
+    names: Sequence[str]
+    counts: tuple[int, int]
+    spread: tuple[Cells, Cells]
+    """From all rows."""
+    leftovers: tuple[Cells, Cells]
+    """From the rows that have no identical partner."""
+    identical: int
+
+    @cached_property
+    def bits(self) -> NDArray[np.float64]:
+        """Per column, how surprising it is that two different rows agree there."""
+        side = int(len(self.spread[1]) > len(self.spread[0]))
+        ordered = np.sort(
+            self.spread[side].take(_scattered(len(self.spread[side]), 500)).loose_hashes(), axis=0
+        )
+        rows = len(ordered)
+        equal_pairs = np.array([joins.ranks(column).sum() for column in ordered.T])
+        chance = equal_pairs / max(1, rows * (rows - 1) / 2)
+        bits: NDArray[np.float64] = -np.log2(np.maximum(chance, 1 / (2 * max(1, *self.counts))))
+        return bits
+
+    @cached_property
+    def loose(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        return self.leftovers[0].loose_hashes(), self.leftovers[1].loose_hashes()
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        cells = max(self.spread, key=len)
+        glance = cells.take(_scattered(len(cells), _GLANCE))
+        return [roles.role(name, n, glance.column(n)) for n, name in enumerate(self.names)]
+
+
+def nearly_unique(shares: Sequence[float]) -> bool:
+    """Per side, distinct keys over distinct rows. One side may have been spoilt by the change."""
+    return max(shares) >= 0.95 and min(shares) >= 0.8
+
+
+def candidates(evidence: Evidence) -> Iterator[Key]:
+    """Keys that the samples support, best first. The caller verifies them on all rows."""
+    if not min(evidence.counts):
+        return
+    tiny = max(evidence.counts) < 2
+    limit = Role.IDENTIFIER if tiny else Role.PROSE
+    columns = [n for n, role in enumerate(evidence.roles) if role <= limit]
+    columns = [
+        n
+        for n in columns
+        if not (evidence.names[n] == placeholder(n) and _counts_rows(evidence, n))
+    ]
+    columns.sort(key=lambda n: evidence.roles[n])
+    uniqueness = _Uniqueness(evidence)
+    tried: list[Key] = []
+    for size in range(1, _MAX_COLUMNS + 1):
+        if size == 2:
+            columns = [n for n in columns if uniqueness.variety(n) > 1][:_MAX_CANDIDATES]
+        keys = (tuple(sorted(key)) for key in combinations(columns, size))
+        fresh = (key for key in keys if not any(set(smaller) < set(key) for smaller in tried))
+        shares = {key: share for key in fresh if (share := uniqueness.share(key))}
+        tried += shares
+        # Among equals, the order of `columns` stands.
+        ranked = sorted(shares, key=lambda key: shares[key] < 1)[:_MAX_CANDIDATES]
+        yield from _stable(evidence, ranked)
+
+
+class _Uniqueness:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.rows = [joins.count_distinct(cells.hashes()) for cells in evidence.spread]
+        self._hashes: dict[int, list[Hashes]] = {}
+        self._variety: dict[int, int] = {}
+
+    def variety(self, column: int) -> int:
+        if column not in self._variety:
+            self._hashes[column] = [
+                cells.select([column]).hashes() for cells in self.evidence.spread
+            ]
+            self._variety[column] = max(map(joins.count_distinct, self._hashes[column]))
+        return self._variety[column]
+
+    def share(self, key: Key) -> float:
+        """The lower of the sides' estimated shares, or 0 if the key is not nearly unique."""
+        if prod(map(self.variety, key)) < 0.8 * min(self.rows):
+            return 0
+        shares = []
+        for side, cells in enumerate(self.evidence.spread):
+            hashes = joins.combine(np.column_stack([self._hashes[n][side] for n in key]))
+            repeats = 1 - joins.count_distinct(hashes) / self.rows[side]
+            # A sample holds both rows of a repeat far less often than it holds one.
+            shares.append(1 - repeats * self.evidence.counts[side] / len(cells))
+        return min(shares) if nearly_unique(shares) else 0
+
+
+class _Pairing:
+    """How the sampled leftovers pair up on some columns, and how well those pairs agree."""
+
+    def __init__(self, evidence: Evidence, columns: Sequence[int]) -> None:
+        left, right = evidence.loose
+        hashes = (joins.combine(side[:, list(columns)]) for side in (left, right))
+        ours, theirs = joins.pair_unique(*hashes)
+        self.agreement = (left[ours] == right[theirs]) & (left[ours] != 0)
+        self.partner = np.full(len(left), joins.UNPAIRED)
+        self.partner[ours] = theirs
+        self.bits = np.zeros(len(left))
+        self.bits[ours] = self.agreement @ evidence.bits
+
+    def beats(self, other: _Pairing, evidence: Evidence, *, other_counts_rows: bool) -> bool:
+        both = (self.partner != joins.UNPAIRED) & (other.partner != joins.UNPAIRED)
+        disputed = both & (self.partner != other.partner)
+        if disputed.any():
+            margin = 0.95 if other_counts_rows and disputed.sum() >= 3 else 1.05
+            return bool(self.bits[disputed].sum() > margin * other.bits[disputed].sum())
+        # A row or two that only one of them pairs may be a coincidence.
+        coincidence = max(min(2, min(evidence.counts) // 2), len(other.agreement) // 50)
+        return len(self.agreement) - len(other.agreement) > coincidence
+
+
+def _stable(evidence: Evidence, keys: list[Key]) -> Iterator[Key]:
+    """Drop the keys that pair the changed rows worse than something else does."""
+    if not all(map(len, evidence.leftovers)):
+        yield from keys
+        return
+    pairings = {key: _Pairing(evidence, key) for key in keys}
+    for key, pairing in pairings.items():
+        counter = len(key) == 1 and _counts_rows(evidence, key[0])
+        rest = [n for n in range(len(evidence.names)) if n not in key]
+        rivals = [p for other, p in pairings.items() if other != key]
+        # Rows that agree on everything else outvote a key, unless one measurement is all there is.
+        if len(rest) > 1:
+            rivals.append(_Pairing(evidence, rest))
+        if any(rival.beats(pairing, evidence, other_counts_rows=counter) for rival in rivals):
+            continue
+        shared = evidence.identical or len(pairing.agreement)
+        if shared and not (counter and _pairs_strangers(evidence, pairing, rest)):
+            yield key
+
+
+def _counts_rows(evidence: Evidence, column: int) -> bool:
+    """Whether a column may just number the rows, and so shift when one is inserted."""
+    for cells, count in zip(evidence.spread, evidence.counts, strict=True):
+        texts = values.filled(
+            cells.select([column]).take(_scattered(len(cells), _GLANCE)).column(0)
+        )
+        if not all(text.isdecimal() and len(text) < 12 and int(text) <= count for text in texts):
+            return False
+    return True
+
+
+def _pairs_strangers(evidence: Evidence, pairing: _Pairing, rest: list[int]) -> bool:
+    """Whether row numbers pair rows whose names have nothing in common."""
+    telling = np.log2(max(evidence.counts)) - 1
+    names = [
+        n for n in rest if evidence.roles[n] < Role.MEASUREMENT and evidence.bits[n] >= telling
+    ]
+    mostly_changed = 2 * evidence.identical < min(evidence.counts)
+    if not (names and mostly_changed and len(pairing.agreement) >= 3):
+        return False
+    varied = [n for n in rest if evidence.bits[n] >= telling]
+    return bool(pairing.agreement[:, varied].any(axis=1).mean() < 0.25)
+
+
+def _scattered(count: int, size: int) -> NDArray[np.int64]:
+    return joins.sample(np.arange(count), size).astype(np.int64)

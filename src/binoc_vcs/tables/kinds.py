@@ -1,0 +1,148 @@
+"""What happened to one cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import NULL, Cell
+from binoc_vcs.tables import values
+from binoc_vcs.tables.cells import Mask
+
+
+class Kind(NamedTuple):
+    name: str
+    detail: str = ""
+
+
+OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
+FILLED, CLEARED = Kind("filled"), Kind("cleared")
+NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
+ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
+REGROUPED = Kind("number-format", "commas")
+"""91267 to 91,267. In a lone cell that may as well be a list of two codes."""
+SPELLINGS = ("number-format", "date-format", "whitespace", "case")
+"""The kinds that leave a value's meaning as it was."""
+_MAX_AFFIX = 40
+_MAX_DIGITS = 15
+"""A longer string of digits is a code, not a quantity."""
+_damage = re.compile(values.DAMAGE).findall
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column writes numbers and dates, on the old and the new side."""
+
+    marks: tuple[str, str] = (".", ".")
+    orders: tuple[str, str] = ("dmy", "dmy")
+    assumed_order: str | None = None
+    """The order of day and month, if nothing but the change itself shows it."""
+
+    @classmethod
+    def of(
+        cls, columns: Sequence[Sequence[Cell]], changed: Sequence[tuple[Cell, Cell]]
+    ) -> Spelling:
+        old, new = (values.filled([*columns[n], *(pair[n] for pair in changed)]) for n in (0, 1))
+        pairs = [(a, b) for a, b in changed if a and b]
+        marks = values.decimal_mark(old), values.decimal_mark(new)
+        if not any(values.moment(a) or values.moment(a, "mdy") for a, _ in pairs[:10]):
+            return cls(marks)
+        # Where a column leaves day and month open, they are read alike on both sides.
+        orders = list(product(values.date_orders(old), values.date_orders(new)))
+        alike = [o for o in orders if o[0] == o[1]] if len(orders) == 4 else orders
+        fits = {o: sum(values.same_moment(*pair, o) for pair in pairs) for o in alike}
+        best = max(fits, key=fits.__getitem__)
+        return cls(
+            marks, best, best[0] if len(set(fits.values())) > 1 and len(orders) == 4 else None
+        )
+
+    def numbers(self, old: str, new: str) -> tuple[Decimal, Decimal] | None:
+        a = values.number(old, self.marks[0])
+        b = None if a is None else values.number(new, self.marks[1])
+        return None if a is None or b is None else (a, b)
+
+    def judge(self, old: Cell, new: Cell) -> Kind:
+        """The first description that fits two different cells."""
+        a, b = (
+            (old.strip() if old and old != NULL else ""),
+            (new.strip() if new and new != NULL else ""),
+        )
+        if not (a and b and old and new):
+            if a or b:
+                return CLEARED if a else FILLED
+            return OTHER if {old, new} & {None, NULL} else Kind("whitespace")
+        if a == b:
+            return Kind("whitespace", _outer_change(old, new))
+        if not (a.isascii() and b.isascii()) and _damaged(a, b):
+            return DAMAGED
+        if (a[-1].isdigit() or a[0].isdigit()) and (kind := self._judge_digits(a, b)):
+            return kind
+        if a.casefold() == b.casefold():
+            return CASE
+        if len(a) != len(b) and (kind := _affix(old, new)):
+            return kind
+        return Kind("whitespace") if a[0] == b[0] and a.split() == b.split() else OTHER
+
+    def _judge_digits(self, old: str, new: str) -> Kind | None:
+        if old[0] == "0" and old.isdigit():
+            bare = new.removesuffix(".0")
+            return ZEROS if len(bare) < len(old) and bare.zfill(len(old)) == old else None
+        numbers = self.numbers(old, new)
+        if numbers is None:
+            return DATE if values.same_moment(old, new, self.orders) else None
+        a, b = numbers
+        if max(a.adjusted(), b.adjusted()) >= _MAX_DIGITS:
+            return NUMBER if a == b and "e" not in (old + new).lower() else OTHER
+        if a == b:
+            return REGROUPED if old.replace(",", "") == new.replace(",", "") else NUMBER
+        return ROUNDED if rounded_to(a, b) is not None else REVISED
+
+
+def rounded_to(old: Decimal, new: Decimal) -> int | None:
+    """The decimal places to which `old` was rounded to give `new`, if it was."""
+    written = max(0, -int(new.as_tuple().exponent))
+    needed = len(f"{new:f}".partition(".")[2].rstrip("0"))
+    fitting = (n for n in range(written, needed - 1, -1) if abs(old - new).scaleb(n) * 2 <= 1)
+    return next(fitting, None)
+
+
+def plainly_revised(old: NDArray[np.float64], new: NDArray[np.float64]) -> Mask:
+    """A shortcut past `judge` for numbers too far apart to be a respelling or a rounding."""
+    with np.errstate(all="ignore"):
+        distance = np.abs(old - new)
+        places = np.floor(-np.log10(1.99 * distance))
+        scaled = new * 10.0**places
+        rounder = (places >= 0) & (np.abs(scaled - np.round(scaled)) < 1e-4)
+        clear: Mask = (distance > 1e-9 * np.maximum(np.abs(old), np.abs(new))) & ~rounder
+    return clear
+
+
+def _damaged(old: str, new: str) -> bool:
+    return len(_damage(new)) > len(_damage(old)) or old.encode("ascii", "replace").decode() == new
+
+
+def _outer_change(old: str, new: str) -> str:
+    """A verb, a place and the spaces, such as "gained trailing \\r"; or "" for a mixture."""
+    for verb, short, long in (("gained", old, new), ("lost", new, old)):
+        if long.startswith(short):
+            return f"{verb} trailing {long[len(short) :]}"
+        if long.endswith(short):
+            return f"{verb} leading {long[: -len(short)]}"
+    return ""
+
+
+def _affix(old: str, new: str) -> Kind | None:
+    verb, short, long = ("gained", old, new) if len(old) < len(new) else ("lost", new, old)
+    if len(long) - len(short) <= _MAX_AFFIX:
+        if long.startswith(short):
+            return Kind(f"{verb}-suffix", long[len(short) :])
+        if long.endswith(short):
+            return Kind(f"{verb}-prefix", long[: -len(short)])
+    return None

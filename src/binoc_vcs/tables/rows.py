@@ -1,0 +1,196 @@
+"""One side's rows: scanned in passes, and fetched by number in bounded memory."""
+
+from __future__ import annotations
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from binoc_vcs.sdk.data.artifacts import Batch, Cell, Table, column_names
+from binoc_vcs.tables.cells import Cells, Indexes, ListCells, Respelling
+from binoc_vcs.tables.joins import distinct
+
+MAX_HELD_CELLS = 1_000_000
+"""How much of a large table is in memory at once."""
+_TOP = 100
+_T = TypeVar("_T")
+
+
+class Rows:
+    """A small table is held whole. A `bulk` one is read again for each pass."""
+
+    def __init__(
+        self, table: Table, *, bulk: bool, respellings: Mapping[int, Respelling] | None = None
+    ) -> None:
+        self.table = table
+        self.bulk = bulk
+        self.respellings = respellings or {}
+        self.width = len(table.columns)
+        """The widest row so far. Like the two counts, it is final after one pass."""
+        self.count = 0
+        self.ragged = 0
+        self.top: Sequence[Sequence[Cell]] = []
+        """The first few rows, once a pass has begun."""
+        self._held = self._cells([])
+        self._held_rows: Indexes = np.empty(0, np.int64)
+        if not bulk:
+            self._held = self._joined(list(self._read()))
+            self._held_rows = np.arange(self.count)
+
+    @property
+    def names(self) -> list[str]:
+        return column_names([*self.table.columns, *[None] * (self.width - len(self.table.columns))])
+
+    def exact(self) -> Rows:
+        """These rows as the file spells them."""
+        if not self.respellings:
+            return self
+        rows = Rows(self.table, bulk=self.bulk)
+        rows.width, rows.count = self.width, self.count
+        return rows
+
+    def glance(self, column: int) -> list[Cell]:
+        return [row[column] for row in self.top if column < len(row)]
+
+    def batches(self) -> Iterable[Cells]:
+        return self._read() if self.bulk else [self._held]
+
+    def scan(self, measure: Callable[[Cells], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
+        """One pass. Each array that `measure` gives for a batch, joined over all batches."""
+        # Growing one buffer each leaves no second copy, as joining a list of arrays would.
+        shapes = measure(self._cells([]))
+        buffers = [bytearray() for _ in shapes]
+        for cells in self.batches():
+            for buffer, part in zip(buffers, measure(cells), strict=True):
+                buffer += part.tobytes()
+        return [np.frombuffer(b, shape.dtype) for b, shape in zip(buffers, shapes, strict=True)]
+
+    def fits(self, rows: int) -> bool:
+        return not self.bulk or rows * self.width <= MAX_HELD_CELLS
+
+    def hold(self, rows: Indexes) -> None:
+        """Keep these rows in memory, so that asking for any of them costs no further pass."""
+        if not self._holds(rows):
+            wanted = distinct(rows)
+            self._held = self._joined(list(self._passing(wanted)))
+            self._held_rows = wanted
+
+    def take(self, rows: Indexes) -> Cells:
+        self.hold(rows)
+        return self._held.take(np.searchsorted(self._held_rows, rows))
+
+    def fetch(self, rows: Indexes, size: int | None = None) -> Iterator[Cells]:
+        """These rows in the order given, `size` at a time."""
+        size = size or chunk_size(self)
+        if len(rows) <= size or self._holds(rows):
+            for start in range(0, len(rows), size):
+                yield self.take(rows[start : start + size])
+        elif np.all(rows[1:] > rows[:-1]):
+            yield from self._streamed(rows, size)
+        else:
+            yield from self._spilled(rows, size)
+
+    def _streamed(self, rows: Indexes, size: int) -> Iterator[Cells]:
+        waiting: list[Cells] = []
+        for cells in self._passing(rows):
+            waiting.append(cells)
+            while sum(map(len, waiting)) >= size:
+                joined = self._joined(waiting)
+                yield joined.take(np.arange(size))
+                waiting = [joined.take(np.arange(size, len(joined)))]
+        if sum(map(len, waiting)):
+            yield self._joined(waiting)
+
+    def _spilled(self, rows: Indexes, size: int) -> Iterator[Cells]:
+        """Deal the rows out to one run of a temporary file for each chunk."""
+        order = np.argsort(rows).astype(np.int32)
+        offsets: list[list[int]] = [[] for _ in range(0, len(rows), size)]
+        with tempfile.TemporaryFile(prefix="binoc-") as spill:
+            for number, cells in enumerate(self._streamed(rows[order], size)):
+                places = order[number * size : (number + 1) * size]
+                chunks = places // size
+                for chunk in np.flatnonzero(np.bincount(chunks)):
+                    chosen = np.flatnonzero(chunks == chunk)
+                    offsets[chunk].append(spill.tell())
+                    pickle.dump((places[chosen], cells.take(chosen)), spill)
+            for chunk_offsets in offsets:
+                parts = []
+                for offset in chunk_offsets:
+                    spill.seek(offset)
+                    parts.append(pickle.load(spill))
+                joined = self._joined([cells for _, cells in parts])
+                yield joined.take(np.argsort(np.concatenate([places for places, _ in parts])))
+
+    def _passing(self, ascending: Indexes) -> Iterator[Cells]:
+        start = 0
+        for cells in self.batches():
+            low, high = np.searchsorted(
+                ascending, np.array([start, start + len(cells)], ascending.dtype)
+            )
+            if high > low:
+                yield cells.take(ascending[low:high] - start)
+            start += len(cells)
+            if high == len(ascending):
+                return
+
+    def _holds(self, rows: Indexes) -> bool:
+        held = self._held_rows
+        if not self.bulk or not len(rows):
+            return True
+        return len(rows) <= len(held) and bool(
+            np.all(held[np.searchsorted(held[:-1], rows)] == rows)
+        )
+
+    def _read(self) -> Iterator[Cells]:
+        count = ragged = 0
+        header = len(self.table.columns)
+        for batch in self.table.read():
+            cells = self._cells(batch)
+            if isinstance(batch, Sequence):
+                ragged += sum(len(row) != header for row in batch)
+            elif batch.width != header:
+                ragged += len(batch)
+            if not self.top:
+                self.top = cells.take(np.arange(min(_TOP, len(cells)))).rows()
+            count += len(cells)
+            self.width = max(self.width, cells.width)
+            yield cells.respelled(self.respellings) if self.respellings else cells
+        self.count, self.ragged = count, ragged
+
+    def _cells(self, batch: Batch) -> Cells:
+        if not self.bulk:
+            return ListCells.of(batch if isinstance(batch, Sequence) else batch.rows())
+        from binoc_vcs.tables.frames import FrameCells
+
+        return FrameCells.of(ListCells.of(batch) if isinstance(batch, Sequence) else batch)
+
+    def _joined(self, parts: Sequence[Cells]) -> Cells:
+        return parts[0].followed_by(parts[1:]) if parts else self._cells([])
+
+
+def chunk_size(*sides: Rows) -> int:
+    return max(1, MAX_HELD_CELLS // max(1, *(side.width for side in sides)))
+
+
+def both(sides: Sequence[Rows], work: Callable[[int], _T]) -> tuple[_T, _T]:
+    """Do something for side 0 and side 1: at once if they are large, as that frees the GIL."""
+    if not sides[0].bulk:
+        return work(0), work(1)
+    from multiprocessing.pool import ThreadPool
+
+    # Its threads are daemons, so Ctrl-C does not wait for the other side.
+    with ThreadPool(1) as pool:
+        second = pool.apply_async(work, (1,))
+        return work(0), second.get()
+
+
+def aligned(sides: Sequence[Rows], rows: Sequence[Indexes]) -> Iterator[tuple[slice, Cells, Cells]]:
+    """Paired rows side by side, in chunks, each with its place among the pairs."""
+    size = chunk_size(*sides)
+    streams = [side.fetch(wanted, size) for side, wanted in zip(sides, rows, strict=True)]
+    for start in range(0, len(rows[0]), size):
+        yield slice(start, start + size), *both(sides, lambda n: next(streams[n]))

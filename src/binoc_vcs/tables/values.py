@@ -1,0 +1,124 @@
+"""What a cell's text means: blank, a number, a date."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+
+from binoc_vcs.sdk.data.artifacts import NULL, Cell
+
+LOOSE_NUMBER = r"^(-?)0*([0-9]+?)(?:[.,]0*|([.,][0-9]*[1-9])0*)?$"
+"""Its groups are a number without the zeros that pad it."""
+PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
+_CONTINUATION = "[\u0080-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+DAMAGE = (
+    f"\ufffd|[ÂÃ]{_CONTINUATION}|â€|ï»¿|"
+    f"(?:[ÄÅÎÏÐÑØÙ]{_CONTINUATION}){{2}}|[ä-é]{_CONTINUATION}{{2}}[ä-é]"
+)
+"""The replacement character, or UTF-8 that was read as Windows-1252."""
+
+_loose_number = re.compile(LOOSE_NUMBER).match
+_NUMBERS = {
+    mark: re.compile(
+        rf"([-+−]?)(\d{{1,3}}(?:[{group} '\u00a0\u202f]\d{{3}})+|\d*)"
+        rf"(?:[{mark}](\d*))?([eE][-+]?\d{{1,3}})?",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+_MONTHS = "january february march april may june july august september october november december"
+_DATE = re.compile(
+    r"(?:(\d{4})(\d\d)(\d\d)|(\d{1,4}|[a-z]{3,9})[-/. ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4}))"
+    r"(?:[t ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?",
+    re.ASCII,
+)
+_QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
+_NO_VALUE = frozenset(["na", "n/a", "nan", "null", "none", "-", "--", ".", "..", "?", "#n/a"])
+
+
+def is_blank(cell: Cell) -> bool:
+    return not cell or cell.isspace() or cell == NULL
+
+
+def loose(cell: Cell) -> str:
+    """The cell without case, outer spaces or padding zeros. Used to find rows, never to count."""
+    if cell is None or cell == NULL:
+        return ""
+    text = cell.strip().lower()
+    padded = text[:1] in "-0" or text[-1:] in "0.,"
+    return "".join(found.groups("")) if padded and (found := _loose_number(text)) else text
+
+
+def filled(cells: Iterable[Cell]) -> list[str]:
+    """The cells that hold a value."""
+    texts = (cell.strip() for cell in cells if cell and cell != NULL)
+    return [text for text in texts if text and text.lower() not in _NO_VALUE]
+
+
+def looks_numeric(text: str) -> bool:
+    """Digits, perhaps with a sign, separators, a currency or a percent sign."""
+    return _QUANTITY.fullmatch(text) is not None
+
+
+def number(text: str, mark: str = ".") -> Decimal | None:
+    """The exact value, given the decimal mark. A code with leading zeros is not a number."""
+    found = _NUMBERS[mark].fullmatch(text.strip())
+    if not found:
+        return None
+    sign, whole, fraction, exponent = found.groups("")
+    digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+    if not (digits or fraction) or (len(digits) > 1 and digits[0] == "0"):
+        return None
+    return Decimal(f"{'-' * (sign in ('-', '−'))}{digits or 0}.{fraction}{exponent}")
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """A comma if more cells make sense only with a comma than only with a point."""
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    if not any("," in cell or cell.count(".") > 1 for cell in marked):
+        return "."
+    votes = sum((number(c, ",") is not None) - (number(c, ".") is not None) for c in marked)
+    return "," if votes > 0 else "."
+
+
+@lru_cache(maxsize=1 << 14)
+def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
+    """Year, month, day and time of day. `order` settles 01/02/2024: "dmy" or "mdy"."""
+    found = _DATE.fullmatch(text.strip().lower())
+    if not found:
+        return None
+    first, second, third = found.groups()[:3] if found[1] else found.groups()[3:6]
+    if len(first) == 4 and first.isdigit():
+        year, month, day = first, second, third
+    elif first.isalpha() or (order == "mdy" and second.isdigit()):
+        month, day, year = first, second, third
+    else:
+        day, month, year = first, second, third
+    named = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(month)]
+    try:
+        valid = date(int(year) or 2000, named[0] if named else int(month), int(day))
+    except ValueError:
+        return None
+    hour, minute, seconds, fraction, half, zone = found.groups("")[6:]
+    hours = int(hour or 0) % 12 + 12 * (half == "pm") if half else int(hour or 0)
+    zone = "+0000" if zone in ("z", "utc") else zone.replace(":", "")
+    time = (hours, int(minute or 0), int(seconds or 0), fraction.rstrip("0"), zone)
+    return (year, valid.month, valid.day, *time) if len(year) in (2, 4) else None
+
+
+def same_moment(old: str, new: str, orders: tuple[str, str]) -> bool:
+    """Whether two spellings name one moment. A two-digit year fits any century."""
+    a, b = moment(old, orders[0]), moment(new, orders[1])
+    if not (a and b and a[1:] == b[1:]):
+        return False
+    return str(a[0]).endswith(str(b[0])) or str(b[0]).endswith(str(a[0]))
+
+
+def date_orders(cells: Iterable[str]) -> list[str]:
+    """The orders of day and month under which the most cells are dates."""
+    texts = list(cells)
+    fits = {order: sum(bool(moment(t, order)) for t in texts) for order in ("dmy", "mdy")}
+    return [order for order, count in fits.items() if count == max(fits.values())]

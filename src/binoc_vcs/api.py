@@ -1,0 +1,106 @@
+"""The Python API. Import it from `binoc_vcs`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk.report import Section, Verbosity
+from binoc_vcs.workflows import changelog as changelogs
+from binoc_vcs.workflows import diff as diffs
+from binoc_vcs.workflows import extract as extracts
+from binoc_vcs.workflows import render as renders
+from binoc_vcs.workflows.project import Project
+
+__all__ = ["BinocError", "Changeset", "DiffNode", "changelog", "diff", "extract", "load", "render"]
+Place = str | Path
+
+
+def diff(
+    a: Place | None = None,
+    b: Place | None = None,
+    *,
+    repo: Place | None = None,
+    paths: Sequence[str] = (),
+    staged: bool = False,
+    no_index: bool = False,
+    config: Place | None = None,
+    key: Sequence[str] = (),
+    fetch: bool = False,
+) -> Changeset:
+    """Compare as `git binoc-diff A B` does; with `no_index`, two plain files or folders."""
+    names = [str(name) for name in (a, b) if name is not None]
+    if no_index:
+        [comparison] = diffs.of_paths(names, config=_path(config), key=_several(key))
+    else:
+        project = Project.find(_path(repo), fetch=fetch)
+        comparison = diffs.of_revisions(
+            project, names, _several(paths), staged=staged, config=_path(config), key=_several(key)
+        )
+    return diffs.explain(comparison)
+
+
+def extract(
+    source: Place | Changeset,
+    node: str,
+    aspect: str = "content",
+    *,
+    repo: Place | None = None,
+    snapshots: Sequence[Place] = (),
+    config: Place | None = None,
+    spreadsheet_safe: bool = False,
+) -> Iterator[bytes]:
+    """The changed data of one node, in chunks. `source` is a range, commit, file or changeset."""
+    return extracts.extract(
+        source,
+        node,
+        aspect,
+        repository=_path(repo),
+        snapshots=snapshots,
+        config=_path(config),
+        spreadsheet_safe=spreadsheet_safe,
+    )
+
+
+def changelog(
+    revisions: str | None = None,
+    *,
+    repo: Place | None = None,
+    paths: Sequence[str] = (),
+    releases: bool = False,
+) -> list[Changeset]:
+    """A changeset for each commit that changed data, or for each release. Newest first."""
+    sections = changelogs.of_history(
+        Project.find(_path(repo)), revisions, _several(paths), releases=releases
+    )
+    return [section.labelled() for section in sections]
+
+
+def load(path: Place) -> Changeset:
+    """Read a file that holds one changeset, ours or binoc's."""
+    return renders.load_one(path)
+
+
+def render(
+    changesets: Changeset | Sequence[Changeset],
+    format: str = "markdown",
+    *,
+    verbosity: Verbosity = "examples",
+) -> str:
+    """One changeset as a report, or several as a changelog."""
+    every = [changesets] if isinstance(changesets, Changeset) else changesets
+    report = renders.report(map(Section.of, every))
+    return renders.renderer(format)(
+        replace(report, changelog=every is changesets, verbosity=verbosity)
+    )
+
+
+def _path(place: Place | None) -> Path | None:
+    return None if place is None else Path(place).absolute()
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

@@ -1,0 +1,1 @@
+"""Arguments, output and the one error boundary. A file per command."""

@@ -1,0 +1,50 @@
+"""Run a hook's work in a child process, so that neither a crash nor a slow table blocks git."""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+import click
+
+from binoc_vcs.workflows import QUIET_HOOKS
+
+_CHILD = "BINOC_VCS_IN_HOOK"
+
+timeout = click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    default=10.0,
+    metavar="SECONDS",
+    show_default=True,
+    help="Give up after this long.",
+)
+
+
+def delegated(seconds: float, remedy: str) -> bool:
+    """In the parent: run this same command again, wait for it, and return True."""
+    if _CHILD in os.environ:
+        return False
+    if QUIET_HOOKS in os.environ:
+        return True
+    argv = [
+        sys.executable,
+        "-P",
+        "-c",
+        "from binoc_vcs.cli.main import git_binoc; git_binoc()",
+        *sys.argv[1:],
+    ]
+    try:
+        with tempfile.TemporaryDirectory(prefix="binoc-", ignore_cleanup_errors=True) as scratch:
+            env = os.environ | {_CHILD: "1", "TMPDIR": scratch}
+            done = subprocess.run(
+                argv, env=env, timeout=seconds, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
+            )
+        for line in done.stderr.decode(errors="replace").splitlines():
+            if line.startswith(("error: ", "warning: ")):
+                click.echo(f"binoc: {line}", err=True)
+    except subprocess.TimeoutExpired:
+        click.echo(f"binoc: gave up after {seconds:g} s. {remedy}", err=True)
+    except OSError as error:
+        click.echo(f"binoc: could not run ({error.strerror}). {remedy}", err=True)
+    return True

@@ -1,0 +1,68 @@
+"""`git binoc changelog`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from binoc_vcs.cli import options
+from binoc_vcs.cli.output import Output
+from binoc_vcs.cli.progress import working
+from binoc_vcs.sdk import count
+from binoc_vcs.workflows import changelog as workflow
+from binoc_vcs.workflows import diff, render
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(
+    cls=options.WithPaths,
+    epilog=options.example(
+        "git binoc changelog v1..HEAD -- data/", "git binoc changelog --releases --write"
+    ),
+)
+@click.argument("sources", nargs=-1, metavar="[RANGE | FILE.json...] [-- PATH...]")
+@click.option(
+    "--releases", is_flag=True, help="A section per tag with its net change, not per commit."
+)
+@click.option("--write", is_flag=True, help="Add the missing sections to the changelog file.")
+@options.output
+@options.working
+def changelog(
+    sources: tuple[str, ...],
+    paths: tuple[str, ...] | None,
+    releases: bool,
+    write: bool,
+    fetch: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **shown: Any,
+) -> None:
+    """Combine changesets into one document.
+
+    They come from notes where those are current, else from the data; or from the files given.
+    """
+    output = Output(**shown)
+    files = len(sources) > 1 or any(
+        name.endswith(".json") or Path(name).is_file() for name in sources
+    )
+    if (files and (releases or write)) or (write and paths):
+        raise click.UsageError("--write takes no files or paths, and --releases no files.")
+    if files:
+        report = render.report(workflow.of_files(sources, paths or ()), diff.config_here())
+    else:
+        project, revision = Project.find(fetch=fetch), next(iter(sources), None)
+        with working("Reading history", jobs, scheduler) as spread:
+            if write:
+                path, written = workflow.write(project, revision, releases=releases, spread=spread)
+                said = (
+                    f"Wrote {count(written, 'section')} to {path.name}."
+                    if written
+                    else f"{path.name} needs no new section."
+                )
+                return click.echo(said, err=True)
+            sections = workflow.of_history(
+                project, revision, paths or (), releases=releases, spread=spread
+            )
+        report = render.report(sections, project.config)
+    return output.show(replace(report, changelog=True, by_action=releases))

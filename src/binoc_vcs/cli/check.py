@@ -1,0 +1,29 @@
+"""`git binoc check`."""
+
+import click
+
+from binoc_vcs.cli import options, output
+from binoc_vcs.cli.progress import working
+from binoc_vcs.workflows import check as workflow
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(epilog=options.example("git binoc check origin/main...HEAD"))
+@click.argument("revisions", nargs=-1, metavar="[A [B]]")
+@options.staged
+@options.working
+def check(
+    revisions: tuple[str, ...], staged: bool, fetch: bool, jobs: int | None, scheduler: str | None
+) -> int:
+    """Exit with 1 if the change damages the data.
+
+    It fails on the tags in check.fail_on, as committed at A, and on key policies set to error.
+    """
+    with working("Checking", jobs, scheduler) as spread:
+        faults = workflow.check(Project.find(fetch=fetch), revisions, staged=staged, spread=spread)
+    output.write("".join(f"{fault}\n" for fault in faults))
+    if faults:
+        click.echo(
+            "The check failed. If the change is meant, commit it with --no-verify.", err=True
+        )
+    return int(bool(faults))

@@ -1,0 +1,77 @@
+"""`git binoc-diff`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from binoc_vcs.cli import options
+from binoc_vcs.cli.output import Output
+from binoc_vcs.cli.progress import working
+from binoc_vcs.sdk import Section
+from binoc_vcs.workflows import diff as workflow
+from binoc_vcs.workflows import render
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(
+    cls=options.WithPaths,
+    epilog=options.example(
+        "git binoc-diff v1 v2 -- data/", "git binoc-diff --no-index old.csv new.csv --key id"
+    ),
+)
+@click.argument("revisions", nargs=-1, metavar="[A [B]] [-- PATH...]")
+@options.staged
+@click.option(
+    "--no-index", is_flag=True, help="Compare plain files or folders, each with the next."
+)
+@options.reading
+@options.output
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if anything differs.")
+@click.option("--note", is_flag=True, help="Also record the changeset as a note on B.")
+@options.working
+def diff(
+    revisions: tuple[str, ...],
+    paths: tuple[str, ...] | None,
+    staged: bool,
+    no_index: bool,
+    config: Path | None,
+    key: tuple[str, ...],
+    exit_code: bool,
+    note: bool,
+    fetch: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **shown: Any,
+) -> int:
+    """Say what changed in the data.
+
+    Takes A B, A..B or A...B, as git diff does. Without B it compares with the working tree, and
+    without A from HEAD.
+    """
+    output = Output(**shown)
+    if no_index and (staged or note):
+        raise click.UsageError("--no-index works outside git, so not with --staged or --note.")
+    with working("Comparing", jobs, scheduler) as spread:
+        if no_index:
+            comparisons = workflow.of_paths([*revisions, *(paths or ())], config=config, key=key)
+        else:
+            project = Project.find(fetch=fetch)
+            names, limits = (
+                workflow.split_arguments(project, revisions)
+                if paths is None
+                else (revisions, paths)
+            )
+            comparisons = [
+                workflow.of_revisions(project, names, limits, staged=staged, config=config, key=key)
+            ]
+            if note:
+                from binoc_vcs.workflows import record
+
+                record.note(project, comparisons[0], spread)
+        identify = bool(output.formats - {"markdown", "terminal", "html"})
+        changesets = [
+            workflow.explain(comparison, spread, identify=identify) for comparison in comparisons
+        ]
+    output.show(render.report(map(Section, changesets), comparisons[-1].config))
+    return int(exit_code and any(changeset.changed for changeset in changesets))

@@ -1,0 +1,142 @@
+"""The three scripts, and the boundary where failures become messages and exit statuses."""
+
+from __future__ import annotations
+
+import errno
+import logging
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Mapping
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from binoc_vcs.errors import BinocError
+from binoc_vcs.version import __version__
+
+BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
+COMMANDS = {
+    "diff": "diff",
+    "extract": "extract",
+    "init": "init",
+    "record": "record",
+    "changelog": "changelog",
+    "release": "release",
+    "sync": "sync",
+    "draft": "draft",
+    "check": "check",
+    "install": "install",
+    "uninstall": "install",
+    "difftool": "tools",
+    "driver": "tools",
+    "rules": "describe",
+    "schema": "describe",
+}
+"""Each command and its module, which is imported only to run or describe it."""
+HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(COMMANDS[cmd_name], cmd_name) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, epilog="\b\nExample:\n  git binoc diff v1 v2")
+def binoc() -> None:
+    """Say what changed in the data between two revisions, and keep that record."""
+
+
+def scripts() -> Mapping[str, click.Command]:
+    return {
+        "git-binoc": binoc,
+        "git-binoc-diff": _command("diff", "diff"),
+        "dvc-binoc": _command("dvc", "dvc"),
+    }
+
+
+def git_binoc() -> NoReturn:
+    _run(binoc, "git binoc")
+
+
+def git_binoc_diff() -> NoReturn:
+    _run(_command("diff", "diff"), "git binoc-diff")
+
+
+def dvc_binoc() -> NoReturn:
+    _run(_command("dvc", "dvc"), "dvc-binoc")
+
+
+def _command(module: str, name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"binoc_vcs.cli.{module}"), name)
+    return command
+
+
+def _run(command: click.Command, name: str) -> NoReturn:
+    # Worker processes must not import code from the repository they stand in.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    logging.getLogger("binoc_vcs").addHandler(_Warnings())
+    click.version_option(__version__, message="binoc-vcs %(version)s")(command)
+    sys.exit(_status(command, name))
+
+
+def _status(command: click.Command, name: str) -> int:
+    variable = f"_{name.upper().replace(' ', '_').replace('-', '_')}_COMPLETE"
+    try:
+        command._main_shell_completion(HELP, name.replace(" ", "-"), variable)
+        with command.make_context(name, sys.argv[1:], **HELP) as context:  # type: ignore[arg-type]
+            return command.invoke(context) or 0
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (KeyboardInterrupt, click.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
+        return 0
+    except (BinocError, OSError, MemoryError) as error:
+        click.echo(f"error: {explanation(error)}", err=True)
+        return BAD_INPUT
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        click.echo(
+            "error: this is a bug in binoc-vcs. Please report it with the lines above.", err=True
+        )
+        return BUG
+
+
+def explanation(error: BaseException) -> str:
+    from binoc_vcs.sdk.words import visible
+
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Compare fewer files at once, with --jobs 1."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            "The disk is full. Free some space, "
+            f"or point TMPDIR (now {tempfile.gettempdir()}) elsewhere."
+        )
+    return "\n".join(map(visible, str(error).split("\n")))
+
+
+class _Warnings(logging.Handler):
+    """Each warning once, on stderr."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self.said:
+            self.said.add(message)
+            click.echo(f"warning: {explanation(BinocError(message))}", err=True)

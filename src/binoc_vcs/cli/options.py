@@ -1,0 +1,94 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+FILE = click.Path(path_type=Path)
+
+
+class WithPaths(click.Command):
+    """Passes the words after `--` as `paths`, which is None if there is no `--`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else None
+        rest = super().parse_args(ctx, args[:cut])
+        ctx.params["paths"] = None if cut is None else tuple(args[cut + 1 :])
+        return rest
+
+
+def example(*lines: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def _all(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _columns(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, (value or "").split(","))))
+
+
+staged = click.option("--staged", "--cached", is_flag=True, help="Compare with what is staged.")
+fetch = click.option(
+    "--fetch", is_flag=True, help="Download the DVC, LFS or git data that is missing."
+)
+reading = _all(
+    click.option("--config", type=FILE, metavar="FILE", help="Use this config for both sides."),
+    click.option(
+        "--key", metavar="COL[,COL]", callback=_columns, help="Match rows by these columns."
+    ),
+)
+working = _all(
+    fetch,
+    click.option(
+        "--jobs",
+        "-j",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Processes to use. By default, all cores where it pays.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+output = _all(
+    click.option(
+        "--format",
+        metavar="FORMAT",
+        help="markdown, json, html or terminal. By default terminal on a terminal, else markdown.",
+    ),
+    click.option(
+        "--output",
+        "-o",
+        multiple=True,
+        metavar="[FORMAT:]FILE",
+        help="Also write this file. May be repeated.",
+    ),
+    click.option("--quiet", "-q", is_flag=True, help="Print no report."),
+    click.option(
+        "--verbosity", type=click.Choice(["summary", "examples", "full"]), help="How much to show."
+    ),
+    click.option("--stat", is_flag=True, help="One line per file."),
+    click.option(
+        "--color",
+        type=click.Choice(["auto", "always", "never"]),
+        default="auto",
+        help="When to use colour.",
+    ),
+    click.option(
+        "--max-chars",
+        type=click.IntRange(200),
+        metavar="N",
+        help="Fit the Markdown into a comment of this size.",
+    ),
+    click.option("--strict", is_flag=True, help="Exit with 2 if anything could not be read."),
+)

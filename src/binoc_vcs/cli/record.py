@@ -1,0 +1,49 @@
+"""`git binoc record`."""
+
+import click
+
+from binoc_vcs.cli import budget, options
+
+
+@click.command(epilog=options.example("git binoc record --all"))
+@click.argument("revision", default="HEAD", metavar="[COMMIT|RANGE]")
+@click.option("--all", "whole", is_flag=True, help="Record the whole history up to COMMIT.")
+@click.option("--hook", is_flag=True, help="As a hook: be quiet, keep to --timeout, never fail.")
+@budget.timeout
+@options.working
+def record(
+    revision: str,
+    whole: bool,
+    hook: bool,
+    timeout: float,
+    fetch: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Attach each commit's changeset as a note.
+
+    Notes that are current are skipped, so an interrupted run resumes where it stopped.
+    """
+    if hook and budget.delegated(timeout, "`git binoc record` finishes the note."):
+        return
+    from binoc_vcs.cli.progress import working
+    from binoc_vcs.sdk import count
+    from binoc_vcs.workflows import record as workflow
+    from binoc_vcs.workflows.project import Project
+
+    project = Project.find(fetch=fetch)
+    if hook and workflow.replaying(project):
+        return
+    with working("Recording", 1 if hook else jobs, scheduler) as spread:
+        outcome = workflow.record(project, revision, whole=whole, spread=spread)
+    click.echo(
+        f"Recorded {count(outcome.recorded, 'commit')}; "
+        f"{outcome.current:,} already had a current note.",
+        err=True,
+    )
+    if outcome.incomplete:
+        click.echo(
+            f"warning: {count(outcome.incomplete, 'commit')} could not be recorded. "
+            "`git binoc changelog` says why; --fetch gets missing data.",
+            err=True,
+        )

@@ -1,0 +1,43 @@
+"""`git binoc release`."""
+
+import click
+
+from binoc_vcs.cli import options, output
+from binoc_vcs.cli.progress import working
+from binoc_vcs.workflows import release as workflow
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(
+    epilog=options.example("git binoc release v1.1.0 && git push --follow-tags && git binoc sync")
+)
+@click.argument("tag")
+@click.option("--dry-run", is_flag=True, help="Only print the entry.")
+@click.option("--allow-incomplete", is_flag=True, help="Release even if some data cannot be read.")
+@options.working
+def release(
+    tag: str,
+    dry_run: bool,
+    allow_incomplete: bool,
+    fetch: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Write the net change into the changelog, commit and tag.
+
+    The change is counted from the previous release. If a step fails, every step is undone.
+    """
+    with working("Comparing", jobs, scheduler) as spread:
+        done = workflow.release(
+            Project.find(fetch=fetch),
+            tag,
+            dry_run=dry_run,
+            allow_incomplete=allow_incomplete,
+            spread=spread,
+        )
+    output.write(done.text)
+    if done.step:
+        click.echo(f"Suggested version step: {done.step}.", err=True)
+    click.echo(
+        "Nothing was changed (--dry-run)." if dry_run else f"Committed and tagged {tag}.", err=True
+    )

@@ -1,0 +1,19 @@
+"""`git binoc sync`."""
+
+import click
+
+from binoc_vcs.cli import options
+from binoc_vcs.workflows import record
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(epilog=options.example("git binoc sync origin"))
+@click.argument("remote", required=False)
+def sync(remote: str | None) -> None:
+    """Fetch, merge and push the notes.
+
+    Clone, pull and push do not carry notes. This never forces, and keeps every note of both sides.
+    """
+    name, received, sent = record.sync(Project.find(fetch=True), remote)
+    done = [f"Received notes from {name}."] * received + [f"Sent notes to {name}."] * sent
+    click.echo(" ".join(done) or f"The notes are the same here and at {name}.", err=True)

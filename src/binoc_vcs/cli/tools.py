@@ -1,0 +1,41 @@
+"""`git binoc difftool` and `driver`, which git calls."""
+
+import click
+
+from binoc_vcs.cli import options, output
+from binoc_vcs.cli.main import explanation
+from binoc_vcs.workflows import tools
+from binoc_vcs.workflows.project import Project
+
+
+@click.command(
+    epilog=options.example("git binoc install --difftool && git difftool -y -t binoc v1 v2")
+)
+@click.argument("local")
+@click.argument("remote")
+@click.argument("merged", default="")
+def difftool(local: str, remote: str, merged: str) -> None:
+    """Compare two files or folders for git difftool."""
+    output.Output().show(tools.difftool(Project.find(), local, remote, merged), paged=False)
+
+
+@click.command(
+    context_settings={"ignore_unknown_options": True},
+    epilog=options.example("git binoc install --driver && git diff v1 v2"),
+)
+@click.argument("arguments", nargs=-1)
+def driver(arguments: tuple[str, ...]) -> None:
+    """Summarise one file for git diff.
+
+    This always exits with 0, because git would stop the whole diff otherwise.
+    """
+    try:
+        result = tools.driver(Project.find(), arguments)
+        if isinstance(result, bytes):
+            output.write(result)
+        else:
+            output.Output("terminal").show(result, paged=False)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        output.write(f"{' '.join(arguments[:1])} could not be summarised: {explanation(error)}\n")

@@ -1,0 +1,1 @@
+"""Renderers know no verbs: they read summaries, tags, claims, table counts and blocks."""

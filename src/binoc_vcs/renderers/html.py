@@ -1,0 +1,112 @@
+"""One self-contained page. It needs no network, and no script except to filter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from binoc_vcs.changeset import paths
+from binoc_vcs.renderers import outline
+from binoc_vcs.renderers.outline import Entry
+from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Report, Section, words
+
+_TOTALS = {
+    "rows_added": "rows added",
+    "rows_removed": "rows removed",
+    "cells_changed": "cells changed",
+}
+_MAX_TIMELINES = 30
+
+
+@dataclass(frozen=True)
+class Point:
+    """A table as of one section of a changelog."""
+
+    section: int
+    rows: int | None
+    churn: int
+
+
+def render(report: Report) -> str:
+    # A page has room for every stored example.
+    report = replace(report, max_examples=max(report.max_examples, MAX_EXAMPLES))
+    outlines = [outline.outline(section.changeset, report) for section in report.sections]
+    environment = Environment(
+        loader=PackageLoader("binoc_vcs.renderers"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "visible": lambda value: words.visible(str(value)),
+        "number": "{:,}".format,
+    }
+    return environment.get_template("report.html").render(
+        report=report,
+        sections=list(zip(report.sections, outlines, strict=True)),
+        tags=sorted(
+            {tag for found in outlines for e in (*found.claims, *found.entries) for tag in e.tags}
+        ),
+        timelines=_timelines(report.sections) if report.changelog else {},
+        outline=outline,
+        totals=_totals,
+        tree=_tree,
+        kinds={"cells": CELLS, "rows": ROWS},
+    )
+
+
+def _totals(section: Section) -> dict[str, int]:
+    nodes = list(section.changeset.root.walk())
+    files = {paths.outermost(n.path) for n in nodes if n.summary and n.item_type != "directory"}
+    totals = Counter({"file" if len(files) == 1 else "files": len(files)})
+    for node in nodes:
+        for field, label in _TOTALS.items():
+            totals[label] += node.details.get("table", {}).get(field, 0)
+    return {label.replace("s ", " ") if n == 1 else label: n for label, n in totals.items() if n}
+
+
+def _tree(entries: Sequence[Entry]) -> dict[str, Any]:
+    """Folders as dicts by name; the key "" holds the numbers of the entries at that path."""
+    root: dict[str, Any] = {}
+    for number, entry in enumerate(entries):
+        folder = root
+        for segment in entry.path.split("/"):
+            folder = folder.setdefault(paths.name(segment) or "?", {})
+        folder.setdefault("", []).append(number)
+    return root
+
+
+def _timelines(sections: Sequence[Section]) -> dict[str, list[Point]]:
+    """Each table's size and churn, oldest first, following it through moves."""
+    known: dict[str, dict[int, Point]] = {}
+    for number, section in reversed(list(enumerate(sections))):
+        for node in section.changeset.root.walk():
+            if node.action == "move":
+                for old in [
+                    p for p in known if node.sources and paths.contains(node.sources[0].path, p)
+                ]:
+                    known[node.path + old[len(node.sources[0].path) :]] = known.pop(old)
+            if table := node.details.get("table"):
+                churn = table["rows_added"] + table["rows_removed"] + table["rows_modified"]
+                known.setdefault(node.path, {})[number] = Point(number, table["rows_after"], churn)
+            elif "rows" in node.details:
+                rows = node.details["rows"]
+                known.setdefault(node.path, {})[number] = Point(
+                    number, rows * (node.action != "remove"), rows
+                )
+    timelines = {}
+    for path in sorted(sorted(known, key=lambda path: -len(known[path]))[:_MAX_TIMELINES]):
+        points, rows = [], None
+        for number in reversed(range(len(sections))):
+            points.append(
+                known[path].get(number, Point(number, None if sections[number].notice else rows, 0))
+            )
+            rows = points[-1].rows
+        timelines[path] = points
+    return timelines

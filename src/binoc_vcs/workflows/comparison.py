@@ -1,0 +1,132 @@
+"""From two snapshots and a config to a changeset. Every other workflow goes through here."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from binoc_vcs.changeset import paths, wire
+from binoc_vcs.changeset.model import Changeset, Side
+from binoc_vcs.config.load import with_key
+from binoc_vcs.config.model import Config
+from binoc_vcs.engine import registry
+from binoc_vcs.engine.compare import Map, compare
+from binoc_vcs.engine.run import Run
+from binoc_vcs.git.objects import Objects
+from binoc_vcs.sdk import Item, Node
+from binoc_vcs.sdk.data.semantics import Borrowed
+from binoc_vcs.sdk.rules import FAMILIES, Pack
+from binoc_vcs.sources.pathspec import Pathspec
+from binoc_vcs.sources.prepare import Scope, Sides, keep, prepare
+from binoc_vcs.sources.snapshot import Change, Snapshot, identities
+from binoc_vcs.workflows.project import Project
+
+PREFIX = "binoc-vcs."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    objects: Objects | None
+    left: Snapshot
+    right: Snapshot
+    config: Config
+    left_config: Config | None = None
+    """Says how to parse the old side, if that has a config of its own."""
+    key: tuple[str, ...] = ()
+    pathspec: Pathspec = Pathspec()
+    data_only: bool = False
+    for_history: bool = False
+    """The result is to be stored in git, so `history.values` applies."""
+    new_side_only: bool = False
+
+    @classmethod
+    def of(
+        cls, project: Project, left: Snapshot, right: Snapshot, config: Config | None = None
+    ) -> Comparison:
+        """Under `config`, or else under the configs that the two revisions hold."""
+        if config:
+            return cls(project.objects, left, right, config, config)
+        config = project.config_at(right) or project.config
+        return cls(project.objects, left, right, config, project.usable_config_at(left))
+
+    @cached_property
+    def run(self) -> Run:
+        new = (with_key(self.config, self.key) if self.key else self.config).dataset
+        old = self.left_config.dataset if self.left_config else Borrowed(**vars(new))
+        values = self.config.history.values if self.for_history else "always"
+        return Run(
+            rules_of(self.config),
+            {"from": old, "to": new},
+            self.config.rules.options,
+            values,
+            self.new_side_only,
+        )
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.config.dataset, self.config.history.changelog, self.pathspec)
+
+    @cached_property
+    def sides(self) -> Sides:
+        """The snapshots with data in place of pointers, and only the changes that are covered."""
+        left, right = prepare(self.objects, self.left, self.right, self.scope)
+        if self.data_only and self.config.dataset.include is None:
+            return keep(left, right, self._is_data)
+        return left, right
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """What decides the changeset, beside the two snapshots."""
+        left = self.left_config.fingerprint if self.left_config else "none"
+        return {
+            "format": wire.FORMAT,
+            "config": self.config.fingerprint,
+            "from-config": left,
+            "scope": "data" if self.data_only else "all",
+            "values": self.config.history.values if self.for_history else "always",
+        } | ({"key": json.dumps(self.key)} if self.key else {})
+
+    @property
+    def fingerprint(self) -> str:
+        """Of a comparison of two whole git trees. Nothing needs to be read to know it."""
+        facts = json.dumps([self.left.tree, self.right.tree, self.settings], sort_keys=True)
+        return hashlib.sha256(facts.encode()).hexdigest()[:32]
+
+    def changeset(self, spread: Map = map, *, identify: bool = True) -> Changeset:
+        """Without `identify`, plain files are not hashed, and `extract` cannot use the result."""
+        left, right = self.sides
+        found = compare(self.run, left.root, right.root, spread)
+        metadata = self.settings | {"packs": self.run.rules.version}
+        if identify:
+            metadata["from"], metadata["to"] = identities(left, right)
+        if self.pathspec != Pathspec():
+            metadata["paths"] = json.dumps(self.pathspec.specs)
+        elif left.tree and right.tree:
+            metadata["fingerprint"] = self.fingerprint
+        return self.named(replace(found, metadata={PREFIX + k: v for k, v in metadata.items()}))
+
+    def named(self, changeset: Changeset) -> Changeset:
+        """Put this comparison's names and commits on a changeset of the same trees."""
+        commits = {"from-commit": self.left.commit, "to-commit": self.right.commit}
+        return replace(
+            changeset,
+            from_snapshot=paths.printable(self.left.name),
+            to_snapshot=paths.printable(self.right.name),
+            metadata={**changeset.metadata, **{PREFIX + k: v for k, v in commits.items() if v}},
+        )
+
+    def _is_data(self, change: Change) -> bool:
+        items: dict[Side, Item | None] = {"to": change.right, "from": change.left}
+        nodes = (
+            Node(item, side, paths.of(change.path), item.external)
+            for side, item in items.items()
+            if item
+        )
+        return any(node.item.kind == "folder" or self.run.holds_data(node) for node in nodes)
+
+
+def rules_of(config: Config) -> Pack:
+    order = {family: getattr(config.rules, family) for family in FAMILIES}
+    return registry.arrange(registry.installed(), order, config.rules.disable)

@@ -1,0 +1,26 @@
+"""`git binoc rules` and `schema`."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from binoc_vcs.config import typed
+from binoc_vcs.config.model import Config
+from binoc_vcs.sdk import Descriptor
+from binoc_vcs.sdk.rules import FAMILIES
+from binoc_vcs.workflows.comparison import rules_of
+from binoc_vcs.workflows.diff import config_here
+
+
+def rules() -> tuple[str, dict[str, list[Descriptor]]]:
+    """The installed packs, and each family's rules in the order that this folder's config gives."""
+    pack = rules_of(config_here())
+    return pack.version, {
+        family: [r.descriptor for r in getattr(pack, family)] for family in FAMILIES
+    }
+
+
+def schemas() -> dict[str, Any]:
+    changeset = json.loads(files("binoc_vcs.changeset").joinpath("schema.json").read_bytes())
+    config = {"$schema": changeset["$schema"], "title": "binoc-vcs config", **typed.schema(Config)}
+    return {"changeset": changeset, "config": config}

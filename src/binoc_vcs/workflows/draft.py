@@ -1,0 +1,45 @@
+"""`git binoc draft`: the changelog entry for what is staged."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from binoc_vcs.git.repository import encode
+from binoc_vcs.sdk import Section
+from binoc_vcs.workflows import diff, files, render
+from binoc_vcs.workflows.project import Project
+
+_HEADING = b"Data changes:"
+
+
+def draft(project: Project, message: Path | None = None) -> str:
+    """The draft, which is also saved under the git directory. Empty if no data changed."""
+    saved = project.repository.git_dir / "binoc" / "draft.md"
+    saved.unlink(missing_ok=True)
+    comparison = replace(
+        diff.of_revisions(project, (), staged=True), data_only=True, for_history=True
+    )
+    changeset = comparison.changeset(identify=False)
+    if not changeset.changed:
+        return ""
+    report = replace(render.report([Section(changeset)], comparison.config), embedded=True)
+    markdown = render.renderer("markdown")
+    text = markdown(report)
+    saved.parent.mkdir(exist_ok=True)
+    files.write(saved, encode(text))
+    if message:
+        _insert(message, encode(markdown(replace(report, verbosity="summary", groups=()))))
+    return text
+
+
+def _insert(message: Path, summary: bytes) -> None:
+    """Below what the user wrote, and above git's comments and a verbose commit's diff."""
+    text = message.read_bytes()
+    if _HEADING not in text:
+        comments = re.search(rb"\n(?=#)", text)
+        cut = comments.start() if comments else len(text)
+        files.write(
+            message, b"%s\n\n%s\n\n%s%s" % (text[:cut].rstrip(), _HEADING, summary, text[cut:])
+        )

@@ -1,0 +1,163 @@
+"""`git binoc extract`: the changed data behind one node, in full."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.config import load
+from binoc_vcs.engine.extract import extract as extract_node
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git import revisions
+from binoc_vcs.sdk import words
+from binoc_vcs.sources import git
+from binoc_vcs.sources.pathspec import Pathspec
+from binoc_vcs.sources.snapshot import Snapshot, identities
+from binoc_vcs.workflows import diff, render
+from binoc_vcs.workflows.comparison import PREFIX, Comparison
+from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows.records import parent_of
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
+_CHUNK = 1 << 16
+
+
+def extract(
+    source: str | Path | Changeset,
+    path: str,
+    aspect: str = "content",
+    *,
+    repository: Path | None = None,
+    snapshots: Sequence[str | Path] = (),
+    config: Path | None = None,
+    key: Sequence[str] = (),
+    fetch: bool = False,
+    spreadsheet_safe: bool = False,
+) -> Iterator[bytes]:
+    if isinstance(source, Changeset) or Path(source).is_file():
+        changeset = source if isinstance(source, Changeset) else render.load_one(source)
+        comparison = _reopened(changeset, repository, snapshots, config, fetch)
+    else:
+        project = Project.find(repository, fetch=fetch)
+        comparison = Comparison.of(
+            project, *_endpoints(project, str(source)), load.from_file(config)
+        )
+        comparison = replace(comparison, key=tuple(key))
+        changeset = comparison.changeset()
+        path = path if _nodes(changeset, path) else project.repository.prefix + path
+    left, right = comparison.sides
+    parts = extract_node(comparison.run, left.root, right.root, _node(changeset, path), aspect)
+    return _encoded(parts, spreadsheet_safe)
+
+
+def _endpoints(project: Project, source: str) -> tuple[Snapshot, Snapshot]:
+    if source.endswith(".json") and not revisions.find(project.repository, source):
+        raise BinocError(f"Cannot read {source}: there is no such file.")
+    if revisions.endpoints(project.repository, source):
+        return diff.snapshots(project, [source])
+    [commit] = revisions.log(
+        project.repository, "-1", revisions.resolve(project.repository, source)
+    )
+    if commit.oid in revisions.shallow_boundary(project.repository):
+        raise BinocError(
+            f"This shallow clone lacks the parent of {source}. Run `git fetch --deepen 1`."
+        )
+    return parent_of(project, commit), git.revision(project.objects, source)
+
+
+def _reopened(
+    changeset: Changeset,
+    repository: Path | None,
+    snapshots: Sequence[str | Path],
+    config: Path | None,
+    fetch: bool,
+) -> Comparison:
+    """The comparison that gave a stored changeset, if its snapshots and config are as they were."""
+    recorded = {key.removeprefix(PREFIX): value for key, value in changeset.metadata.items()}
+    names = changeset.from_snapshot, changeset.to_snapshot
+    if not snapshots and recorded.get("from", "").startswith("git:"):
+        project = Project.find(repository, fetch=fetch)
+        left, right = (
+            _recorded(project, name, side, recorded)
+            for name, side in zip(names, ("from", "to"), strict=True)
+        )
+        comparison = Comparison.of(project, left, right, load.from_file(config))
+    else:
+        if not snapshots and not all(Path(name).exists() for name in names):
+            raise BinocError(
+                f"{names[0]} and {names[1]} are not both here. Say where they are with --snapshots."
+            )
+        [comparison] = diff.of_paths(snapshots or names, config=config)
+    comparison = replace(
+        comparison,
+        key=tuple(json.loads(recorded.get("key", "[]"))),
+        pathspec=Pathspec.parse(json.loads(recorded.get("paths", "[]"))),
+        data_only=recorded.get("scope") == "data",
+    )
+    if recorded.get("config", comparison.config.fingerprint) != comparison.config.fingerprint:
+        raise BinocError(
+            "The changeset was made under another config. Name that one with --config."
+        )
+    for name, side, now in zip(names, ("from", "to"), identities(*comparison.sides), strict=True):
+        if recorded.get(side, now) != now:
+            raise BinocError(
+                f"The snapshot {name} has changed since the changeset was made. Compare again."
+            )
+    return comparison
+
+
+def _recorded(project: Project, name: str, side: str, recorded: dict[str, str]) -> Snapshot:
+    scheme, _, tree = recorded.get(side, "").partition(":")
+    if scheme != "git":
+        return git.uncommitted(project.objects, staged=name == "staged")
+    if not revisions.find(project.repository, tree, "tree"):
+        raise BinocError(f"This repository does not have the snapshot {name}. Fetch it first.")
+    return git.tree(project.objects, tree, name, recorded.get(f"{side}-commit"))
+
+
+def _nodes(changeset: Changeset, path: str) -> list[DiffNode]:
+    return [node for node in changeset.root.walk() if node.path == path.removeprefix("./")]
+
+
+def _node(changeset: Changeset, path: str) -> DiffNode:
+    if found := _nodes(changeset, path):
+        return found[-1]
+    changed = [node.path for node in changeset.root.walk() if node.summary and node.path]
+    nearest = dict.fromkeys([*get_close_matches(path, changed), *changed])
+    choices = (
+        f"The changed ones are {words.series(nearest, 20)}." if changed else "Nothing changed."
+    )
+    raise BinocError(f"'{path}' is not a changed node. {choices}")
+
+
+def _encoded(
+    parts: Iterable[bytes | Sequence[str | None]], spreadsheet_safe: bool
+) -> Iterator[bytes]:
+    buffer = io.StringIO()
+    # The csv module quotes a lone CR only if the line end has one, so the line end is cut off.
+    writer = csv.writer(buffer, lineterminator="\r\n")
+    for part in parts:
+        if isinstance(part, bytes):
+            yield part
+            continue
+        writer.writerow([_neutral(cell or "") for cell in part] if spreadsheet_safe else part)
+        buffer.seek(buffer.tell() - 2)
+        buffer.write("\n")
+        buffer.truncate()
+        if buffer.tell() > _CHUNK:
+            yield buffer.getvalue().encode()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue().encode()
+
+
+def _neutral(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -1,0 +1,92 @@
+"""Git hooks for people without the pre-commit framework. A hook that was there keeps running."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git.repository import Repository
+from binoc_vcs.workflows import files
+
+COMMANDS = {
+    "pre-commit": "git binoc draft",
+    "post-commit": "git binoc record --hook",
+    "post-merge": "git binoc record --hook ORIG_HEAD..HEAD",
+    "prepare-commit-msg": 'case "$2" in\n    "" | message | template) '
+    'git binoc draft --message "$1" ;;\nesac',
+}
+_MARK = "# Installed by binoc-vcs."
+_EARLIER = ".before-binoc"
+_SCRIPT = """\
+#!/bin/sh
+{mark} `git binoc uninstall --hooks` removes it.
+earlier="$(dirname "$0")/{name}{earlier}"
+# The pre-commit framework must not be started again by a hook that it is running.
+[ -n "$PRE_COMMIT_RUNNING_LEGACY" ] && grep -qs hook-impl "$earlier" && earlier=
+if [ -x "$earlier" ]; then
+    "$earlier" "$@" || exit
+fi
+for replay in rebase-merge rebase-apply sequencer; do
+    [ -d "$(git rev-parse --git-path $replay)" ] && exit 0
+done
+command -v git-binoc >/dev/null || exit 0
+{command}
+exit 0
+"""
+
+
+def script(name: str) -> str:
+    return _SCRIPT.format(mark=_MARK, name=name, earlier=_EARLIER, command=COMMANDS[name])
+
+
+def install(repository: Repository, names: Iterable[str]) -> Iterator[str]:
+    scope = repository.ask("config", "--show-scope", "--get", "core.hooksPath") or ""
+    if scope.startswith(("global", "system")):
+        raise BinocError(
+            "core.hooksPath is shared by all your repositories, so no hook was installed. "
+            "Set it for this one: `git config core.hooksPath .git/hooks`."
+        )
+    folder = repository.git_path("hooks")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        hook, earlier, text = (
+            _ours(folder, name) or folder / name,
+            folder / (name + _EARLIER),
+            script(name).encode(),
+        )
+        if _ours(folder, name):
+            if hook.read_bytes() == text:
+                continue
+        elif hook.exists() or hook.is_symlink():
+            if earlier.exists():
+                raise BinocError(f"Both {hook} and {earlier} exist. Merge them into the first.")
+            hook.rename(earlier)
+            yield f"Kept the existing {name} hook as {earlier.name}; it runs first"
+        files.write(hook, text)
+        hook.chmod(0o755)
+        yield f"Installed the {name} hook"
+
+
+def uninstall(repository: Repository) -> Iterator[str]:
+    folder = repository.git_path("hooks")
+    for name in COMMANDS:
+        if hook := _ours(folder, name):
+            hook.unlink()
+            yield f"Removed the {name} hook"
+            if (earlier := folder / (name + _EARLIER)).exists() or earlier.is_symlink():
+                earlier.rename(hook)
+                yield f"Restored the earlier {name} hook"
+    drafts = repository.git_dir / "binoc"
+    if drafts.is_dir():
+        (drafts / "draft.md").unlink(missing_ok=True)
+        if not any(drafts.iterdir()):
+            drafts.rmdir()
+
+
+def _ours(folder: Path, name: str) -> Path | None:
+    """The pre-commit framework renames a hook that it finds to NAME.legacy."""
+    paths = (folder / name, folder / f"{name}.legacy")
+    return next(
+        (path for path in paths if path.is_file() and _MARK.encode() in path.read_bytes()), None
+    )

@@ -1,0 +1,97 @@
+"""Find the settings and paths that match nothing, which are usually typing mistakes."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
+from binoc_vcs.engine.run import RuleError, Run
+from binoc_vcs.engine.trees import child_nodes, root_node
+from binoc_vcs.sdk import Node
+from binoc_vcs.sdk.data.semantics import Correspondence, Dataset, matches_any
+from binoc_vcs.sources.dvc.pointers import is_pointer
+from binoc_vcs.sources.dvc.resolve import resolve_all
+from binoc_vcs.sources.pathspec import Pattern
+from binoc_vcs.sources.snapshot import Snapshot
+from binoc_vcs.workflows.comparison import Comparison
+
+_MAX_OPENED = 16 << 20
+"""A larger archive is not opened just to look for a name."""
+Test = Callable[[Node], bool]
+
+
+def warnings(comparison: Comparison, changeset: Changeset) -> list[Diagnostic]:
+    """The search ends when everything has matched, and says nothing if it cannot see everywhere."""
+    dataset = comparison.config.dataset
+    tests: dict[str, Test] = dict(_tests(dataset)) if comparison.left.root.kind == "folder" else {}
+    if not changeset.changed:
+        tests |= {f"The path '{p.text}'": partial(_has_path, p) for p in comparison.pathspec.wanted}
+    sides: dict[Side, Snapshot] = {"to": comparison.right, "from": comparison.left}
+    for side, snapshot in sides.items():
+        for node in _nodes(comparison, snapshot, side) if tests else ():
+            tests = {name: test for name, test in tests.items() if node and not test(node)}
+            if not tests:
+                break
+    return [
+        Diagnostic("warning", "binoc.matches_nothing", f"{name} matches nothing in either snapshot")
+        for name in tests
+    ]
+
+
+def _tests(dataset: Dataset) -> Iterator[tuple[str, Test]]:
+    for name, entry in dataset.tables.entries.items():
+        yield f"The table entry '{name}'", partial(entry.selects, name)
+    for rule in dataset.files.correspondences:
+        yield f"The correspondence '{rule.name}'", partial(_corresponds, rule)
+    for pattern in dataset.include or ():
+        if not pattern.startswith("!"):
+            yield f"The include pattern '{pattern}'", partial(_included, pattern)
+
+
+def _corresponds(rule: Correspondence, node: Node) -> bool:
+    return any(selector.match(node.path) is not None for selector in (rule.left, rule.right))
+
+
+def _included(pattern: str, node: Node) -> bool:
+    return matches_any((pattern,), node.path)
+
+
+def _has_path(pattern: Pattern, node: Node) -> bool:
+    return pattern.matches(node.path)
+
+
+def _nodes(comparison: Comparison, snapshot: Snapshot, side: Side) -> Iterator[Node | None]:
+    """Folders first, then DVC data, then what is inside files. None is a place out of sight."""
+    files = []
+    for node in _through_folders(comparison.run, root_node(snapshot.root, side)):
+        yield node
+        files.append(node)
+    if comparison.objects and any(node and is_pointer(node.path) for node in files):
+        resolved = resolve_all(comparison.objects.repository, snapshot)
+        files = list(_through_folders(comparison.run, root_node(resolved.root, side)))
+        yield from files
+    waiting = deque(node for node in files if node and node.item.kind == "file")
+    while waiting:
+        file = waiting.popleft()
+        if not comparison.run.may_open(file):
+            continue
+        if (file.item.size() or 0) > _MAX_OPENED:
+            yield None
+        for node in _through_folders(comparison.run, file):
+            yield node
+            if node and node.item.kind == "file":
+                waiting.append(node)
+
+
+def _through_folders(run: Run, top: Node) -> Iterator[Node | None]:
+    waiting = deque([top])
+    while waiting:
+        try:
+            children = child_nodes(run, waiting.popleft()) or ()
+        except RuleError:
+            yield None
+            continue
+        yield from children
+        waiting += (child for child in children if child.item.kind == "folder")

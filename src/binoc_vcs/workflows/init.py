@@ -1,0 +1,125 @@
+"""`git binoc init`: a commented config, from the data at hand."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from binoc_vcs.changeset import paths
+from binoc_vcs.changeset.model import DAMAGE
+from binoc_vcs.config import load
+from binoc_vcs.config.model import Config
+from binoc_vcs.engine.explain import explain
+from binoc_vcs.engine.pairing import Correspondence
+from binoc_vcs.engine.run import RuleError, Run
+from binoc_vcs.engine.trees import child_nodes, root_node
+from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk import Explanation, Node, Pair, words
+from binoc_vcs.sdk.data import TABLE
+from binoc_vcs.sources import git
+from binoc_vcs.sources.snapshot import EMPTY
+from binoc_vcs.workflows import files
+from binoc_vcs.workflows.comparison import Comparison
+from binoc_vcs.workflows.project import Project, config_in
+
+_MAX_TABLES = 200
+_TEMPLATE = """\
+# How git binoc reads this repository. Every key is optional; `git binoc schema config` has all.
+dataset:
+  # Without `include`, history covers the data files, which today are:
+{found}
+  # include: ['data/**']
+  # exclude: ['*.log']
+  tables:
+    # Each key below is unique and never blank today. Keep those that identify a row for good.
+    entries:
+{entries}
+history:
+  changelog: CHANGELOG.md
+  release_tags: '*'
+  values: auto  # keeps the values of DVC and LFS data out of git; or always, or never
+check:
+  fail_on: [{fail_on}]
+"""
+
+
+def init(project: Project) -> tuple[Path, int]:
+    """Returns the new file and the number of tables that it gives a key."""
+    root = project.repository.root
+    path = root / load.FILE
+    if path.exists() or path.is_symlink() or config_in(root):
+        raise BinocError(
+            f"{load.FILE if path.exists() else 'pyproject.toml'} already holds a config. "
+            "Edit it, or delete it first."
+        )
+    now = git.uncommitted(project.objects, staged=False)
+    comparison = Comparison(project.objects, EMPTY, now, Config(), data_only=True)
+    leaves = list(_leaves(comparison.run, root_node(comparison.sides[1].root, "to")))
+    keys = {
+        node.path: _key(comparison, node)
+        for node in leaves[:_MAX_TABLES]
+        if _is_table(comparison.run, node)
+    }
+    found = list(dict.fromkeys(paths.outermost(node.path) for node in leaves))
+    listed = (
+        [*found[:20], f"and {len(found) - 20:,} more"] if len(found) > 20 else found or ["none"]
+    )
+    entries = [line for table, key in keys.items() for line in _entry(table, key)]
+    text = _TEMPLATE.format(
+        found="\n".join(f"  #   {words.visible(name)}" for name in listed),
+        entries="\n".join(f"      {line}" for line in entries or ["# no tables were found"]),
+        fail_on=", ".join(DAMAGE),
+    )
+    files.write(path, text.encode())
+    return path, sum(map(bool, keys.values()))
+
+
+def _leaves(run: Run, node: Node) -> Iterator[Node]:
+    try:
+        children = child_nodes(run, node)
+    except RuleError:
+        children = None
+    if children is None:
+        yield node
+    for child in children or ():
+        yield from _leaves(run, child)
+
+
+def _is_table(run: Run, node: Node) -> bool:
+    try:
+        return run.artifact(node, TABLE) is not None
+    except RuleError:
+        return False
+
+
+def _key(comparison: Comparison, node: Node) -> list[str]:
+    """The key that a comparison of the table with itself infers, if it would pass as declared."""
+
+    def against_itself(run: Run) -> Explanation:
+        pair = Pair(node.path, replace(node, side="from"), node)
+        return explain(run, Correspondence(pair, "modify", None)).explanation
+
+    key: list[str] = against_itself(comparison.run).details.get("table", {}).get("key") or []
+    flawed = (
+        key
+        and "binoc.identity-diagnostic"
+        in against_itself(replace(comparison, key=tuple(key)).run).tags
+    )
+    return [] if flawed else key
+
+
+def _entry(path: str, key: list[str]) -> list[str]:
+    def quoted(value: object) -> str:
+        return words.visible(json.dumps(value, ensure_ascii=False))
+
+    if not key:
+        return [f"# {words.visible(path)}: no key fits; rows are matched by what they hold"]
+    pattern = "/" * ("/" not in path) + re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)
+    return [
+        f"{quoted(path)}:",
+        f"  match: {{source: {{path: {quoted(pattern)}}}}}",
+        f"  row_identity: {{columns: {quoted(key)}}}",
+    ]

@@ -1,0 +1,110 @@
+"""`git binoc install` and `uninstall`. Each yields what it changed, in this repository alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git.repository import Repository, decode, encode, native
+from binoc_vcs.workflows import files, hooks
+from binoc_vcs.workflows.comparison import rules_of
+from binoc_vcs.workflows.project import Project
+
+_DIFFTOOL = {"difftool.binoc.cmd": 'git binoc difftool -- "$LOCAL" "$REMOTE" "$MERGED"'}
+# LFS files keep their `diff=lfs` attribute, and reach the driver under that name.
+_DRIVER = dict.fromkeys(("diff.binoc.command", "diff.lfs.command"), "git binoc driver --")
+_BEGIN, _END = "# binoc-vcs:begin", "# binoc-vcs:end"
+_BLOCK = re.compile(f"{_BEGIN}\n.*?{_END}\n", re.DOTALL)
+
+
+def install(project: Project, parts: set[str]) -> Iterator[str]:
+    repository = project.repository
+    if "difftool" in parts:
+        yield from _set(repository, _DIFFTOOL)
+    if "driver" in parts:
+        own_lfs_driver = repository.ask("config", "--get-regexp", r"^diff\.lfs\.")
+        yield from _set(
+            repository, {k: v for k, v in _DRIVER.items() if not (own_lfs_driver and "lfs" in k)}
+        )
+        yield from _write_attributes(repository, _attributes(project))
+    usual = [name for name in hooks.COMMANDS if name != "prepare-commit-msg"]
+    if names := usual * ("hooks" in parts) + ["prepare-commit-msg"] * ("commit_message" in parts):
+        yield from hooks.install(repository, names)
+
+
+def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
+    repository = project.repository
+    for part, settings in (("difftool", _DIFFTOOL), ("driver", _DRIVER)):
+        for key in settings if part in parts else ():
+            if (repository.ask("config", "--local", "--get", key) or "").startswith("git binoc "):
+                repository.run("config", "--local", "--unset-all", key)
+                yield f"Unset {key}"
+    if "driver" in parts:
+        yield from _write_attributes(repository, "")
+    if "hooks" in parts:
+        yield from hooks.uninstall(repository)
+
+
+def _set(repository: Repository, settings: dict[str, str]) -> Iterator[str]:
+    for key, value in settings.items():
+        current = repository.ask("config", "--local", "--get", key)
+        if current and not current.startswith("git binoc "):
+            raise BinocError(f"{key} is already set to '{current}'. Unset it first.")
+        if current != value:
+            repository.run("config", "--local", key, value)
+            yield f"Set {key}"
+
+
+def _attributes(project: Project) -> str:
+    rules, include = rules_of(project.config), project.config.dataset.include
+    suffixes = {
+        suffix for rule in (*rules.expand, *rules.parse) for suffix in rule.descriptor.suffixes
+    }
+    patterns = [
+        f"*{spelling}" for suffix in sorted(suffixes) for spelling in (suffix, suffix.upper())
+    ]
+    if include is not None:  # an attribute pattern does not reach into a folder that it matches
+        named = [p for p in include if not p.startswith("!")]
+        patterns = [
+            *named,
+            *(f"{'' if '/' in p.rstrip('/') else '**/'}{p.rstrip('/')}/**" for p in named),
+        ]
+    lines = [
+        f"{p.replace(' ', '[[:space:]]')} diff=binoc" for p in (*patterns, "*.dvc", "dvc.lock")
+    ]
+    return "\n".join([_BEGIN, *lines, *_other_drivers(project.repository), _END, ""])
+
+
+def _other_drivers(repository: Repository) -> Iterator[str]:
+    """`info/attributes` outranks `.gitattributes`, so the drivers named there are named again."""
+    if repository.work_tree is None:
+        return
+    listed = decode(repository.run("ls-files", "-z", "--", "*/.gitattributes")).split("\0")
+    for name in (".gitattributes", *filter(None, listed)):
+        path, folder = repository.work_tree / native(name), name.removesuffix(".gitattributes")
+        text = decode(path.read_bytes()) if path.is_file() else ""
+        for pattern, driver in re.findall(
+            r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', text, re.MULTILINE
+        ):
+            anywhere = "**/" if folder and "/" not in pattern else ""
+            yield f"{folder}{anywhere}{pattern.lstrip('/') if folder else pattern} {driver}"
+
+
+def _write_attributes(repository: Repository, block: str) -> Iterator[str]:
+    """Our block goes first, so that the user's own lines win."""
+    path: Path = repository.git_path("info/attributes")
+    before = decode(path.read_bytes()) if path.exists() else ""
+    after = block + _BLOCK.sub("", before)
+    if after == before:
+        return
+    if after:
+        path.parent.mkdir(exist_ok=True)
+        files.write(path, encode(after))
+    else:
+        path.unlink()
+    yield (
+        f"{'Listed the data files in' if block else 'Removed the data files from'} "
+        ".git/info/attributes"
+    )

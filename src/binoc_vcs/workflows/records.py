@@ -1,0 +1,219 @@
+"""Changesets kept as notes: a cache while the data exists, and the record once it is gone."""
+
+from __future__ import annotations
+
+import json
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from binoc_vcs.changeset import wire
+from binoc_vcs.changeset.model import NO_CHANGE, UNAVAILABLE, Changeset
+from binoc_vcs.engine.compare import Map
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git import notes, revisions
+from binoc_vcs.git.revisions import Commit
+from binoc_vcs.sdk import Section
+from binoc_vcs.sdk.data.identity import IdentityError
+from binoc_vcs.sources import git
+from binoc_vcs.sources.snapshot import Snapshot
+from binoc_vcs.workflows.comparison import PREFIX, Comparison
+from binoc_vcs.workflows.project import Project
+
+_SAVE_EVERY = 2.0
+"""Seconds between writes, which is the most that an interrupted run loses."""
+_OPENNESS = ("never", "auto", "always")
+_SHALLOW = (
+    "This shallow clone lacks the history before this point. `git fetch --unshallow` gets it."
+)
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A stretch of history, up to the commit that holds its note."""
+
+    left: Snapshot | None
+    """None if this clone lacks it."""
+    right: Snapshot
+    title: str = ""
+    date: str = ""
+    hidden_parent: str | None = None
+    """The commit that `left` would be, where a shallow clone knows only its id."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    recorded: int = 0
+    current: int = 0
+    incomplete: int = 0
+
+
+def snapshot(project: Project, commit: Commit) -> Snapshot:
+    return git.tree(project.objects, commit.tree, commit.oid[:10], commit.oid)
+
+
+def parent_of(project: Project, commit: Commit) -> Snapshot:
+    if not commit.parents:
+        return nothing(project)
+    oid = commit.parents[0]
+    return git.tree(
+        project.objects, project.objects.read(oid).split(maxsplit=2)[1].decode(), oid[:10], oid
+    )
+
+
+def nothing(project: Project) -> Snapshot:
+    return git.tree(project.objects, project.repository.empty_tree, "nothing")
+
+
+def commit_steps(project: Project, selection: Sequence[str]) -> list[Step]:
+    """Each commit against its first parent, newest first."""
+    cut = revisions.shallow_boundary(project.repository)
+    return [
+        Step(
+            None if commit.oid in cut else parent_of(project, commit),
+            snapshot(project, commit),
+            f"{commit.subject} ({commit.oid[:7]})",
+            commit.date,
+            cut.get(commit.oid),
+        )
+        for commit in revisions.log(project.repository, "--first-parent", *selection)
+    ]
+
+
+def comparison(project: Project, left: Snapshot, right: Snapshot) -> Comparison:
+    """The one way in which history is compared, so that notes serve every reader."""
+    config = project.usable_config_at(right) or project.config
+    left_config = project.usable_config_at(left)
+    return Comparison(
+        project.objects, left, right, config, left_config, data_only=True, for_history=True
+    )
+
+
+def lacks_data(changeset: Changeset) -> bool:
+    return any(UNAVAILABLE in node.tags for node in changeset.root.walk())
+
+
+@dataclass
+class Records:
+    project: Project
+    spread: Map = map
+
+    def sections(self, steps: Sequence[Step]) -> list[Section]:
+        """From a current note, or computed; failing both, from an older note or as a gap."""
+        found = {step: self._current(step) for step in steps}
+        missing = [step for step, changeset in found.items() if changeset is None and step.left]
+        computed = dict(zip(missing, self._compute(missing), strict=True))
+        return [self._section(step, found[step] or computed.get(step)) for step in steps]
+
+    def record(self, steps: Sequence[Step]) -> Outcome:
+        """Attach what is missing, oldest first. An incomplete result is not worth keeping."""
+        missing = [step for step in reversed(steps) if step.left and not self._current(step)]
+        waiting: list[Changeset] = []
+        recorded, saved = 0, time.monotonic()
+        try:
+            for step, result in zip(missing, self._compute(missing), strict=True):
+                if isinstance(result, str):
+                    _log.warning("%s was not recorded. %s", step.right.name, result)
+                elif not lacks_data(result):
+                    waiting.append(result)
+                    recorded += 1
+                if time.monotonic() - saved > _SAVE_EVERY:
+                    batch, waiting, saved = waiting, [], time.monotonic()
+                    self.attach(batch)
+        finally:
+            self.attach(waiting)
+        current = sum(step.left is not None for step in steps) - len(missing)
+        return Outcome(recorded, current, len(steps) - current - recorded)
+
+    def attach(self, changesets: Sequence[Changeset]) -> None:
+        lines: dict[str, list[bytes]] = {}
+        for changeset in changesets:
+            line = json.dumps(wire.dump(changeset), separators=(",", ":"), ensure_ascii=False)
+            lines.setdefault(changeset.metadata[PREFIX + "to-commit"], []).append(line.encode())
+        if lines:
+            notes.add(self.project.objects, lines)
+
+    @cached_property
+    def _notes(self) -> notes.Notes:
+        return notes.Notes(self.project.objects)
+
+    def _compute(self, steps: Sequence[Step]) -> Iterator[Changeset | str]:
+        tasks = [(self.project, step.left, step.right) for step in steps if step.left]
+        if len(tasks) == 1:  # then spread its files instead
+            return iter([_compute(tasks[0], self.spread)])
+        return iter(self.spread(_compute, tasks))
+
+    def _stored(self, step: Step) -> Iterator[Changeset]:
+        """The changesets in a commit's note that end at its tree, newest first."""
+        for line in reversed(self._notes.readable_lines(step.right.commit or "")):
+            try:
+                [changeset] = wire.parse(line, f"A note on {step.right.name}")
+            except wire.NewerFormatError as error:
+                _log.warning("%s The note is kept.", error)
+            except (BinocError, ValueError):
+                _log.warning(
+                    "A note on %s is not a changeset. It is kept, and not used.", step.right.name
+                )
+            else:
+                if changeset.metadata.get(PREFIX + "to") == f"git:{step.right.tree}":
+                    yield changeset
+
+    def _current(self, step: Step) -> Changeset | None:
+        stored = list(self._stored(step))
+        if step.left is None or not stored:
+            return None
+        wanted = comparison(self.project, step.left, step.right)
+        for changeset in stored:
+            if changeset.metadata.get(
+                PREFIX + "fingerprint"
+            ) == wanted.fingerprint and not lacks_data(changeset):
+                return wanted.named(changeset)
+        return None
+
+    def _section(self, step: Step, result: Changeset | str | None) -> Section:
+        if isinstance(result, Changeset) and not lacks_data(result):
+            return Section(result, step.title, step.date)
+        if older := self._older(step):
+            notice = (
+                "From a stored note, which could not be checked "
+                "against the data under today's config."
+            )
+            return Section(older, step.title, step.date, notice)
+        if isinstance(result, Changeset):
+            return Section(
+                result, step.title, step.date, "Incomplete: some data was not available."
+            )
+        return Section(
+            Changeset("unknown", step.right.name, NO_CHANGE),
+            step.title,
+            step.date,
+            result or _SHALLOW,
+        )
+
+    def _older(self, step: Step) -> Changeset | None:
+        """A note on the same stretch under other settings, unless it shows too many values."""
+        config = self.project.usable_config_at(step.right) or self.project.config
+        allowed = _OPENNESS[: _OPENNESS.index(config.history.values) + 1]
+        field = "from" if step.left else "from-commit"
+        start = f"git:{step.left.tree}" if step.left else step.hidden_parent
+        return next(
+            (
+                changeset
+                for changeset in self._stored(step)
+                if start and changeset.metadata.get(PREFIX + field) == start
+                if changeset.metadata.get(PREFIX + "values") in allowed
+                and not lacks_data(changeset)
+            ),
+            None,
+        )
+
+
+def _compute(task: tuple[Project, Snapshot, Snapshot], spread: Map = map) -> Changeset | str:
+    """A changeset, or why a key policy refuses one. History cannot be repaired, so it goes on."""
+    try:
+        return comparison(*task).changeset(spread)
+    except IdentityError as error:
+        return str(error)

@@ -1,0 +1,166 @@
+"""`git binoc release`: the net change since the last release, written, committed and tagged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.engine.compare import Map
+from binoc_vcs.errors import BinocError
+from binoc_vcs.git import revisions
+from binoc_vcs.git.repository import encode
+from binoc_vcs.sdk import Section, words
+from binoc_vcs.sources import git
+from binoc_vcs.workflows import QUIET_HOOKS, changelog, files, records, render
+from binoc_vcs.workflows.changelog_file import ChangelogFile
+from binoc_vcs.workflows.comparison import PREFIX, Comparison
+from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows.record import replaying
+from binoc_vcs.workflows.records import Records
+
+_BREAKING = words.tags(
+    "column-removal",
+    "column-rename",
+    "column-type-change",
+    "table-emptied",
+    "move",
+    "container-reshape",
+    "tabular_split",
+    "tabular_merge",
+    "path-change",
+)
+_GROWING = words.tags("row-addition", "row-removal", "column-addition")
+
+
+@dataclass(frozen=True)
+class Release:
+    text: str
+    step: str
+    """The version step that the change suggests: major, minor or patch, and why."""
+
+
+def release(
+    project: Project,
+    tag: str,
+    *,
+    dry_run: bool = False,
+    allow_incomplete: bool = False,
+    spread: Map = map,
+) -> Release:
+    _refuse_unless_ready(project, tag)
+    file = ChangelogFile.of(project)
+    steps = changelog.release_steps(project, [revisions.resolve(project.repository, "HEAD")])
+    step = replace(steps[0], title=tag, date=date.today().isoformat())
+    if step.left is None:
+        raise BinocError(
+            "This shallow clone lacks the previous release. Run `git fetch --unshallow --tags`."
+        )
+    changeset = records.comparison(project, step.left, step.right).changeset(spread)
+    notice = "" if changeset.complete else "Incomplete: some data could not be read."
+    if notice and not allow_incomplete:
+        fault = next(d for d in changeset.diagnostics if d.severity == "error")
+        raise BinocError(
+            f"{fault.location}: {fault.message}. Or release without it, with --allow-incomplete."
+        )
+    section = Section(changeset, tag, step.date, notice)
+    if not dry_run:
+        with ExitStack() as undo:
+            undo.callback(_restorer(file.path))
+            file.write({tag: section}, [tag, *(s.title for s in steps[1:])], releases=True)
+            _commit_and_tag(project, file.path, section, undo)
+            # The release commit adds only the changelog, so the changeset holds for it too.
+            [commit] = revisions.log(project.repository, "-1", "HEAD")
+            tagged = records.comparison(project, step.left, records.snapshot(project, commit))
+            identity = {
+                PREFIX + "to": f"git:{commit.tree}",
+                PREFIX + "fingerprint": tagged.fingerprint,
+            }
+            Records(project).attach(
+                [tagged.named(replace(changeset, metadata={**changeset.metadata, **identity}))]
+            )
+            undo.pop_all()
+    return Release(
+        file.text(section, release=True), _suggestion(changeset, first=step.left.commit is None)
+    )
+
+
+def _refuse_unless_ready(project: Project, tag: str) -> None:
+    repository, pattern = project.repository, project.config.history.release_tags
+    if (
+        tag.startswith("-")
+        or tag == changelog.UNRELEASED
+        or repository.ask("check-ref-format", f"refs/tags/{tag}") is None
+    ):
+        raise BinocError(f"'{tag}' cannot be a tag. Choose a name such as v1.2.0.")
+    if repository.ask("rev-parse", "--verify", "--quiet", f"refs/tags/{tag}"):
+        raise BinocError(
+            f"The tag {tag} exists. Choose another, "
+            "or run `git binoc changelog --releases --write`."
+        )
+    if not fnmatchcase(tag, pattern):
+        raise BinocError(
+            f"{tag} does not match history.release_tags ('{pattern}'), "
+            "so it would not count as a release."
+        )
+    if replaying(project) or revisions.find(repository, "MERGE_HEAD"):
+        raise BinocError("A merge or rebase is under way. Finish it first.")
+    for staged in (True, False):
+        pending = Comparison.of(
+            project, git.head(project.objects), git.uncommitted(project.objects, staged=staged)
+        )
+        changed = [
+            n.path
+            for n in replace(pending, data_only=True).changeset(identify=False).root.walk()
+            if n.summary
+        ]
+        if changed:
+            raise BinocError(
+                f"There are uncommitted data changes in {words.series(changed)}. "
+                "Commit or stash them."
+            )
+
+
+def _commit_and_tag(project: Project, path: Path, section: Section, undo: ExitStack) -> None:
+    repository, tag = project.repository, section.title
+    head, name = revisions.resolve(repository, "HEAD"), path.relative_to(repository.root).as_posix()
+
+    undo.callback(_restorer(repository.git_path("index")))
+    undo.callback(repository.ask, "update-ref", "-m", "git binoc release: undo", "HEAD", head)
+    repository.run("add", "--", f":(literal){name}")
+    message = f"Release {tag}"
+    repository.run(
+        "commit",
+        "--only",
+        "--allow-empty",
+        "-m",
+        message,
+        "--",
+        f":(literal){name}",
+        env={QUIET_HOOKS: "1"},
+        online=True,
+    )
+    brief = replace(render.report([section]), embedded=True, verbosity="summary")
+    annotation = encode(f"{message}\n\n{render.renderer('markdown')(brief)}")
+    repository.run("tag", "--annotate", "--cleanup=whitespace", "-F", "-", tag, stdin=annotation)
+    undo.callback(repository.ask, "update-ref", "-d", f"refs/tags/{tag}")
+
+
+def _restorer(path: Path) -> Callable[[], None]:
+    before = path.read_bytes() if path.exists() else None
+    return lambda: path.unlink(missing_ok=True) if before is None else files.write(path, before)
+
+
+def _suggestion(changeset: Changeset, *, first: bool) -> str:
+    nodes = list(changeset.root.walk())
+    if first:
+        return ""
+    if any(node.action == "remove" or node.tags & _BREAKING for node in nodes):
+        return "major, as a file or column was removed, renamed, retyped or emptied"
+    if any(node.action in ("add", "copy") or node.tags & _GROWING for node in nodes):
+        return "minor, as there are new files or columns, or rows came or went"
+    return "patch, as no file, column or row came or went"

@@ -1,0 +1,123 @@
+"""Run tasks here, on local processes or on a Dask cluster. Results keep the order of the tasks."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from binoc_vcs.errors import BinocError
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+_WORTH_A_POOL = 1.5
+"""Seconds of work left. Starting the processes costs a fraction of that."""
+_TRIAL = 0.3
+_ATTEMPTS = 3
+_MAX_BATCH = 100
+_DIED = "A worker died {} times on the same work, perhaps for lack of memory. Try --jobs 1."
+
+
+@dataclass(frozen=True)
+class Spread:
+    jobs: int | None = 1
+    """None means one process per core, once the work proves long enough."""
+    scheduler: str | None = None
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+    def __call__(
+        self, function: Callable[[_Task], _Result], tasks: Sequence[_Task], /
+    ) -> Iterator[_Result]:
+        self.progress(0, len(tasks))
+        with closing(self._results(function, tasks)) as results:
+            for done, result in enumerate(results, 1):
+                self.progress(done, len(tasks))
+                yield result
+
+    def _results(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Any:
+        if self.scheduler:
+            yield from _on_cluster(self.scheduler, function, tasks)
+            return
+        jobs = self.jobs or _cores()
+        start, done = time.monotonic(), 0
+        while done < len(tasks):
+            spent, left = time.monotonic() - start, len(tasks) - done
+            pays = self.jobs or (spent > _TRIAL and spent * left / max(1, done) > _WORTH_A_POOL)
+            if jobs > 1 and left > 1 and pays:
+                yield from _on_processes(min(jobs, left), function, tasks[done:])
+                return
+            yield function(tasks[done])
+            done += 1
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _batches(function: Callable[[Any], Any], tasks: Sequence[Any], workers: int) -> list[bytes]:
+    """Tasks of one batch share what they have in common, such as an open archive."""
+    size = min(_MAX_BATCH, 1 + len(tasks) // (8 * workers))
+    return [pickle.dumps((function, tasks[n : n + size])) for n in range(0, len(tasks), size)]
+
+
+def _run_batch(batch: bytes) -> list[Any]:
+    function, tasks = pickle.loads(batch)
+    return [function(task) for task in tasks]
+
+
+def _start_worker(scratch: str) -> None:
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = scratch  # the parent removes it, however the worker ends
+
+
+def _on_processes(jobs: int, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    batches, done, deaths = _batches(function, tasks, jobs), 0, 0
+    with tempfile.TemporaryDirectory(prefix="binoc-", ignore_cleanup_errors=True) as scratch:
+        while done < len(batches):
+            # polars cannot survive a fork.
+            pool = ProcessPoolExecutor(
+                jobs, multiprocessing.get_context("spawn"), _start_worker, (scratch,)
+            )
+            try:
+                for results in pool.map(_run_batch, batches[done:]):
+                    done, deaths = done + 1, 0
+                    yield from results
+            except BrokenProcessPool as error:
+                if (deaths := deaths + 1) == _ATTEMPTS:
+                    raise BinocError(_DIED.format(deaths)) from error
+            finally:
+                for process in list(pool._processes.values()):  # no public way before Python 3.14
+                    process.kill()
+                pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(
+    address: str, function: Callable[[Any], Any], tasks: Sequence[Any]
+) -> Iterator[Any]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise BinocError(
+            "--scheduler needs the `dask` extra of binoc-vcs. Run `pip install distributed`."
+        ) from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BinocError(f"No Dask scheduler answers at {address}. Check the address.") from error
+    with client:
+        batches = _batches(function, tasks, max(1, sum(client.nthreads().values())))
+        try:
+            for future in client.map(_run_batch, batches, pure=False):
+                yield from future.result()
+        except KilledWorker as error:
+            raise BinocError(_DIED.format("several")) from error

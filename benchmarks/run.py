@@ -1,0 +1,287 @@
+"""Time whole processes against peers in the same run, and check every answer.
+
+python benchmarks/run.py [NAME...]    every case, or those named
+"""
+
+import compileall
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import generate
+
+MILLION = 10**6
+RUNS = 3
+SLOW = 15
+"""A command that takes this many seconds is run once."""
+ENV = os.environ | {
+    "DVC_NO_ANALYTICS": "1",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    **{f"GIT_{role}_NAME": "benchmark" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "benchmark@example.org" for role in ("AUTHOR", "COMMITTER")},
+}
+DUCKDB = """
+import duckdb
+duckdb.sql('''SELECT count(*) FROM read_csv('old/t.csv', all_varchar = true) a
+FULL JOIN read_csv('new/t.csv', all_varchar = true) b USING (id)
+WHERE a IS DISTINCT FROM b''').fetchall()
+"""
+# A child's peak memory starts at its parent's, so a small process stands in between.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+@dataclass
+class Timing:
+    seconds: float
+    mib: float
+    output: bytes = b""
+
+    def __str__(self):
+        return f"{self.seconds:.3g} s, {self.mib:,.0f} MiB"
+
+
+def run(folder, *argv):
+    subprocess.run(argv, cwd=folder, env=ENV, check=True, capture_output=True)
+
+
+def timed(folder, *argv, before=lambda: None):
+    """The best of a few runs, or None if the program is not installed."""
+    if not shutil.which(argv[0]):
+        print(f"skipped: {argv[0]} is not installed", file=sys.stderr)
+        return None
+    timings = []
+    while len(timings) < RUNS and not (timings and timings[0].seconds > SLOW):
+        before()
+        command = [sys.executable, "-S", "-c", LAUNCHER, *argv]
+        done = subprocess.run(command, cwd=folder, env=ENV, capture_output=True)
+        if done.returncode:
+            sys.exit(f"{' '.join(argv)} failed: {done.stderr.decode()}")
+        seconds, peak = map(float, done.stderr.split()[-2:])
+        timings.append(
+            Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
+        )
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def nodes(node):
+    return [node, *(inner for child in node.get("children", []) for inner in nodes(child))]
+
+
+def ours(folder, truth, *argv, moves=0):
+    timing = timed(folder, "git-binoc-diff", *argv, "--format", "json")
+    every = nodes(json.loads(timing.output)["root"])
+    tables = [node["details"]["table"] for node in every if "table" in node.get("details", {})]
+    found = {field: sum(table[field] for table in tables) for field in truth}
+    moved = sum(node["action"] == "move" and node["item_type"] == "tabular" for node in every)
+    if (found, moved) != (truth, moves):
+        sys.exit(f"wrong answer: {found} and {moved} moves, not {truth} and {moves}")
+    return timing
+
+
+def tables(folder, rows, *options, **shape):
+    truth = generate.table_pair(folder, rows, **shape)
+    return ours(folder, truth, "--no-index", "old", "new", *options)
+
+
+def binoc(folder):
+    config = "dataset: {tables: {defaults: {row_identity: {columns: [id]}}}}"
+    (folder / "binoc.yaml").write_text(config)
+    return timed(folder, "binoc", "diff", "old", "new", "--config", "binoc.yaml")
+
+
+def qsv(folder):
+    return timed(folder, "qsv", "diff", "--force", "old/t.csv", "new/t.csv")
+
+
+def duckdb(folder):
+    if not find_spec("duckdb"):
+        return print("skipped: duckdb is not installed", file=sys.stderr)
+    return timed(folder, sys.executable, "-c", DUCKDB)
+
+
+def report(work, mine, peer, theirs, limit=None, field="seconds"):
+    """One row of the table: our figure over the peer's, and the most it may be."""
+    if theirs:
+        ratio = getattr(mine, field) / getattr(theirs, field)
+        verdict = (
+            "" if limit is None else f"{limit:.3g}: {'met' if ratio <= limit else '**missed**'}"
+        )
+        print(f"| {work} | {mine} | {peer} | {theirs} | {ratio:.3g} | {verdict} |", flush=True)
+
+
+def commit(folder, files, tag=None):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    run(folder, "git", "init", "-q")
+    run(folder, "git", "add", "-A")
+    run(folder, "git", "-c", "gc.auto=0", "commit", "-qm", "data")
+    if tag:
+        run(folder, "git", "tag", tag)
+
+
+def million(folder):
+    keyed = tables(folder, MILLION, "--key", "id")
+    report("1M rows, declared key", keyed, "qsv", qsv(folder), 1.5)
+    report("The same", keyed, "DuckDB", duckdb(folder))
+    for work, options, shape, limit in (
+        ("No key given", (), {}, 1.5),
+        ("Shuffled", ("--key", "id"), {"kind": "shuffled"}, 1.5),
+        ("No unique column", (), {"kind": "no-unique"}, 3),
+        ("Parquet", ("--key", "id"), {"suffix": "parquet"}, 1),
+    ):
+        report(work, tables(folder / work, MILLION, *options, **shape), "1M, keyed", keyed, limit)
+
+
+def million_binoc(folder):
+    keyed, theirs = tables(folder, MILLION, "--key", "id"), binoc(folder)
+    report("1M rows, declared key", keyed, "binoc", theirs, 1 / 20)
+    report("The same, memory", keyed, "binoc", theirs, 1 / 8, "mib")
+
+
+def rewritten(folder):
+    for kind, what in (("rewritten", "numbers"), ("rewritten-text", "text")):
+        mine = tables(folder / kind, MILLION, "--key", "id", kind=kind)
+        report(f"1M rows, a column of {what} rewritten", mine, "qsv", qsv(folder / kind), 2)
+
+
+def ten_million(folder):
+    small, large = (tables(folder / str(n), n * MILLION, "--key", "id") for n in (1, 10))
+    report("10M rows", large, "qsv", qsv(folder / "10"), 1)
+    report("The same", large, "1M, keyed", small, 12)
+    report("The same, memory", large, "1 GiB", Timing(0, 1024), 1, "mib")
+
+
+def wide(folder):
+    mine = tables(folder, 20_000, "--key", "id", columns=1000)
+    report("20,000 rows x 1,000 columns", mine, "binoc", binoc(folder), 1 / 30)
+
+
+def small(folder):
+    report(
+        "100 rows", tables(folder, 100), "binoc", timed(folder, "binoc", "diff", "old", "new"), 4
+    )
+
+
+def many_files(folder):
+    files = {
+        f"d{n % 200}/t{n}.csv": text for n, text in enumerate(generate.small_tables(20_000, 20))
+    }
+    commit(folder / "repo", files, "v1")
+    commit(
+        folder / "repo",
+        {k: generate.edit_one_cell(files[k], 3, 0) for k in list(files)[::1001]},
+        "v2",
+    )
+    for tag, name in (("v1", "old"), ("v2", "new")):
+        run(folder / "repo", "git", "worktree", "add", f"../{name}", tag)
+        (folder / name / ".git").unlink()
+    mine = ours(folder / "repo", {"cells_changed": 20}, "v1", "v2")
+    report(
+        "20,000 files in git, 20 changed",
+        mine,
+        "binoc",
+        timed(folder, "binoc", "diff", "old", "new"),
+        1 / 3,
+    )
+
+
+def renames(folder):
+    texts = generate.small_tables(2000, 50)
+    commit(folder, {f"old/a{n}.csv": text for n, text in enumerate(texts)}, "v1")
+    shutil.rmtree(folder / "old")
+    commit(
+        folder,
+        {f"new/b{n * 7 % 2000}.csv": generate.edit_one_cell(t, 3, 0) for n, t in enumerate(texts)},
+        "v2",
+    )
+    mine = ours(folder, {"cells_changed": 2000}, "v1", "v2", moves=2000)
+    theirs = timed(folder, "git", "diff", "-M", "-l0", "--stat", "v1", "v2")
+    report("2,000 files renamed and edited", mine, "git", theirs, 3)
+
+
+def history(folder):
+    [text] = generate.small_tables(1, 500)
+    for number in range(200):
+        text = generate.edit_one_cell(text, number, number)
+        commit(folder, {"t.csv": text})
+    cold = ours(folder, {"cells_changed": 1}, "HEAD~", "HEAD")
+
+    def forget():
+        run(folder, "git", "update-ref", "-d", "refs/notes/binoc")
+
+    record = timed(folder, "git-binoc", "record", "--all", before=forget)
+    changelog = timed(folder, "git-binoc", "changelog")
+    if changelog.output.count(b"1 cell changed") != 199:
+        sys.exit("wrong answer: the changelog should have 199 edits")
+    report(
+        "`record`, per commit of 200",
+        Timing(record.seconds / 200, record.mib),
+        "a cold diff",
+        cold,
+        1 / 10,
+    )
+    report("`changelog` from those notes", changelog, "`record`", record, 1 / 5)
+
+
+def dvc(folder):
+    if not shutil.which("dvc"):
+        return print("skipped: dvc is not installed", file=sys.stderr)
+    ENV["DVC_SITE_CACHE_DIR"] = str(folder / ".git" / "dvc-state")
+    run(folder, "git", "init", "-q")
+    run(folder, "dvc", "init", "-q")
+    run(folder, "dvc", "config", "core.check_update", "false")
+    (folder / "data").mkdir()
+    for tag in ("v1", "v2"):
+        for n, text in enumerate(generate.small_tables(10_000, 10)):
+            if tag == "v1" or n % 1000 == 0:
+                (folder / f"data/t{n}.csv").write_text(
+                    text if tag == "v1" else generate.edit_one_cell(text, 3, 0)
+                )
+        run(folder, "dvc", "add", "-q", "data")
+        commit(folder, {}, tag)
+    mine = ours(folder, {"cells_changed": 10}, "v1", "v2")
+    return report(
+        "10,000 files in DVC, 10 changed",
+        mine,
+        "`dvc diff`",
+        timed(folder, "dvc", "diff", "v1", "v2"),
+        0.5,
+    )
+
+
+CASES = (
+    million,
+    million_binoc,
+    rewritten,
+    ten_million,
+    wide,
+    small,
+    many_files,
+    renames,
+    history,
+    dvc,
+)
+
+if __name__ == "__main__":
+    compileall.compile_dir(find_spec("binoc_vcs").submodule_search_locations[0], quiet=1)
+    print("| Work | Ours | Against | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
+    started = time.monotonic()
+    for case in CASES:
+        if not sys.argv[1:] or case.__name__ in sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                case(Path(scratch))
+    print(f"{time.monotonic() - started:.0f} s in all", file=sys.stderr)

@@ -1,0 +1,61 @@
+"""Files that are made from the source. Run this to write them; a test checks they are current."""
+
+from inspect import cleandoc
+from pathlib import Path
+
+import click
+
+from binoc_vcs import sdk
+from binoc_vcs.cli import main
+from binoc_vcs.workflows import hooks
+
+ROOT = Path(__file__).parent.parent
+VECTORS = sorted(path.parent for path in ROOT.glob("vectors/*/manifest.toml"))
+
+
+def commands(name, command):
+    """A command and each of its subcommands, with the words that run it."""
+    yield name, command
+    if isinstance(command, click.Group):
+        for inner in command.list_commands(None):
+            yield f"{name} {inner}", command.get_command(None, inner)
+
+
+def roff(text):
+    lines = text.replace("\b\n", "").replace("\\", r"\e").replace("-", r"\-").splitlines()
+    return "\n".join(r"\&" + line if line.startswith((".", "'")) else line for line in lines)
+
+
+def man_page(script, top):
+    lines = [
+        f'.TH {script.upper()} 1 "" binoc-vcs',
+        ".SH NAME",
+        roff(f"{script} - {top.get_short_help_str(200)}"),
+    ]
+    for name, command in commands(script.replace("git-", "git "), top):
+        context = click.Context(command, info_name=name, **main.HELP)
+        usage = " ".join([name, *command.collect_usage_pieces(context)])
+        lines += [
+            f'.SH "{roff(name.upper())}"',
+            f".B {roff(usage)}",
+            ".PP",
+            roff(cleandoc(command.help)),
+        ]
+        for flag, text in filter(None, (p.get_help_record(context) for p in command.params)):
+            lines += [".TP", f".B {roff(flag)}", roff(text)]
+        lines += [".PP", ".nf", roff(command.epilog), ".fi"]
+    return "\n".join(lines) + "\n"
+
+
+def files():
+    pages = {f"man/{script}.1": man_page(script, top) for script, top in main.scripts().items()}
+    return pages | {f"hooks/{name}": hooks.script(name) for name in hooks.COMMANDS}
+
+
+if __name__ == "__main__":
+    for name, text in files().items():
+        (ROOT / name).write_bytes(text.encode())
+        if name.startswith("hooks/"):
+            (ROOT / name).chmod(0o755)
+    for vector in VECTORS:
+        sdk.check_vector(vector, update=True)

@@ -1,0 +1,160 @@
+import os
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+from playwright.sync_api import sync_playwright
+from rich.cells import cell_len
+from support import EDITED, GROWN, TREES, compare, to_csv
+
+import binoc_vcs
+from binoc_vcs.sdk import Report, Section, words
+from binoc_vcs.workflows.render import renderer
+
+HOSTILE = [
+    "<script>x()</script>",
+    "**b** _i_ `c` ~~s~~",
+    "[a](b) ![c](d)",
+    "\n# h",
+    "&amp; \\",
+    "\x1b[2J",
+    "[bold]x",
+    "- l",
+    "1. n",
+    "> q",
+]
+
+
+def hostile():
+    name = "<img src=x onerror=x()> *a*.csv" if os.name == "posix" else "[a](b).csv"
+    old = to_csv([("id", "<b>c</b>"), *((n, f"v{n}") for n in range(len(HOSTILE)))])
+    changeset = compare({name: old}, {name: to_csv([("id", "<b>c</b>"), *enumerate(HOSTILE)])})
+    return Report(
+        sections=(Section(changeset, "<i>subject</i> [x](y)"),), changelog=True, verbosity="full"
+    )
+
+
+def test_values_stay_text_in_markdown():
+    parser = MarkdownIt("commonmark").enable(["strikethrough", "table"])
+    page = parser.render(renderer("markdown")(hostile()))
+    assert set(re.findall(r"<(\w+)", page)) == {"h1", "h2", "ul", "li", "strong", "em"}
+    for value in HOSTILE:
+        [token] = (t for t in parser.parse(words.markdown(value)) if t.type == "inline")
+        assert "".join(child.content for child in token.children) == words.visible(value)
+
+
+def test_values_stay_text_in_a_terminal():
+    text = renderer("terminal")(hostile())
+    assert "\x1b" not in text
+    assert "[bold]x" in text
+
+
+def test_the_terminal_view():
+    assert binoc_vcs.render(compare(TREES, GROWN.replace("33", "34")), "terminal").splitlines()[
+        -7:
+    ] == [
+        "~ t.csv",
+        "    1 row added; 1 cell changed",
+        "                 height",
+        "    + id 6, oak  30",
+        "                   height",
+        "    ~ id 3, cedar  33 → 34",
+        "    Rows were matched by 'id' (an inferred key)",
+    ]
+
+
+@pytest.mark.parametrize("stat", [False, True])
+def test_wide_tables_and_characters_fit_80_columns(stat):
+    header = ["id", *(f"列{n}" for n in range(30))]
+    old = [[n, *(f"樹木の名前{n}" * 9 for _ in range(30))] for n in range(3)]
+    new = [[0, *(cell + "改" for cell in old[0][1:])], *old[1:], [9, *["新" * 50] * 30]]
+    name = "長い名前" * 12 + ".csv"
+    changeset = compare(
+        {name: to_csv([header, *old]), "e.csv": TREES}, {name: to_csv([header, *new]), "e.csv": ""}
+    )
+    lines = renderer("terminal")(Report(sections=(Section(changeset),), stat=stat)).splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    assert any(line.startswith("! e.csv") for line in lines)
+    assert not stat or len(lines) == 2
+
+
+def test_verbosities():
+    texts = [
+        binoc_vcs.render(compare(TREES, EDITED), verbosity=v)
+        for v in ("summary", "examples", "full")
+    ]
+    assert ["cedar" in text for text in texts] == [False, True, True]
+    assert ["binoc.pair.name" in text for text in texts] == [False, False, True]
+    assert all("an inferred key" in text for text in texts)
+
+
+@pytest.mark.parametrize("limit", [200, 400, 1500, 3500, 99_000])
+def test_a_comment_fits_says_what_it_left_out_and_keeps_alarms(limit):
+    after = {
+        f"f{n}.csv": TREES + "".join(f"{k + 9},@x{k},1\n" for k in range(n + 1)) for n in range(40)
+    }
+    changeset = compare(dict.fromkeys([*after, "z.csv"], TREES), after | {"z.csv": ""})
+    report = Report(
+        sections=(Section(replace(changeset, from_snapshot="a", to_snapshot="b")),), max_chars=limit
+    )
+    text = renderer("markdown")(report)
+    assert len(text) <= limit
+    assert text.startswith("<!-- binoc-vcs:report -->\n")
+    assert ("Left out" in text) == (limit < 99_000)
+    assert "Table emptied" in text or "1 with an alarm" in text
+    assert "@x" not in text
+
+
+def test_a_changeset_shows_itself_in_a_notebook():
+    assert "1 cell changed" in compare(TREES, EDITED)._repr_html_()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+def test_the_page_in_a_browser(repo):
+    repo.commit({"data/t.csv": GROWN, "u.csv": "k,v\n1,x\n"}, "v3")
+    pages = {
+        "diff": binoc_vcs.render(repo.diff("v1", "v3"), "html"),
+        "log": repo.binoc("changelog", "--releases", "--format", "html"),
+        "hostile": renderer("html")(hostile()),
+    }
+    repo.write({f"{name}.html": text for name, text in pages.items()})
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def opened(name, **options):
+            page = browser.new_page(**options)
+            page.on("request", lambda request: requests.append(request.url))
+            page.on("pageerror", errors.append)
+            page.goto((repo.path / f"{name}.html").as_uri())
+            return page
+
+        requests, errors = [], []
+        page = opened("diff")
+        shown = page.locator(".entry:visible")
+        assert shown.count() == 2
+        page.keyboard.press("Tab")
+        page.keyboard.type("oak")
+        assert shown.locator("summary b").all_inner_texts() == ["data/t.csv"]
+        page.fill("input", "")
+        page.select_option("select", "binoc.content-changed")
+        assert shown.locator("summary b").all_inner_texts() == ["u.csv"]
+
+        plain = opened("diff", java_script_enabled=False)
+        assert (plain.locator(".entry:visible").count(), plain.locator("form:visible").count()) == (
+            2,
+            0,
+        )
+        background = "getComputedStyle(document.body).backgroundColor"
+        assert opened("diff", color_scheme="dark").evaluate(background) != page.evaluate(background)
+        cells = (
+            opened("log")
+            .locator(".timeline tr", has_text="data/t.csv")
+            .locator("td")
+            .all_inner_texts()
+        )
+        assert [cell.split()[0] for cell in cells] == ["5", "5", "6"]
+        assert opened("hostile").locator("main script, img, i").count() == 0
+        assert not errors
+        assert all(url.startswith("file:") for url in requests)

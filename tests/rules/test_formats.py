@@ -1,0 +1,347 @@
+import bz2
+import gzip
+import io
+import json
+import lzma
+import sqlite3
+import sys
+import tarfile
+import zipfile
+from contextlib import closing
+from datetime import date
+
+import openpyxl
+import polars as pl
+import pyreadstat
+import pytest
+import xlwt
+import yaml
+from odf import opendocument, table, text
+from support import EDITED, TREES, compare, counts, extracted, node, sides, summaries, to_csv
+
+import binoc_vcs
+
+HEADER = ("id", "tree", "height")
+OLD = [
+    (1, "ash", 21.5),
+    (2, "birch", 14.0),
+    (3, "cedar", 33.25),
+    (4, "elm", None),
+    (5, "fir", 40.0),
+]
+NEW = [(1, "ash", 21.5), (3, "cedar", 35.0), (4, "elm", 27.0), (5, "fir", 40.0), (6, "oak", 30.0)]
+
+
+def frame(rows):
+    return pl.DataFrame(rows, HEADER, orient="row")
+
+
+def records(rows):
+    return frame(rows).to_dicts()
+
+
+def xlsx(path, rows, header=HEADER, **more):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, lines in {"t": [header, *rows], **more}.items():
+        sheet = book.create_sheet(name)
+        for line in lines:
+            sheet.append(line)
+    book.save(path)
+
+
+def xls(path, rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("t")
+    for y, row in enumerate([HEADER, *rows]):
+        for x, value in enumerate(row):
+            sheet.write(y, x, value)
+    book.save(path)
+
+
+def ods(path, rows):
+    document, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="t")
+    for row in [HEADER, *rows]:
+        sheet.addElement(line := table.TableRow())
+        for value in row:
+            typed = (
+                {"valuetype": "string"}
+                if isinstance(value, str)
+                else {"valuetype": "float", "value": value}
+            )
+            line.addElement(cell := table.TableCell(**({} if value is None else typed)))
+            if value is not None:
+                cell.addElement(text.P(text=value))
+    document.spreadsheet.addElement(sheet)
+    document.save(path)
+
+
+def sqlite(path, rows, more=""):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, tree TEXT, height REAL)")
+        database.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+        database.executescript(more)
+
+
+def zipped(**members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def tarred(mode, **members):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode=mode) as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return data.getvalue()
+
+
+def packed(pack):
+    return lambda path, rows: path.write_bytes(pack(frame(rows).write_csv().encode()))
+
+
+WRITERS = {
+    "t.csv": packed(bytes),
+    "t.txt": lambda path, rows: frame(rows).write_csv(path, separator="\t"),
+    "t.csv.gz/>t.csv": packed(gzip.compress),
+    "t.csv.bz2/>t.csv": packed(bz2.compress),
+    "t.csv.xz/>t.csv": packed(lzma.compress),
+    "t.zip/>t.csv": packed(lambda data: zipped(**{"t.csv": data})),
+    "t.tar.gz/>t.csv": packed(lambda data: tarred("w:gz", **{"./t.csv": data})),
+    "t.parquet": lambda path, rows: frame(rows).write_parquet(path),
+    "t.feather": lambda path, rows: frame(rows).write_ipc(path, compression="zstd"),
+    "t.arrows": lambda path, rows: frame(rows).write_ipc_stream(path),
+    "t.avro": lambda path, rows: frame(rows).write_avro(path, "deflate"),
+    "t.jsonl": lambda path, rows: frame(rows).write_ndjson(path),
+    "t.json": lambda path, rows: path.write_text(json.dumps({"v": 1, "rows": records(rows)})),
+    "t.yaml": lambda path, rows: path.write_text(yaml.safe_dump(records(rows), sort_keys=False)),
+    "t.xlsx/>t": xlsx,
+    "t.xlsm/>t": xlsx,
+    "t.xls/>t": xls,
+    "t.ods/>t": ods,
+    "t.sqlite/>t": sqlite,
+    "t.dta": lambda path, rows: pyreadstat.write_dta(frame(rows), path),
+    "t.sav": lambda path, rows: pyreadstat.write_sav(frame(rows), path),
+    "t.xpt": lambda path, rows: pyreadstat.write_xport(frame(rows), path),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """The file that a writer makes, as `compare` takes it."""
+
+    def save(path, rows, writer=None, **options):
+        file = tmp_path / path.partition("/")[0]
+        file.unlink(missing_ok=True)
+        (writer or WRITERS[path])(file, rows, **options)
+        return {file.name: file.read_bytes()}
+
+    return save
+
+
+@pytest.mark.parametrize("path", WRITERS)
+def test_one_edit_gives_the_same_counts_in_every_format(path, saved, tmp_path):
+    changeset = binoc_vcs.diff(*sides(tmp_path, saved(path, OLD), saved(path, NEW)), no_index=True)
+    assert counts(changeset, path) == {
+        "rows_before": 5,
+        "rows_after": 5,
+        "rows_added": 1,
+        "rows_removed": 1,
+        "rows_modified": 2,
+        "cells_changed": 2,
+        "cells_by_column": {"height": 2},
+        "columns_added": [],
+        "columns_removed": [],
+        "columns_renamed": {},
+        "columns_reordered": False,
+        "rows_reordered": False,
+        "key": ["id"],
+        "matched_by": "schema-key" if "sqlite" in path else "inferred-key",
+    }
+    assert extracted(changeset, path, "rows_added")[1][:2] == ["6", "oak"]
+
+
+@pytest.mark.parametrize("path", [path for path in WRITERS if not path.endswith(("csv", "txt"))])
+def test_a_conversion_changes_no_cell(path, saved):
+    spelled = "id,tree,height\n1,ash,21.50\n2,birch,14.0\n3,cedar,33.25\n4,elm,\n5,fir,40\n"
+    found = node(compare(spelled, saved(path, OLD)), path)
+    assert (found.action, found.details["table"]["cells_changed"]) == ("move", 0)
+    assert {"binoc.format-only", "binoc.serialization-change"} <= found.tags
+
+
+def test_dates_and_truths_survive_a_conversion_and_extract_keeps_the_spelling(tmp_path):
+    old = (
+        "id,at,ok,n\n1,2024-01-02T03:04:05,True,1.50\n2,2024-01-03T00:00:00,False,2.50\n3,,True,7\n"
+    )
+    pl.read_csv(old.replace("2.50", "9.5").encode(), try_parse_dates=True).write_parquet(
+        data := io.BytesIO()
+    )
+    changeset = binoc_vcs.diff(*sides(tmp_path, old, {"t.parquet": data.getvalue()}), no_index=True)
+    assert extracted(changeset, "t.parquet", "cells_changed")[1:] == [["2", "n", "2.50", "9.5"]]
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in WRITERS if not p.endswith(("t.txt", ".yaml")) and p != "t.csv"]
+)
+def test_a_file_that_is_cut_short_is_an_error_and_no_removal(path, saved):
+    [(name, data)] = saved(path, OLD).items()
+    changeset = compare({name: data}, {name: data[: len(data) // 3]})
+    [error] = changeset.diagnostics
+    assert error.message.startswith("Could not read"), error
+    assert {node.action for node in changeset.root.walk()} == {"modify"}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("t.csv", zipped(a="x"), "a zip archive or a workbook"),
+        ("t.csv", "<!DOCTYPE html><html>Not found</html>", "web page"),
+        ("t.csv", bytes(range(256)), "not text"),
+        ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        ("t.sqlite", "id,tree\n", "not a SQLite database"),
+        (
+            "t.zip",
+            zipped(a="x").replace(b"\x14\x00\x00\x00\x08", b"\x14\x00\x01\x00\x08"),
+            "encrypted",
+        ),
+        ("t.tar", tarred("w", a=b"1", b=b"2")[:1024], "cut short"),
+        ("t.json", "[" * 5000 + "]" * 5000, "nested over"),
+        ("t.yaml", "[" * 150 + "]" * 150, "nested over"),
+        (
+            "t.yaml",
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),
+            "aliases",
+        ),
+        ("t.xml", '<!DOCTYPE r [<!ENTITY e SYSTEM "other.txt">]><r>&e;</r>', "self-contained"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_the_cause_is_named(name, data, cause):
+    assert cause in compare({}, {name: data}).diagnostics[0].message
+
+
+def test_archives_have_limits_that_name_their_setting():
+    nested = zipped(**{"t.csv": TREES})
+    for _ in range(9):
+        nested = zipped(**{"z.zip": nested})
+    assert "max_archive_depth" in compare({}, {"z.zip": nested}).diagnostics[0].message
+    for setting, files in (
+        ("max_gzip_bytes", {"t.gz": gzip.compress(b"x" * 999)}),
+        ("max_archive_total_bytes", {"t.zip": zipped(a="x" * 60, b="x" * 60)}),
+    ):
+        config = f"dataset: {{correspondence: {{{setting}: 100}}}}"
+        assert setting in compare({}, files, config).diagnostics[0].message
+
+
+def test_a_repacked_archive_is_no_change_and_a_renamed_stream_keeps_its_member():
+    assert not compare(*({"t.gz": gzip.compress(b"x", mtime=n)} for n in (1, 2))).changed
+    changeset = compare(
+        {"a.csv.gz": gzip.compress(TREES.encode())}, {"b.csv.gz": gzip.compress(EDITED.encode())}
+    )
+    assert summaries(changeset)["b.csv.gz"] == "Moved from a.csv.gz"
+    assert counts(changeset, "b.csv.gz/>b.csv")["cells_changed"] == 1
+
+
+def test_a_changed_type_is_reported_as_such(saved):
+    def floats(path, rows):
+        frame(rows).cast({"id": pl.Float64}).write_parquet(path)
+
+    changeset = compare(saved("t.parquet", OLD), saved("t.parquet", OLD, floats))
+    assert summaries(changeset) == {"t.parquet": "Column changed type: 'id' (Int64 → Float64)"}
+
+
+def test_nested_and_binary_parquet_values(saved):
+    def nested(path, last):
+        pl.DataFrame(
+            {"id": [1, 2], "v": [[1], [last]], "s": [{"a": 1}, None], "b": [b"\xff", b""]}
+        ).write_parquet(path)
+
+    changeset = compare(saved("t.parquet", 2, nested), saved("t.parquet", 3, nested))
+    assert counts(changeset, "t.parquet")["cells_by_column"] == {"v": 1}
+
+
+def test_sheets_show_banners_dates_and_whole_numbers_as_the_user_sees_them(saved, tmp_path):
+    def book(last):
+        return saved(
+            "t.xlsx/>t", [(), ("id", "day"), (1, date(2024, 1, 2)), (2, last)], header=["Survey"]
+        )
+
+    folders = sides(tmp_path, book(date(2024, 1, 3)), book(date(2024, 5, 6)))
+    changeset = binoc_vcs.diff(*folders, no_index=True)
+    assert extracted(changeset, "t.xlsx/>t", "cells_changed")[1] == [
+        "2",
+        "day",
+        "2024-01-03",
+        "2024-05-06",
+    ]
+    assert extracted(changeset, "t.xlsx/>t", "content_left")[:2] == [
+        ["id", "day"],
+        ["1", "2024-01-02"],
+    ]
+
+
+def test_a_changed_formula_is_never_called_identical(saved):
+    old, new = (saved("t.xlsx/>t", [(1, "ash", formula)]) for formula in ("=1+1", "=2+2"))
+    assert "no cell value did" in summaries(compare(old, new))["t.xlsx"]
+
+
+def test_a_folder_of_tables_becomes_a_workbook(saved):
+    crops = [("site", "crop"), ("North", "oats"), ("South", "rye")]
+    before = {"d/t.csv": frame(OLD).write_csv(), "d/crops.csv": to_csv(crops)}
+    changeset = compare(before, saved("t.xlsx/>t", OLD, crops=crops))
+    assert summaries(changeset)["t.xlsx"] == "Converted from the folder d"
+    assert [counts(changeset, f"t.xlsx/>{name}")["cells_changed"] for name in ("t", "crops")] == [
+        0,
+        0,
+    ]
+
+
+def test_a_database_reports_its_schema(saved):
+    more = "CREATE INDEX by_tree ON t (tree DESC); ALTER TABLE t ADD note TEXT; CREATE TABLE u (a)"
+    assert summaries(compare(saved("t.sqlite/>t", OLD), saved("t.sqlite/>t", OLD, more=more))) == {
+        "t.sqlite": "Index 'by_tree' added",
+        "t.sqlite/>t": "Column added: 'note'",
+        "t.sqlite/>u": "New table (1 column, 0 rows)",
+    }
+
+
+def test_labels_are_compared_and_a_missing_extra_is_named(saved, monkeypatch):
+    def labelled(path, word):
+        labels = {"column_labels": {"tree": word}, "variable_value_labels": {"id": {1: word}}}
+        pyreadstat.write_sav(frame(OLD), path, **labels)
+
+    old, new = (saved("t.sav", word, labelled) for word in ("Kind", "Species"))
+    assert summaries(compare(old, new)) == {"t.sav": "Metadata: 2 values changed"}
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    changeset = compare(old, new)
+    assert summaries(changeset)["t.sav"].startswith("Bytes changed")
+    assert "pip install pyreadstat" in changeset.diagnostics[0].message
+
+
+def test_records_path_picks_among_several_lists():
+    old, new = (
+        {"t.json": json.dumps({"a": [{"x": 1}], "b": records(rows)})} for rows in (OLD, NEW)
+    )
+    config = "dataset: {tables: {entries: {t: {parse: {records_path: $.b}}}}}"
+    assert counts(compare(old, new, config), "t.json")["rows_added"] == 1
+    assert "table" not in node(compare(old, new), "t.json").details
+
+
+def test_a_number_that_becomes_text_is_not_called_identical():
+    old, new = ({"t.json": json.dumps([{"v": 1}, {"v": "a"}, {"v": v}])} for v in (2, "2"))
+    assert summaries(compare(old, new)) == {"t.json": "1 value changed"}
+
+
+def test_hundreds_of_renamed_and_edited_files_are_all_found():
+    def text(n, last):
+        return "".join(f"line {n} {k}\n" for k in range(8)) + last
+
+    changeset = compare(
+        {f"a{n}.log": text(n, "x") for n in range(500)},
+        {f"b{n}.log": text(n, "y") for n in range(500)},
+    )
+    assert all(child.sources[0].path == "a" + child.path[1:] for child in changeset.root.children)
+    assert len(changeset.root.children) == 500

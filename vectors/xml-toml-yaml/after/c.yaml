@@ -1,0 +1,4 @@
+# the same
+a:
+  x: 'no'
+b: {x: no}

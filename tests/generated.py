@@ -48,7 +48,7 @@ def man_page(script, top):
 
 
 def files():
-    pages = {f"man/{script}.1": man_page(script, top) for script, top in main.scripts().items()}
+    pages = {f"man/{script}.1": man_page(script, main.top(script)) for script in main.SCRIPTS}
     return pages | {f"hooks/{name}": hooks.script(name) for name in hooks.COMMANDS}
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import errno
+import gc
 import logging
 import os
 import signal
 import sys
 import tempfile
-from collections.abc import Mapping
 from importlib import import_module
 from typing import NoReturn
 
@@ -36,6 +36,7 @@ COMMANDS = {
     "schema": "describe",
 }
 """Each command and its module, which is imported only to run or describe it."""
+SCRIPTS = {"git-binoc": None, "git-binoc-diff": "diff", "dvc-binoc": "dvc"}
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
@@ -52,24 +53,21 @@ def binoc() -> None:
     """Say what changed in the data between two revisions, and keep that record."""
 
 
-def scripts() -> Mapping[str, click.Command]:
-    return {
-        "git-binoc": binoc,
-        "git-binoc-diff": _command("diff", "diff"),
-        "dvc-binoc": _command("dvc", "dvc"),
-    }
+def top(script: str) -> click.Command:
+    module = SCRIPTS[script]
+    return _command(module, module) if module else binoc
 
 
 def git_binoc() -> NoReturn:
-    _run(binoc, "git binoc")
+    _run("git-binoc", "git binoc")
 
 
 def git_binoc_diff() -> NoReturn:
-    _run(_command("diff", "diff"), "git binoc-diff")
+    _run("git-binoc-diff", "git binoc-diff")
 
 
 def dvc_binoc() -> NoReturn:
-    _run(_command("dvc", "dvc"), "dvc-binoc")
+    _run("dvc-binoc", "dvc-binoc")
 
 
 def _command(module: str, name: str) -> click.Command:
@@ -77,20 +75,26 @@ def _command(module: str, name: str) -> click.Command:
     return command
 
 
-def _run(command: click.Command, name: str) -> NoReturn:
+def _run(script: str, name: str) -> NoReturn:
     # Worker processes must not import code from the repository they stand in.
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    gc.set_threshold(100_000)  # rows make millions of objects and hardly a cycle
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     logging.getLogger("binoc_vcs").addHandler(_Warnings())
-    click.version_option(__version__, message="binoc-vcs %(version)s")(command)
-    sys.exit(_status(command, name))
+    status = _status(script, name)
+    gc.freeze()  # so that exiting does not walk them all
+    sys.exit(status)
 
 
-def _status(command: click.Command, name: str) -> int:
-    variable = f"_{name.upper().replace(' ', '_').replace('-', '_')}_COMPLETE"
+def _status(script: str, name: str) -> int:
     try:
-        command._main_shell_completion(HELP, name.replace(" ", "-"), variable)
+        command = click.version_option(__version__, message="binoc-vcs %(version)s")(top(script))
+        variable = f"_{script.upper().replace('-', '_')}_COMPLETE"
+        if instruction := os.environ.get(variable):
+            from click.shell_completion import shell_complete
+
+            return shell_complete(command, dict(HELP), script, variable, instruction)
         with command.make_context(name, sys.argv[1:], **HELP) as context:  # type: ignore[arg-type]
             return command.invoke(context) or 0
     except click.exceptions.Exit as finished:

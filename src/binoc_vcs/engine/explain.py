@@ -77,10 +77,11 @@ def make_claims(run: Run, accounts: dict[str, Account]) -> tuple[list[Claim], li
 
 def _distinct(failures: Sequence[RuleError]) -> list[Diagnostic]:
     """Each writer that is tried meets the same fault again."""
-    by_cause: dict[str, Diagnostic] = {}
+    first: dict[str, list[RuleError]] = {}
     for failure in failures:
-        by_cause.setdefault(failure.cause, failure.diagnostic)
-    return list(by_cause.values())
+        if failure.side or failure.cause not in first:
+            first.setdefault(failure.cause, []).append(failure)
+    return list(dict.fromkeys(f.diagnostic for same in first.values() for f in same))
 
 
 def _total(accounts: Iterable[Account]) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from binoc_vcs.changeset.model import Diagnostic, Side
@@ -15,20 +15,18 @@ from binoc_vcs.sdk.rules import Descriptor, Pack, Rule
 from binoc_vcs.sdk.values import Artifact, Node, Pair
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_UNREAD = "Could not read"
 
 
+@dataclass(eq=False)
 class RuleError(Exception):
     """A rule could not handle one item. The run goes on."""
 
-    def __init__(self, diagnostic: Diagnostic) -> None:
-        super().__init__(diagnostic)
-        self.diagnostic = diagnostic
+    diagnostic: Diagnostic
+    cause: str
+    side: Side | None
 
-    @property
-    def cause(self) -> str:
-        message = self.diagnostic.message
-        return message.partition(": ")[2] if message.startswith(_UNREAD) else message
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RuleError, (self.diagnostic, self.cause, self.side)
 
     @property
     def unavailable(self) -> bool:
@@ -50,12 +48,12 @@ def contained(name: str, family: str, side: Side | None = None) -> Iterator[None
         if isinstance(error, UnavailableError):
             code, message = "binoc.content_unavailable", str(error)
         elif isinstance(error, UnreadableError):
-            message = f"{_UNREAD}{version}: {error}"
+            message = f"Could not read{version}: {error}"
         elif isinstance(error, OSError) and error.strerror:
-            message = f"{_UNREAD}{version}: {error.strerror}"
+            message = f"Could not read{version}: {error.strerror}"
         else:
             message = f"The rule {name} failed: {type(error).__name__}: {error}"
-        raise RuleError(Diagnostic("error", code, message)) from error
+        raise RuleError(Diagnostic("error", code, message), str(error), side) from error
 
 
 @dataclass
@@ -86,10 +84,10 @@ class Run:
             try:
                 cache[key] = self._parse(node, format)
             except RuleError as error:
-                cache[key] = RuleError(error.diagnostic)
+                cache[key] = replace(error)  # without the traceback, which holds what was read
         found = cache[key]
         if isinstance(found, RuleError):
-            raise RuleError(found.diagnostic)
+            raise replace(found)
         return found
 
     def expand(self, node: Node) -> Sequence[Item] | None:

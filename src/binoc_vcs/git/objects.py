@@ -38,6 +38,7 @@ class Objects:
         self.repository = repository
         self.fetch = fetch
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._last = "", b""
         self._lock = threading.Lock()
         weakref.finalize(self, _stop, self._readers)
 
@@ -53,10 +54,12 @@ class Objects:
 
     def read(self, name: str) -> bytes:
         with self._lock:
-            stream, size = self._request("--batch", name)
-            data = stream.read(size)
-            self._finish(stream, name)
-        return data
+            if self._last[0] != name:  # a reader opens a file several times in a row
+                stream, size = self._request("--batch", name)
+                data = stream.read(size)
+                self._finish(stream, name)
+                self._last = name, data
+            return self._last[1]
 
     def copy(self, name: str, target: IO[bytes]) -> None:
         """Write a blob of any size to `target` in bounded memory."""

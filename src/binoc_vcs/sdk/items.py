@@ -205,12 +205,13 @@ def scheme(item: Item) -> str | None:
 
 
 def _same_bytes(left: Item, right: Item) -> bool:
-    if right not in left.cache:
+    verdict = left.cache.get(right)
+    if verdict is None:
         with left.open() as ours, right.open() as theirs:
             while (chunk := ours.read(_CHUNK)) == (other := theirs.read(_CHUNK)) and chunk:
                 pass
-        left.cache[right] = chunk == other
-    return bool(left.cache[right])
+        verdict = left.cache[right] = chunk == other
+    return bool(verdict)
 
 
 def _discard(path: Path) -> None:

@@ -14,37 +14,47 @@ from binoc_vcs.tables.values import LOOSE_NUMBER, PLAIN_NUMBER
 
 
 class FrameCells:
-    def __init__(self, series: Sequence[pl.Series], length: int) -> None:
-        self.series = series
-        self.length = length
+    """Columns are known by place; the frame's names mean nothing."""
+
+    def __init__(self, frame: pl.DataFrame, length: int | None = None) -> None:
+        self.frame = frame
+        self.length = frame.height if length is None else length
 
     @classmethod
     def of(cls, batch: pl.DataFrame | ListCells) -> FrameCells:
         if isinstance(batch, ListCells):
-            return cls([pl.Series(column, dtype=pl.String) for column in batch.columns], len(batch))
-        return cls(batch.get_columns(), len(batch))
+            return cls._of([pl.Series(c, dtype=pl.String) for c in batch.columns], len(batch))
+        return cls(batch)
+
+    @classmethod
+    def _of(cls, series: Sequence[pl.Series], length: int) -> FrameCells:
+        return cls(pl.DataFrame([s.alias(f"c{n}") for n, s in enumerate(series)]), length)
 
     @property
     def width(self) -> int:
-        return len(self.series)
+        return self.frame.width
 
     def __len__(self) -> int:
         return self.length
 
     def take(self, rows: Indexes) -> FrameCells:
-        if not self.width:
-            return FrameCells([], len(rows))
-        return FrameCells.of(self._frame()[pl.Series(rows, dtype=pl.UInt32)])
+        frame = self.frame[pl.Series(rows, dtype=pl.UInt32)] if self.width else self.frame
+        return FrameCells(frame, len(rows))
 
     def select(self, columns: Sequence[int]) -> FrameCells:
-        return FrameCells([self._series(column) for column in columns], self.length)
+        if list(columns) == list(range(self.width)):
+            return self
+        return self._of([self._series(column) for column in columns], self.length)
 
     def followed_by(self, others: Sequence[FrameCells]) -> FrameCells:
         parts = [self, *others]
         columns = range(max(part.width for part in parts))
         if not others or not columns:
-            return FrameCells(self.series, sum(map(len, parts)))
-        return FrameCells.of(pl.concat([p.select(columns)._frame() for p in parts], rechunk=True))
+            return FrameCells(self.frame, sum(map(len, parts)))
+        frames = [part.select(columns).frame.clone() for part in parts]
+        for frame in frames:
+            frame.columns = [f"c{n}" for n in columns]
+        return FrameCells(pl.concat(frames, rechunk=True))
 
     def respelled(self, respellings: Mapping[int, Respelling]) -> FrameCells:
         def respell(series: pl.Series, respelling: Respelling) -> pl.Series:
@@ -52,20 +62,20 @@ class FrameCells:
             return series.replace(changed) if changed else series
 
         series = [
-            respell(s, respellings[n]) if n in respellings else s for n, s in enumerate(self.series)
+            respell(s, respellings[n]) if n in respellings else s for n, s in enumerate(self.frame)
         ]
-        return FrameCells(series, self.length)
+        return self._of(series, self.length)
 
     def column(self, column: int) -> Sequence[Cell]:
         return self._series(column).to_list()
 
     def rows(self) -> Sequence[Sequence[Cell]]:
-        return self._frame().rows() if self.width else [()] * self.length
+        return self.frame.rows() if self.width else [()] * self.length
 
     def hashes(self) -> Hashes:
         if not self.width:
             return np.zeros(self.length, np.uint64)
-        return self._frame().hash_rows().to_numpy()
+        return self.frame.hash_rows().to_numpy()
 
     def loose_hashes(self) -> NDArray[np.uint32]:
         text = pl.first().replace(NULL, "").fill_null("").str.strip_chars().str.to_lowercase()
@@ -82,7 +92,7 @@ class FrameCells:
         return np.asarray(found.any(axis=1))
 
     def differences(self, other: FrameCells) -> dict[int, Indexes]:
-        masks = (a.ne_missing(b) for a, b in zip(self.series, other.series, strict=True))
+        masks = (a.ne_missing(b) for a, b in zip(self.frame, other.frame, strict=True))
         return {n: np.flatnonzero(mask.to_numpy()) for n, mask in enumerate(masks) if mask.any()}
 
     def plain_numbers(self, column: int) -> NDArray[np.float64]:
@@ -92,14 +102,11 @@ class FrameCells:
 
     def _series(self, column: int) -> pl.Series:
         if column < self.width:
-            return self.series[column]
+            return self.frame.to_series(column)
         return pl.Series(dtype=pl.String).clear(self.length)
-
-    def _frame(self) -> pl.DataFrame:
-        return pl.DataFrame([series.alias(str(n)) for n, series in enumerate(self.series)])
 
     def _per_cell(self, expression: pl.Expr) -> NDArray[np.bool_]:
         """One call on all columns stacked is far cheaper than a call for each."""
-        stacked = pl.concat(self.series) if self.width else pl.Series(dtype=pl.String)
+        stacked = pl.concat(self.frame.get_columns()) if self.width else pl.Series(dtype=pl.String)
         results = stacked.to_frame().select(expression).to_series().to_numpy()
         return results.reshape(self.width, self.length).T

@@ -1,11 +1,12 @@
 """Joins and counts on arrays of hashes."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.tables.cells import Hashes, Indexes, Mask
 
 UNPAIRED = -1
@@ -17,12 +18,21 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 def pair_equal(left: Hashes, right: Hashes) -> Indexes:
     """For each left hash, the place of an equal right one: the k-th goes with the k-th."""
     partner = np.full(len(left), UNPAIRED, np.int32)
-    for ours, theirs in _partitions(left, right):
+    count = 1 << min(8, (max(len(left), len(right)) // _PARTITION).bit_length())
+    groups = [side.astype(np.uint8) & np.uint8(count - 1) for side in (left, right)]
+
+    def join(number: int) -> None:
+        ours, theirs = (np.flatnonzero(side == number) for side in groups)
         (a, a_order), (b, b_order) = in_order(left[ours]), in_order(right[theirs])
         if len(a) and len(b):
             place = np.searchsorted(b, a) + ranks(a)
             found = (place < len(b)) & (b.take(place, mode="clip") == a)
             partner[ours[a_order[found]]] = theirs[b_order[place[found]]]
+
+    if count == 1:
+        join(0)
+    for first in range(0, count - 1, 2):
+        at_once(partial(join, first), partial(join, first + 1))
     return partner
 
 
@@ -108,10 +118,3 @@ def _starts(ordered: NDArray[Any]) -> Mask:
     starts = np.ones(len(ordered), np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
-
-
-def _partitions(left: Hashes, right: Hashes) -> Iterator[tuple[Indexes, Indexes]]:
-    count = 1 << min(8, (max(len(left), len(right)) // _PARTITION).bit_length())
-    a, b = (side.astype(np.uint8) & np.uint8(count - 1) for side in (left, right))
-    for number in range(count):
-        yield np.flatnonzero(a == number), np.flatnonzero(b == number)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import combinations
 from math import prod
 
@@ -130,17 +130,22 @@ class _Pairing:
         self.agreement = (left[ours] == right[theirs]) & (left[ours] != 0)
         self.partner = np.full(len(left), joins.UNPAIRED)
         self.partner[ours] = theirs
-        self.bits = np.zeros(len(left))
-        self.bits[ours] = self.agreement @ evidence.bits
+        self.evidence = evidence
 
-    def beats(self, other: _Pairing, evidence: Evidence, *, other_counts_rows: bool) -> bool:
+    @cached_property
+    def bits(self) -> NDArray[np.float64]:
+        bits = np.zeros(len(self.partner))
+        bits[self.partner != joins.UNPAIRED] = self.agreement @ self.evidence.bits
+        return bits
+
+    def beats(self, other: _Pairing, *, other_counts_rows: bool) -> bool:
         both = (self.partner != joins.UNPAIRED) & (other.partner != joins.UNPAIRED)
         disputed = both & (self.partner != other.partner)
         if disputed.any():
             margin = 0.95 if other_counts_rows and disputed.sum() >= 3 else 1.05
             return bool(self.bits[disputed].sum() > margin * other.bits[disputed].sum())
         # A row or two that only one of them pairs may be a coincidence.
-        coincidence = max(min(2, min(evidence.counts) // 2), len(other.agreement) // 50)
+        coincidence = max(min(2, min(self.evidence.counts) // 2), len(other.agreement) // 50)
         return len(self.agreement) - len(other.agreement) > coincidence
 
 
@@ -149,15 +154,19 @@ def _stable(evidence: Evidence, keys: list[Key]) -> Iterator[Key]:
     if not all(map(len, evidence.leftovers)):
         yield from keys
         return
-    pairings = {key: _Pairing(evidence, key) for key in keys}
-    for key, pairing in pairings.items():
+    paired = cache(partial(_Pairing, evidence))
+    for key in keys:
+        pairing = paired(key)
+        if len(pairing.agreement) == max(map(len, evidence.leftovers)) == 1 and evidence.identical:
+            yield key  # one row changed, and nothing can pair it otherwise
+            continue
         counter = len(key) == 1 and _counts_rows(evidence, key[0])
         rest = [n for n in range(len(evidence.names)) if n not in key]
-        rivals = [p for other, p in pairings.items() if other != key]
+        rivals = [paired(other) for other in keys if other != key]
         # Rows that agree on everything else outvote a key, unless one measurement is all there is.
         if len(rest) > 1:
             rivals.append(_Pairing(evidence, rest))
-        if any(rival.beats(pairing, evidence, other_counts_rows=counter) for rival in rivals):
+        if any(rival.beats(pairing, other_counts_rows=counter) for rival in rivals):
             continue
         shared = evidence.identical or len(pairing.agreement)
         if shared and not (counter and _pairs_strangers(evidence, pairing, rest)):

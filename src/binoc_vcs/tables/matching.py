@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import isqrt
 from typing import Any, Literal
@@ -75,6 +75,7 @@ class _Matcher:
         self.similar, self.uncertain = 0, False
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
+        self.likely_key = self.key or self._likely_key()
         scans = both(self.sides, lambda n: self._scan(n, whole[n]))
         self.counts = self.sides[0].count, self.sides[1].count
         self.hashes = [scan.pop(0) for scan in scans]
@@ -107,6 +108,19 @@ class _Matcher:
             self.repeated_row,
         )
 
+    def _likely_key(self) -> keys.Key:
+        """What the first rows suggest. Hashing it in the first pass may save a second one."""
+        if self.by != "inferred-key" or not self.sides[0].bulk:
+            return ()
+        old, new = both(self.sides, lambda n: self.sides[n].head().select(self.columns[n]))
+        none = old.take(np.arange(0))
+        evidence = keys.Evidence(self._names(), (len(old), len(new)), (old, new), (none, none), 0)
+        return next(keys.candidates(evidence), ())
+
+    def _names(self) -> list[str]:
+        names = self.sides[1].names
+        return [names[n] for n in self.columns[1]]
+
     def _scan(self, side: int, whole: Sequence[int]) -> list[NDArray[Any]]:
         shared = self.columns[side]
 
@@ -114,7 +128,7 @@ class _Matcher:
             wider = (
                 cells.select(whole).hashes() if len(whole) > len(shared) else np.empty(0, np.uint64)
             )
-            keyed = self._key_arrays(side, cells, self.key) if self.key else []
+            keyed = self._key_arrays(side, cells, self.likely_key) if self.likely_key else []
             return [cells.select(shared).hashes(), wider, *keyed]
 
         return self.sides[side].scan(measure)
@@ -147,7 +161,7 @@ class _Matcher:
             undecided = self._pair_by_declared_key(keyed)
         else:
             if self.by == "inferred-key":
-                self._infer_key()
+                self._infer_key(keyed)
             undecided = self._unpaired()
         if self.columns[0] and all(map(len, undecided)):
             self._pair_by_similarity(*undecided)
@@ -186,16 +200,17 @@ class _Matcher:
 
         return ignored(0), ignored(1)
 
-    def _infer_key(self) -> None:
+    def _infer_key(self, keyed: Sequence[list[NDArray[Any]]]) -> None:
         for key in islice(keys.candidates(self._evidence), _KEY_TRIALS):
-            if self._try_key(key):
+            if self._try_key(key, keyed if key == self.likely_key else None):
                 self.key = key
                 return
         self.by = "content"
 
-    def _try_key(self, key: keys.Key) -> bool:
+    def _try_key(self, key: keys.Key, keyed: Sequence[list[NDArray[Any]]] | None) -> bool:
         def scan(side: int) -> tuple[Hashes, Mask, Hashes, float]:
-            hashes, blank = self.sides[side].scan(lambda cells: self._key_arrays(side, cells, key))
+            measure = partial(self._key_arrays, side, key=key)
+            hashes, blank = keyed[side] if keyed else self.sides[side].scan(measure)
             twins = joins.repeated(hashes)
             distinct = joins.count_distinct(hashes) if len(twins) else len(hashes)
             return hashes, blank, twins, distinct / self.distinct[side]
@@ -253,10 +268,9 @@ class _Matcher:
             old, new = (self.sides[n].take(rows[n]).select(self.columns[n]) for n in (0, 1))
             return old, new
 
-        names = self.sides[1].names
         identical = self.counts[0] - len(self.leftovers[0])
         return keys.Evidence(
-            [names[n] for n in self.columns[1]],
+            self._names(),
             self.counts,
             taken(spread),
             taken(leftovers),

@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.sdk.data.artifacts import Batch, Cell, Table, column_names
+from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
+from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.tables.cells import Cells, Indexes, ListCells, Respelling
 from binoc_vcs.tables.joins import distinct
 
 MAX_HELD_CELLS = 1_000_000
 """How much of a large table is in memory at once."""
 _TOP = 100
+_HEAD = 2000
 _T = TypeVar("_T")
 
 
@@ -55,6 +57,11 @@ class Rows:
 
     def glance(self, column: int) -> list[Cell]:
         return [row[column] for row in self.top if column < len(row)]
+
+    def head(self) -> Cells:
+        """Some of the first rows, without a whole pass."""
+        cells = next(filter(len, self.batches()), self._cells([]))
+        return cells.take(np.arange(min(len(cells), _HEAD)))
 
     def batches(self) -> Iterable[Cells]:
         return self._read() if self.bulk else [self._held]
@@ -126,6 +133,9 @@ class Rows:
                 yield joined.take(np.argsort(np.concatenate([places for places, _ in parts])))
 
     def _passing(self, ascending: Indexes) -> Iterator[Cells]:
+        if self.count and isinstance(self.table.read, Picker):
+            yield from (self._respelled(self._cells(b)) for b in self.table.read.pick(ascending))
+            return
         start = 0
         for cells in self.batches():
             low, high = np.searchsorted(
@@ -158,8 +168,11 @@ class Rows:
                 self.top = cells.take(np.arange(min(_TOP, len(cells)))).rows()
             count += len(cells)
             self.width = max(self.width, cells.width)
-            yield cells.respelled(self.respellings) if self.respellings else cells
+            yield self._respelled(cells)
         self.count, self.ragged = count, ragged
+
+    def _respelled(self, cells: Cells) -> Cells:
+        return cells.respelled(self.respellings) if self.respellings else cells
 
     def _cells(self, batch: Batch) -> Cells:
         if not self.bulk:
@@ -177,15 +190,10 @@ def chunk_size(*sides: Rows) -> int:
 
 
 def both(sides: Sequence[Rows], work: Callable[[int], _T]) -> tuple[_T, _T]:
-    """Do something for side 0 and side 1: at once if they are large, as that frees the GIL."""
+    """Do something for side 0 and side 1: at once if they are large."""
     if not sides[0].bulk:
         return work(0), work(1)
-    from multiprocessing.pool import ThreadPool
-
-    # Its threads are daemons, so Ctrl-C does not wait for the other side.
-    with ThreadPool(1) as pool:
-        second = pool.apply_async(work, (1,))
-        return work(0), second.get()
+    return at_once(lambda: work(0), lambda: work(1))
 
 
 def aligned(sides: Sequence[Rows], rows: Sequence[Indexes]) -> Iterator[tuple[slice, Cells, Cells]]:

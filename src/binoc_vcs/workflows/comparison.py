@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, Side
@@ -18,6 +18,7 @@ from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk import Item, Node
 from binoc_vcs.sdk.data.semantics import Borrowed
 from binoc_vcs.sdk.rules import FAMILIES, Pack
+from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, Sides, keep, prepare
 from binoc_vcs.sources.snapshot import Change, Snapshot, identities
@@ -97,10 +98,15 @@ class Comparison:
     def changeset(self, spread: Map = map, *, identify: bool = True) -> Changeset:
         """Without `identify`, plain files are not hashed, and `extract` cannot use the result."""
         left, right = self.sides
-        found = compare(self.run, left.root, right.root, spread)
         metadata = self.settings | {"packs": self.run.rules.version}
+        explain = partial(compare, self.run, left.root, right.root, spread)
+        recognise = partial(identities, left, right)
         if identify:
-            metadata["from"], metadata["to"] = identities(left, right)
+            # Plain files can be hashed meanwhile; git's share one reader.
+            found, ids = (explain(), recognise()) if self.objects else at_once(explain, recognise)
+            metadata["from"], metadata["to"] = ids
+        else:
+            found = explain()
         if self.pathspec != Pathspec():
             metadata["paths"] = json.dumps(self.pathspec.specs)
         elif left.tree and right.tree:

@@ -52,8 +52,9 @@ def alike(
         rarest = sorted((holders[f] for f in sorted(features) if f in holders), key=len)[:_PROBES]
         votes = Counter(node for crowd in rarest for node in crowd[:_CROWD])
         named = namesakes.get(_stem(target), [])[:_CANDIDATES] if votes else []
+        leaders = votes.most_common(_CANDIDATES)
         for source in dict.fromkeys(
-            [*(node for node, _ in votes.most_common(_CANDIDATES)), *named]
+            [*(n for n, count in leaders if 3 * count >= leaders[0][1]), *named]
         ):
             score = likeness(old[source], features)
             if score >= (least / 2 if _stem(source) == _stem(target) else least):

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse.dialect import Splitter
@@ -24,55 +25,107 @@ BLOCK = 2 << 20
 _QUOTE, _CR, _LF = b'"\r\n'
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+    rows: int
+    regular: bool
+
+
 @dataclass
 class BlockReader:
+    """Implements `Picker`."""
+
     item: Item
     encoding: Encoding
     delimiter: str
     skip: int
     """Records before the data."""
     width: int
-    regular: dict[int, int] = field(default_factory=dict)
-    """The length of each regular block by its offset, which spares later passes the check."""
+    spans: list[Span] | None = None
+    """What the first whole pass found, which spares later ones the checks."""
 
     def __call__(self) -> Iterator[Batch]:
         with self.item.local_path().open("rb") as stream:
-            stream.seek(len(self.encoding.bom))
-            yield self._irregular(stream, 0, self.skip)
-            while True:
-                start = stream.tell()
-                known = start in self.regular
-                block = stream.read(self.regular[start]) if known else _whole_records(stream)
-                if not block:
-                    return
-                if (frame := self._frame(block, checked=known)) is not None:
-                    self.regular[start] = len(block)
-                    yield frame
-                else:
-                    stream.seek(start)
-                    yield self._irregular(stream, start + len(block), 0)
+            if self.spans is None:
+                yield from self._first_pass(stream)
+            else:
+                yield from (self._reread(stream, span) for span in self.spans)
 
-    def _frame(self, block: bytes, *, checked: bool) -> pl.DataFrame | None:
+    def pick(self, ascending: NDArray[Any]) -> Iterator[Batch]:
+        """Cut the wanted records out of regular blocks, and parse only those."""
+        spans, records, size = self.spans or [], list[bytes](), 0
+        firsts = np.cumsum([0, *(span.rows for span in spans)])
+        edges = np.searchsorted(ascending, firsts.astype(ascending.dtype))
+        with self.item.local_path().open("rb") as stream:
+            for number in np.flatnonzero(np.diff(edges)):
+                span, wanted = (
+                    spans[number],
+                    ascending[edges[number] : edges[number + 1]] - firsts[number],
+                )
+                sparse = span.regular and 4 * len(wanted) < span.rows
+                if records and (not sparse or size > BLOCK):
+                    yield self._parse(b"".join(records))
+                    records, size = [], 0
+                if sparse:
+                    records.append(_cut_out(self._block(stream, span), wanted, span.rows))
+                    size += len(records[-1])
+                else:
+                    batch = self._reread(stream, span)
+                    yield [batch[n] for n in wanted] if isinstance(batch, list) else batch[wanted]
+        if records:
+            yield self._parse(b"".join(records))
+
+    def _first_pass(self, stream: IO[bytes]) -> Iterator[Batch]:
+        stream.seek(start := len(self.encoding.bom))
+        batch: Batch = self._irregular(stream, 0, self.skip)
+        spans = []
+        while True:
+            spans.append(Span(start, stream.tell(), len(batch), not isinstance(batch, list)))
+            yield batch
+            start = stream.tell()
+            if not (block := _whole_records(stream)):
+                break
+            if (frame := self._checked(self._normalised(block))) is None:
+                stream.seek(start)
+            batch = self._irregular(stream, start + len(block), 0) if frame is None else frame
+        self.spans = spans
+
+    def _reread(self, stream: IO[bytes], span: Span) -> list[list[str]] | pl.DataFrame:
+        if span.regular:
+            return self._parse(self._block(stream, span))
+        stream.seek(span.start)
+        return self._irregular(
+            stream, span.end, self.skip if self.spans and span is self.spans[0] else 0
+        )
+
+    def _block(self, stream: IO[bytes], span: Span) -> bytes:
+        stream.seek(span.start)
+        return self._normalised(stream.read(span.end - span.start))
+
+    def _normalised(self, block: bytes) -> bytes:
         if self.encoding.name not in ("ASCII", "UTF-8"):
             block = self._decode(block).encode()
-        if not block.endswith(b"\n"):
-            block += b"\n"
-        rows = None if checked else _count_regular_rows(block, ord(self.delimiter), self.width)
-        if rows == 0:
-            return None
-        # A header of our own keeps polars from taking the first bytes for a BOM or a zlib stream.
-        names = [f"c{n}" for n in range(self.width)]
+        return block if block.endswith(b"\n") else block + b"\n"
+
+    def _checked(self, block: bytes) -> pl.DataFrame | None:
+        rows = _count_regular_rows(block, ord(self.delimiter), self.width)
         try:
-            frame = pl.read_csv(
-                self.delimiter.join(names).encode() + b"\n" + block,
-                separator=self.delimiter,
-                schema=dict.fromkeys(names, pl.String),
-                empty_string_is_null=False,
-                truncate_ragged_lines=False,
-            )
+            frame = self._parse(block) if rows else None
         except pl.exceptions.PolarsError:
             return None
-        return frame if rows in (None, len(frame)) else None
+        return frame if frame is not None and len(frame) == rows else None
+
+    def _parse(self, block: bytes) -> pl.DataFrame:
+        # A header of our own keeps polars from taking the first bytes for a BOM or a zlib stream.
+        names = [f"c{n}" for n in range(self.width)]
+        return pl.read_csv(
+            self.delimiter.join(names).encode() + b"\n" + block,
+            separator=self.delimiter,
+            schema=dict.fromkeys(names, pl.String),
+            empty_string_is_null=False,
+            truncate_ragged_lines=False,
+        )
 
     def _irregular(self, stream: IO[bytes], end: int, skip: int) -> list[list[str]]:
         """Skip records, then read on to the first record boundary at or after `end`."""
@@ -106,6 +159,16 @@ def _whole_records(stream: IO[bytes]) -> bytes:
         parts.append(line)
         quotes += line.count(b'"')
     return b"".join(parts)
+
+
+def _cut_out(block: bytes, wanted: NDArray[Any], rows: int) -> bytes:
+    data = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(data == _LF)
+    if len(ends) > rows:  # some lie inside quotes
+        ends = ends[np.searchsorted(np.flatnonzero(data == _QUOTE), ends) % 2 == 0]
+    starts = np.append(0, ends + 1)
+    spans = zip(starts[wanted].tolist(), starts[wanted + 1].tolist(), strict=True)
+    return b"".join([block[start:end] for start, end in spans])
 
 
 def _count_regular_rows(block: bytes, delimiter: int, width: int) -> int:

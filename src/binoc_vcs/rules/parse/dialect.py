@@ -15,6 +15,7 @@ from binoc_vcs.tables import values
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _SNIFFED = 40
+_QUOTING_SAMPLE = 300
 
 csv.field_size_limit(2**31 - 1)
 
@@ -91,12 +92,12 @@ def count_blank_lines(text: str, delimiter: str) -> int:
 
 
 def _quoting(text: str, delimiter: str) -> str:
+    d = re.escape(delimiter)
     if '"' not in text:
         return "where needed"
-    d = re.escape(delimiter)
     found = re.finditer(rf"{_QUOTED}(?![^{d}\r\n])|[^{d}\r\n]+", text)
-    fields = [match[0] for match in islice(found, 2000)][:-1]
-    bare = [field for field in fields if field == _unquoted(field)]
+    fields = [match[0] for match in islice(found, _QUOTING_SAMPLE)]
+    bare = [field for field in fields if field[0] != '"']
     needless = re.compile(rf'"[^"{d}\r\n]+"').fullmatch
     if not any(map(needless, fields)):
         return "where needed"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from binoc_vcs.changeset.model import Diagnostic
 from binoc_vcs.sdk.items import Item
@@ -13,6 +13,7 @@ from binoc_vcs.sdk.values import Node
 
 if TYPE_CHECKING:
     import polars
+    from numpy.typing import NDArray
 
 TABLE = "binoc.table.v1"
 """The value is a `Table`."""
@@ -26,6 +27,13 @@ Cell: TypeAlias = str | None
 Batch: TypeAlias = "Sequence[Sequence[Cell]] | polars.DataFrame"
 NULL = "\0null"
 """The cell for an explicit null, in formats where a field can also be absent."""
+
+
+@runtime_checkable
+class Picker(Protocol):
+    """A table's reader that, after one whole pass, can skip to the rows that are wanted."""
+
+    def pick(self, ascending: NDArray[Any]) -> Iterable[Batch]: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,7 @@ from binoc_vcs.tables.kinds import Spelling
         ("01/02/2024", "02/01/2024", "other"),
         ("a  b", "a b", "whitespace"),
         ("Ash", "ASH", "case"),
+        ("Zoë", "Zoe\u0308", "accents"),
         ("Léon", "LÃ©on", "damaged"),
         ("Léon", "L?on", "damaged"),
         ("LÃ©on", "Léon", "other"),

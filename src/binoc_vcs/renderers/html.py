@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.renderers import outline
-from binoc_vcs.renderers.outline import Entry
-from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Report, Section, words
+from binoc_vcs.renderers.outline import Outline
+from binoc_vcs.sdk import CELLS, ROWS, Report, Section, words
 
 _TOTALS = {
     "rows_added": "rows added",
@@ -20,6 +20,7 @@ _TOTALS = {
     "cells_changed": "cells changed",
 }
 _MAX_TIMELINES = 30
+_EXAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class Point:
 
 
 def render(report: Report) -> str:
-    # A page has room for every stored example.
-    report = replace(report, max_examples=max(report.max_examples, MAX_EXAMPLES))
+    report = replace(report, max_examples=max(report.max_examples, _EXAMPLES))
     outlines = [outline.outline(section.changeset, report) for section in report.sections]
     environment = Environment(
         loader=PackageLoader("binoc_vcs.renderers"),
@@ -66,19 +66,26 @@ def _totals(section: Section) -> dict[str, int]:
     files = {paths.outermost(n.path) for n in nodes if n.summary and n.item_type != "directory"}
     totals = Counter({"file" if len(files) == 1 else "files": len(files)})
     for node in nodes:
+        totals["rows removed" if node.action == "remove" else "rows added"] += node.details.get(
+            "rows", 0
+        )
         for field, label in _TOTALS.items():
             totals[label] += node.details.get("table", {}).get(field, 0)
     return {label.replace("s ", " ") if n == 1 else label: n for label, n in totals.items() if n}
 
 
-def _tree(entries: Sequence[Entry]) -> dict[str, Any]:
-    """Folders as dicts by name; the key "" holds the numbers of the entries at that path."""
+def _tree(found: Outline) -> dict[str, Any]:
+    """Folders as dicts by name; the key "" holds the anchors of the entries at that path."""
+    anchors = [(entry.path, str(number)) for number, entry in enumerate(found.entries)]
+    anchors += [
+        (path, f"claim{n}") for n, claim in enumerate(found.claims) for path in claim.covers
+    ]
     root: dict[str, Any] = {}
-    for number, entry in enumerate(entries):
+    for path, anchor in sorted(anchors):
         folder = root
-        for segment in entry.path.split("/"):
+        for segment in path.split("/"):
             folder = folder.setdefault(paths.name(segment) or "?", {})
-        folder.setdefault("", []).append(number)
+        folder.setdefault("", []).append(anchor)
     return root
 
 

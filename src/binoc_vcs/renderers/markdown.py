@@ -151,7 +151,7 @@ def _fitted(report: Report, limit: int) -> str:
         alarms = sum(entry.alarming for entry in every[count:])
         omitted = f"{len(every) - count:,} of {words.count(len(every), 'change')}"
         omitted += f" ({alarms:,} with an alarm)" * bool(alarms) + " and all details"
-        # Without "Claims: none", which a dropped claim would make false.
-        return attempt(replace(brief, stat=any(o.claims for o in outlines)), cut, omitted)
+        # Without the title and its "Claims: none", which a dropped claim would make false.
+        return attempt(replace(brief, embedded=any(o.claims for o in outlines)), cut, omitted)
 
     return first(max(0, bisect_right(range(len(every)), limit, key=lambda n: len(first(n))) - 1))

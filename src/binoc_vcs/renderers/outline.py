@@ -37,6 +37,8 @@ class Entry:
     blocks: Sequence[Block] = ()
     remarks: Sequence[Diagnostic] = ()
     table: Mapping[str, Any] = field(default_factory=dict)
+    covers: Sequence[str] = ()
+    """For a claim, the paths that have no entry of their own."""
 
     @property
     def alarming(self) -> bool:
@@ -62,7 +64,7 @@ def title(section: Section, arrow: str = "→") -> str:
 
 def outline(changeset: Changeset, report: Report) -> Outline:
     nodes = {node.path: node for node in changeset.root.walk()}
-    claims = [_claim(claim, nodes, report) for claim in changeset.claims]
+    claims = [_claim(claim, nodes, report) for claim in changeset.claims if not report.stat]
     entries = list(_entries(changeset.root, report))
     on_nodes = {d for node in nodes.values() for d in node.diagnostics}
     remarks = [d for d in changeset.diagnostics if d not in on_nodes]
@@ -133,12 +135,18 @@ def _claim(claim: Claim, nodes: Mapping[str, DiffNode], report: Report) -> Entry
         summary=claim.summary or claim.verb,
         tags=tags,
         remarks=list(remarks),
+        covers=[node.path for node in folded],
     )
 
 
 def _folded(node: DiffNode, report: Report) -> bool:
     """Whether a claim says all there is to say of a node."""
-    return node.details.get("unclaimed") == "" and report.verbosity != "full"
+    return _unclaimed(node, report) == ""
+
+
+def _unclaimed(node: DiffNode, report: Report) -> str | None:
+    """What no claim says of a node. The full view and --stat leave nothing to the claims."""
+    return None if report.stat or report.verbosity == "full" else node.details.get("unclaimed")
 
 
 def _entries(node: DiffNode, report: Report, within: str = "") -> Iterator[Entry]:
@@ -165,7 +173,7 @@ def _entries(node: DiffNode, report: Report, within: str = "") -> Iterator[Entry
 
 
 def _entry(node: DiffNode, report: Report) -> Entry:
-    summary = (report.verbosity != "full" and node.details.get("unclaimed")) or node.summary
+    summary = _unclaimed(node, report) or node.summary
     summary = summary or _STOCK.get(node.action) or words.sentence(node.action.replace("_", " "))
     if moved := _origin(node):
         summary = f"{moved}; {summary[:1].lower()}{summary[1:]}"

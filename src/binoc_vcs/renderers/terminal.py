@@ -97,7 +97,11 @@ def _entry(entry: Entry, report: Report) -> Iterator[RenderableType]:
     )
     if entry.path:
         yield _indented(summary)
-    yield from (_indented(_text(fact)) for fact in entry.facts)
+    if entry.facts:
+        facts = Table.grid(padding=(0, 1))
+        for fact in entry.facts:
+            facts.add_row("·", _text(fact))
+        yield _indented(facts)
     for block in filter(lambda block: block.examples, entry.blocks):
         draw = {ROWS: _rows, CELLS: _cells}.get(block.kind, _values)
         yield _indented(draw(block.examples, report))

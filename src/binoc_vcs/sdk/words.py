@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from os.path import commonprefix
+from unicodedata import normalize
 
 _NAMED = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _CONTEXT = 20
@@ -40,7 +41,14 @@ def clip(text: str, limit: int) -> str:
 
 
 def focus(before: str, after: str, limit: int) -> tuple[str, str]:
-    """Shorten two versions of a value to the part where they start to differ."""
+    """Shorten two versions of a value to the part where they start to differ.
+
+    Versions that would look the same, as the two encodings of é do, are spelled out.
+    """
+    if before != after and normalize("NFC", before) == normalize("NFC", after):
+        before, after = (
+            text.encode("ascii", "backslashreplace").decode() for text in (before, after)
+        )
     start = len(commonprefix([before, after])) - min(_CONTEXT, limit // 3)
     if max(len(before), len(after)) > limit and start > 1:
         before, after = "…" + before[start:], "…" + after[start:]

@@ -66,7 +66,7 @@ def alarms(
     if 2 * old.ragged <= old.count:
         found["ragged-rows"] = new.ragged - old.ragged
     if matching and old.count and matching.duplicates[1] >= 2 * matching.duplicates[0]:
-        found["duplicate-rows"] = matching.duplicates[1] - matching.duplicates[0]
+        found["duplicate-rows"] = matching.duplicates[1] - matching.duplicates[0] - added.blank
     return {name: rows for name, rows in found.items() if rows > 0}
 
 

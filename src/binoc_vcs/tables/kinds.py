@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
 ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
 REGROUPED = Kind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
-SPELLINGS = ("number-format", "date-format", "whitespace", "case")
+SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
 _MAX_AFFIX = 40
 _MAX_DIGITS = 15
@@ -80,8 +81,11 @@ class Spelling:
             return OTHER if {old, new} & {None, NULL} else Kind("whitespace")
         if a == b:
             return Kind("whitespace", _outer_change(old, new))
-        if not (a.isascii() and b.isascii()) and _damaged(a, b):
-            return DAMAGED
+        if not (a.isascii() and b.isascii()):
+            if _damaged(a, b):
+                return DAMAGED
+            if normalize("NFC", a) == normalize("NFC", b):
+                return Kind("accents")
         if (a[-1].isdigit() or a[0].isdigit()) and (kind := self._judge_digits(a, b)):
             return kind
         if a.casefold() == b.casefold():

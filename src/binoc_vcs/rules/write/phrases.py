@@ -171,6 +171,7 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.cells_rounded": ("value-rounded", _rounded),
     "tabular.cells_whitespace": ("cell-whitespace-change", _whitespace),
     "tabular.cells_case": ("cell-case-change", lambda p: "changed only in letter case"),
+    "tabular.cells_accents": ("", lambda p: "changed only in how accents are encoded"),
     "tabular.cells_replaced": ("value-replaced", _replaced),
     "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
     "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),

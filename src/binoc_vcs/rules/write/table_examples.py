@@ -65,7 +65,9 @@ class Examples:
         rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
         examples = []
         for (change, column, *_), number, row in zip(changes, numbers.tolist(), rows, strict=True):
-            locator, name = self._name(row, number, column)
+            locator, name = self._name(
+                row, number, [c for other, c, *_ in changes if other.row == change.row]
+            )
             examples.append(
                 Example(
                     locator | {"column": column},
@@ -83,7 +85,7 @@ class Examples:
         )
 
     def _name(
-        self, shared: Sequence[Cell], number: int, changed: str = ""
+        self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
     ) -> tuple[dict[str, Any], str]:
         def cell(column: int) -> str:
             return words.clip(self._readable(names[column], shared[column]), 60)
@@ -93,7 +95,7 @@ class Examples:
         parts = [
             f"{names[n]} {cell(n)}" if cell(n).isdigit() and n in key else cell(n)
             for n in self._naming
-            if n in key or names[n] != changed
+            if n in key or names[n] not in changed
         ]
         if key and any(map(cell, key)):
             return {"key": {names[n]: cell(n) for n in key}}, ", ".join(filter(None, parts))

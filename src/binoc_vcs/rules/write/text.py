@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,6 +46,14 @@ class Text:
     def lines(self) -> Iterator[str]:
         with self.encoding.open(self.item) as stream:
             yield from stream
+
+    def ink(self) -> bytes:
+        """A hash of everything but whitespace."""
+        digest = hashlib.sha256()
+        with self.encoding.open(self.item) as stream:
+            while chunk := stream.read(_PIECE):
+                digest.update(chunk.encode().translate(None, b" \t\r\n"))
+        return digest.digest()
 
     def scan(self) -> tuple[array[int], dict[str, str]]:
         """A hash of each line without its end, and the form."""
@@ -106,6 +115,8 @@ class TextWriter:
             )
         summary = "; ".join(f"{words.count(n, 'line')} {what}" for what, n in counts.items() if n)
         tags = words.tags("content-changed", *(f"lines-{what}" for what, n in counts.items() if n))
+        if texts[0].ink() == texts[1].ink():
+            summary, tags = f"{summary} (spacing only)", tags | words.tags("whitespace-only-change")
         edit = Edit(
             "text.change_lines", summary, {f"lines_{what}": n for what, n in counts.items()}, tags
         )

@@ -345,3 +345,8 @@ def test_hundreds_of_renamed_and_edited_files_are_all_found():
     )
     assert all(child.sources[0].path == "a" + child.path[1:] for child in changeset.root.children)
     assert len(changeset.root.children) == 500
+
+
+def test_an_error_cell_is_a_value(saved):
+    old, new = (saved("t.xlsx/>t", [(1, "ash", cell)]) for cell in (None, "#REF!"))
+    assert "blank → '#REF!'" in binoc_vcs.render(compare(old, new))

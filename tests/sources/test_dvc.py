@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from dvc.repo import Repo as Dvc
-from support import EDITED, GROWN, TREES, node, summaries
+from support import EDITED, GROWN, TREES, Repo, node, summaries
 
 from binoc_vcs import BinocError
 
@@ -147,6 +147,9 @@ def test_pipelines(project):
         project.commit(tag=tag)
     names = ("p/in.csv", "p/left/a.csv", "p/m.csv", "p/right/b.csv")
     assert summaries(project.diff("v3", "v4")) == dict.fromkeys(names, "1 row added")
+    project.commit({"p/dvc.yaml": None, "p/dvc.lock": None})
+    project.binoc("install", "--driver")
+    assert "p/right/b.csv" in project.git("diff", "v3", "v4", "--", "p/dvc.lock")
 
 
 def test_a_subfolder_project_with_its_own_cache_and_a_list_of_files(empty, tmp_path):
@@ -278,3 +281,29 @@ def test_git_diff_and_drafts_show_what_a_pointer_stands_for(project):
     project.run("dvc", "add", "no")
     project.write({"no": "not yet added"})
     assert "**no**: 1 row added" in project.run("git", "commit", "-am", "oak").stderr
+
+
+def test_data_that_was_not_checked_out_is_not_removed_but_deleted_data_is(project, tmp_path):
+    clone = pushed_clone(project)
+    clone.diff("v1", "v2", fetch=True)
+    project.git("worktree", "add", "-q", "../linked")
+    assert not clone.diff().changed
+    assert not Repo(tmp_path / "linked").diff().changed
+    project.write({"no": None})
+    assert summaries(project.diff()) == {"no": "Table removed (3 columns, 5 rows)"}
+
+
+def test_a_damaged_object_or_a_link_out_of_the_project_is_unavailable(project, tmp_path):
+    (project.path / "d").rename(tmp_path / "moved")
+    (project.path / "d").symlink_to(tmp_path / "moved")
+    assert "binoc.content-unavailable" in node(project.diff(), "d").tags
+    md5 = hashlib.md5(EDITED.encode()).hexdigest()
+    project.write({f".dvc/cache/files/md5/{md5[:2]}/{md5[2:]}": None})
+    project.write({f".dvc/cache/files/md5/{md5[:2]}/{md5[2:]}": ""})
+    assert "is damaged" in node(project.diff("v1", "v2"), "no").diagnostics[0].message
+
+
+def test_a_pointer_counts_before_git_tracks_it(project):
+    project.write({"new.csv": "a,b\n1,x\n"})
+    project.run("dvc", "add", "new.csv")
+    assert summaries(project.diff()) == {"new.csv": "New table (2 columns, 1 row)"}

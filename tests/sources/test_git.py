@@ -8,10 +8,22 @@ ONE_CELL = {"data/t.csv": "1 cell changed"}
 
 @pytest.mark.parametrize(
     "names",
-    [("v1", "v2"), ("v1..v2",), ("v1..",), ("HEAD~", "@"), (":/Add the", "v2^{tree}"), ("v1",)],
+    [
+        ("v1", "v2"),
+        ("v1..v2",),
+        ("v1..",),
+        ("HEAD~", "@"),
+        (":/Add the", "v2^{tree}"),
+        ("v1",),
+        ("v2^!",),
+    ],
 )
 def test_any_revision(repo, names):
     assert summaries(repo.diff(*names)) == ONE_CELL
+
+
+def test_two_blobs(repo):
+    assert summaries(repo.diff("v1:data/t.csv", "v2:data/t.csv")) == {"t.csv": "1 cell changed"}
 
 
 def test_three_dots_start_at_the_merge_base(repo):

@@ -159,7 +159,7 @@ def test_the_driver_summarises_data_and_passes_the_rest_on(repo):
     for said in (
         '-"a": 1\n+"a": 2',
         "Table removed",
-        "Renamed from data/t.csv to data/-u.csv",
+        "rename from data/t.csv, rename to data/-u.csv",
         "1 row added",
         "not a zip",
     ):
@@ -168,3 +168,27 @@ def test_the_driver_summarises_data_and_passes_the_rest_on(repo):
     assert repo.binoc("driver", "x.csv") == "* Unmerged path x.csv\n"
     repo.write({".binoc.yaml": "datset: {}"})
     assert "datset" in repo.git("diff", "v1", "v2")
+
+
+def test_an_earlier_hook_keeps_its_name_and_another_difftool_its_turn(repo):
+    repo.write({".git/hooks/pre-commit": '#!/usr/bin/env sh\necho "I am $(basename "$0")"\n'})
+    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    repo.binoc("install")
+    assert "I am pre-commit\n" in repo.run("git", "commit", "--allow-empty", "-m", "x").stderr
+    assert repo.git("difftool", "-y", "-x", "echo other", "v1", "v2").startswith("other")
+    assert "1 cell changed" in repo.git("difftool", "-y", "-t", "binoc", "v1", "v2")
+
+
+def test_a_change_cannot_ignore_a_column_or_drop_a_policy_to_pass(repo):
+    def defaults(settings):
+        return {".binoc.yaml": f"dataset: {{tables: {{defaults: {{{settings}}}}}}}"}
+
+    repo.commit(defaults("row_identity: {columns: [id], on_duplicate_key: error}"))
+    repo.write(
+        {"data/t.csv": EDITED.replace("ash", "\ufffdsh")} | defaults("ignore_columns: [tree]")
+    )
+    assert "text-damaged" in repo.binoc("check", status=1)
+    repo.write({"data/t.csv": EDITED + "5,yew,9\n"} | defaults(""))
+    assert "repeated value" in repo.binoc("check", status=1)
+    repo.write(defaults("row_identity: {columns: [id, tree], on_duplicate_key: error}"))
+    assert repo.binoc("check") == ""

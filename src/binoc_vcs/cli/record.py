@@ -44,6 +44,6 @@ def record(
     if outcome.incomplete:
         click.echo(
             f"warning: {count(outcome.incomplete, 'commit')} could not be recorded. "
-            "`git binoc changelog` says why; --fetch gets missing data.",
+            "`git binoc changelog` says why.",
             err=True,
         )

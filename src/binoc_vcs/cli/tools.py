@@ -1,5 +1,9 @@
 """`git binoc difftool` and `driver`, which git calls."""
 
+import os
+import subprocess
+import sys
+
 import click
 
 from binoc_vcs.cli import options, output
@@ -29,6 +33,9 @@ def driver(arguments: tuple[str, ...]) -> None:
 
     This always exits with 0, because git would stop the whole diff otherwise.
     """
+    # git prefers a driver even to the tool that `git difftool` was asked for.
+    if (helper := os.environ.get("GIT_EXTERNAL_DIFF", "")).endswith("git-difftool--helper"):
+        sys.exit(subprocess.call([helper, *arguments]))
     try:
         result = tools.driver(Project.find(), arguments)
         if isinstance(result, bytes):

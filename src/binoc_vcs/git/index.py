@@ -1,6 +1,7 @@
 """What the index and the working tree hold that a tree does not."""
 
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +23,15 @@ def changes(repository: Repository, tree: str, *, staged: bool) -> Iterator[Tree
         if status == "U":
             raise BinocError(f"{path} has merge conflicts. Resolve them and `git add` it first.")
         yield TreeEntry(path, int(mode, 8), oid if oid.strip("0") else "")
+
+
+def new_dvc_files(repository: Repository) -> list[TreeEntry]:
+    """What `dvc add` or `dvc repro` wrote and git does not track yet."""
+    if not (repository.root / ".dvc").is_dir() and not repository.run("ls-files", "*/.dvc/config"):
+        return []
+    patterns = (f":(glob)**/{name}" for name in ("?*.dvc", "dvc.lock", "dvc.yaml"))
+    listed = decode(repository.run("ls-files", "-z", "--others", "--exclude-standard", *patterns))
+    return [TreeEntry(path, stat.S_IFREG, "") for path in listed.split("\0") if path]
 
 
 def filtered(repository: Repository, paths: list[str]) -> set[str]:

@@ -36,7 +36,9 @@ def resolve(repository: Repository, revision: str, kind: str = "commit") -> str:
 
 
 def endpoints(repository: Repository, text: str) -> tuple[str, str] | None:
-    """The two revisions of `A..B` or `A...B`; None for anything else."""
+    """The two revisions of `A..B`, `A...B` or `A^!`; None for anything else."""
+    if text.endswith(("^!", "^-")):
+        return f"{text[:-2]}^", text[:-2]
     dots = "..." if "..." in text else ".."
     if dots not in text or (":" in text and find(repository, text, "object")):
         return None

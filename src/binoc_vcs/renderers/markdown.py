@@ -10,6 +10,7 @@ from dataclasses import replace
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.outline import Entry, Outline
 from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, words
+from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.sdk.words import markdown as escape
 
 MARKER = "<!-- binoc-vcs:report -->"
@@ -98,7 +99,8 @@ def _example(block: Block, example: Example, limit: int) -> str:
         detail = ", ".join(kept + ["…"] * (len(kept) < len(cells)))
         return (example.after or example.before or "") + f" ({detail})" * bool(detail)
     before, after = (
-        v if v is None else f"'{v}'" if v else "blank" for v in outline.versions(example, limit)
+        v if v in (None, NULL_SHOWN) else f"'{v}'" if v else "blank"
+        for v in outline.versions(example, limit)
     )
     where = outline.place(example)
     if block.kind == CELLS:

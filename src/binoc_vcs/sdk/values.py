@@ -21,6 +21,8 @@ VALUES = "binoc.values.v1"
 """Values that changed at a place, which the locator's `at` names: "line 3", "$.a[0]"."""
 FACTS = "binoc.facts.v1"
 """Sentences that qualify the summary, each in `after`."""
+NULL_SHOWN = "(null)"
+"""In an example, a null. Renderers do not quote it."""
 
 
 @dataclass(frozen=True, eq=False)

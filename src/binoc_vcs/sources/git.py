@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import posixpath
 import stat
 from collections.abc import Sequence
 from dataclasses import replace
@@ -89,6 +90,9 @@ def tree(objects: Objects, oid: str, name: str, commit: str | None = None) -> Sn
 
 def revision(objects: Objects, name: str) -> Snapshot:
     commit = revisions.find(objects.repository, name)
+    if not commit and ":" in name and (blob := revisions.find(objects.repository, name, "blob")):
+        file = posixpath.basename(name.rpartition(":")[2])
+        return Snapshot(name, GitItem(objects, TreeEntry(file, stat.S_IFREG, blob)))
     return tree(
         objects, revisions.resolve(objects.repository, commit or name, "tree"), name, commit
     )
@@ -106,6 +110,7 @@ def uncommitted(objects: Objects, *, staged: bool) -> Snapshot:
     repository, base = objects.repository, head(objects)
     root = repository.root
     entries = list(index.changes(repository, base.tree or "", staged=staged))
+    entries += [] if staged else index.new_dvc_files(repository)
     dirty = [e.name for e in entries if stat.S_ISREG(e.mode) and not e.oid]
     filtered = index.filtered(repository, dirty)
     items: dict[str, Item | None] = {}

@@ -20,6 +20,10 @@ _MAX_POINTER = 1024
 class LfsFile(Stored):
     pointer: bytes
 
+    def matches(self, path: Path) -> bool:
+        with path.open("rb") as stream:
+            return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}" == self.id
+
 
 def resolve(repository: Repository, snapshot: Snapshot, path: str, item: Item) -> Item | None:
     """The file that `item` points to, if it is a pointer."""
@@ -61,10 +65,8 @@ def fetch(repository: Repository, path: str, file: LfsFile) -> None:
         cause = next((line for line in lines if "rror" in line), lines[0])
         installed = "not a git command" not in str(error)
         file.remedy = f"Git LFS could not fetch the data: {cause}" if installed else _INSTALL
-    if present := file.present:
-        with present.open("rb") as stream:
-            if f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}" != file.id:
-                file.places, file.remedy = (), "The Git LFS object is corrupt. Run `git lfs fsck`"
+    if (present := file.present) and not file.matches(present):
+        file.places, file.remedy = (), "The Git LFS object is corrupt. Run `git lfs fsck`"
 
 
 _INSTALL = "Fetching the data needs Git LFS. Install git-lfs, then run again with --fetch"

@@ -1,10 +1,11 @@
 """A file that a pointer stands for, kept in a store outside git."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from binoc_vcs.sdk.items import Item, Kind, UnavailableError
+from binoc_vcs.sdk.items import IN_MEMORY, Item, Kind, UnavailableError
 
 
 class Stored(Item):
@@ -25,9 +26,27 @@ class Stored(Item):
         return next((path for path in map(Path, self.places) if path.is_file()), None)
 
     def local_path(self) -> Path:
-        if path := self.present:
-            return path
-        raise UnavailableError(self.remedy)
+        path = self.present
+        if path is None:
+            raise UnavailableError(self.remedy)
+        if not self._intact:
+            raise UnavailableError(
+                f"The stored object {path.name} is damaged. Delete it, and fetch it again"
+            )
+        return path
+
+    def matches(self, path: Path) -> bool:
+        """Whether a file has the hash that the pointer gives."""
+        raise NotImplementedError
+
+    @cached_property
+    def _intact(self) -> bool:
+        """A cut-off object would read as removed rows. A large one of the right size is trusted."""
+        path = self.present
+        size = path.stat().st_size if path else 0
+        return (size > IN_MEMORY and self.length in (None, size)) or bool(
+            path and self.matches(path)
+        )
 
     def open(self) -> IO[bytes]:
         return self.local_path().open("rb")

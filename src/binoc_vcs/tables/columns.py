@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -9,17 +10,17 @@ from difflib import SequenceMatcher
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.sdk.data.artifacts import Cell, placeholder
-from binoc_vcs.tables import joins, kinds, values
+from binoc_vcs.sdk.data.artifacts import placeholder
+from binoc_vcs.tables import joins, kinds
 from binoc_vcs.tables.cells import Cells, Indexes
 from binoc_vcs.tables.rows import Rows, both
 
 Links = dict[int, int]
 """The new place of each old column."""
+_PERIOD = re.compile(r"\d+(?:[-/.]\d+)+|(?:18|19|20)\d\d(?:[-_ ]?[QM]?\d+)?")
 _SKETCH = 256
 _ROWS = 200
 """Matched rows on which a rename is tested."""
-_SAME_VALUE = (*kinds.SPELLINGS, kinds.ROUNDED.name, kinds.ZEROS.name)
 _MAX_CLOSE_READINGS = 400
 """Pairs of columns that are compared cell by cell, beyond their loose hashes."""
 
@@ -58,12 +59,31 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     ours = joins.sample(joins.pairs(partner)[0], _ROWS)
     rows = ours, partner[ours]
     old, new = both(sides, lambda n: sides[n].take(rows[n]).select(spare[n]))
-    scores = {(spare[0][i], spare[1][j]): s for (i, j), s in _agreements(old, new).items()}
+    scores = {
+        (spare[0][i], spare[1][j]): score
+        for (i, j), score in _agreements(old, new).items()
+        if score >= 0.5
+        and _credible(sides, spare[0][i], spare[1][j], score, len(set(old.column(i))))
+    }
     links = _best(sides, scores)
     # Without evidence from values, a name still counts if only its spelling or nothing changed.
     left = {_plain(sides[0].names[i]): i for i in spare[0] if i not in links}
     right = {_plain(sides[1].names[j]): j for j in spare[1] if j not in links.values()}
     return links | {i: right[name] for name, i in left.items() if name and name in right}
+
+
+def _credible(sides: Sequence[Rows], i: int, j: int, score: float, variety: int) -> bool:
+    """Constants agree by chance, and so may the period that left a table and the one that came."""
+    old, new = sides[0].names[i], sides[1].names[j]
+    constant = variety < 2 < sides[0].count
+    periods = [_PERIOD.findall(name) for name in (old, new)]
+    if all(periods) and periods[0] != periods[1] and _PERIOD.sub("", old) == _PERIOD.sub("", new):
+        return score == 1 and not constant
+    return not constant or i == j or _likeness(old, new) >= 0.6
+
+
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, _plain(old), _plain(new)).quick_ratio()
 
 
 def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
@@ -82,26 +102,13 @@ def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
                 chance = _chance(a[telling[:, j], i], b[telling[:, j], j])
                 share = (share - chance) / (1 - chance) if chance < 0.9 else share * (share > 0.9)
             elif share < 0.5 and (close or i == j):
-                share = _respelled(old.column(i), new.column(j)) / rows
+                share = kinds.count_same(old.column(i), new.column(j)) / rows
             scores[i, j] = float(share)
     return scores
 
 
 def _chance(a: NDArray[np.uint32], b: NDArray[np.uint32]) -> float:
     return float((a[:, None] == b).mean())
-
-
-def _respelled(old: Sequence[Cell], new: Sequence[Cell]) -> int:
-    """How many cells have the same value, though rounded or spelled otherwise."""
-    pairs = [(a, b) for a, b in zip(old, new, strict=True) if not values.is_blank(a)]
-    spelling = kinds.Spelling.of(((), ()), pairs[:20])
-
-    def same(some: Sequence[tuple[Cell, Cell]]) -> int:
-        return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
-
-    # Any fraction rounds to 0 or 1, so a column with so few values proves nothing.
-    varied = len({b for _, b in pairs}) > min(2, len({a for a, _ in pairs}) - 1)
-    return same(pairs) if varied and same(pairs[:10]) else 0
 
 
 def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
@@ -121,8 +128,7 @@ def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Lin
 
     def merit(pair: tuple[int, int]) -> tuple[float, float, int]:
         i, j = pair
-        likeness = SequenceMatcher(None, _plain(old[i]), _plain(new[j])).quick_ratio()
-        return -round(scores[pair], 2), -round(likeness, 1), abs(i - j)
+        return -round(scores[pair], 2), -round(_likeness(old[i], new[j]), 1), abs(i - j)
 
     links: Links = {}
     taken = set()

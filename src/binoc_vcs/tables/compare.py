@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from binoc_vcs.sdk.data.artifacts import Table
+from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch, Table, column_names
 from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables import columns, crossing, health
 from binoc_vcs.tables.cells import Cells, Indexes
@@ -63,14 +64,30 @@ class Comparison:
             for n, where in differences.items():
                 touched[where] = True
                 if n not in tallies:
+                    glances = [s.glance(c) for s, c in zip(self.sides, places[n], strict=True)]
                     tallies[n] = Tally(
-                        [s.glance(c) for s, c in zip(self.sides, places[n], strict=True)]
+                        glances, (self.sides[0].decimal_mark, self.sides[1].decimal_mark)
                     )
                 tallies[n].add(
                     rows[where], old.select([n]).take(where), new.select([n]).take(where)
                 )
             modified += int(touched.sum())
         return modified, {self.names[n]: tallies[n] for n in sorted(tallies)}
+
+    def keys_that_lost_zeros(self) -> int:
+        """A declared key reads 00501 and 501 as two rows, so the fault is not among the cells."""
+        matching = self.matching
+        if matching.by != "declared-key" or not (len(matching.removed) and len(matching.added)):
+            return 0
+        keys = [[self.places(side)[n] for n in matching.key] for side in (0, 1)]
+        bare = {
+            tuple((cell.lstrip("0") or "0") if cell and cell.isdigit() else cell for cell in row)
+            for cells in self.sides[0].fetch(matching.removed)
+            for key in [cells.select(keys[0])]
+            for row in key.take(np.flatnonzero(key.contains(r"(?m)^0[0-9]+$"))).rows()
+        }
+        added = self.sides[1].fetch(matching.added) if bare else ()
+        return sum(tuple(row) in bare for cells in added for row in cells.select(keys[1]).rows())
 
     def surveys(self) -> tuple[health.Survey, health.Survey]:
         """Of the removed rows, and of the added ones."""
@@ -91,11 +108,38 @@ def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:
         Rows(old, bulk=bulk, respellings=crossing.respellings(old, new)),
         Rows(new, bulk=bulk, respellings=crossing.respellings(new, old)),
     )
+    if settings.parse.header is None and _header_is_data(sides):
+        return compare(_headless(old), _headless(new), settings)
     while True:
         width = _share_surplus(sides)
         comparison = _compare(sides, settings)
         if _share_surplus(sides) == width:  # a large table shows its widest row only when read
             return comparison
+
+
+def _header_is_data(sides: Sequence[Rows]) -> bool:
+    """A list of words has no sign of lacking a header, until its first row moves."""
+    headers = [tuple(side.table.columns) for side in sides]
+    if (
+        headers[0] == headers[1]
+        or len(headers[0]) != len(headers[1])
+        or any(s.table.types for s in sides)
+    ):
+        return False
+    return any(headers[1 - n] in map(tuple, side.head().rows()) for n, side in enumerate(sides))
+
+
+def _headless(table: Table) -> Table:
+    unnamed = column_names([None] * len(table.columns))
+    if list(table.columns) == unnamed:
+        return table
+    first: list[Batch] = [[table.columns]]
+    return replace(
+        table,
+        columns=unnamed,
+        read=lambda: chain(first, table.read()),
+        guesses=[*table.guesses, NO_HEADER],
+    )
 
 
 def _share_surplus(sides: Sequence[Rows]) -> list[int]:

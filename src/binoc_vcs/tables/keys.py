@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import placeholder
-from binoc_vcs.tables import joins, roles, values
+from binoc_vcs.tables import joins, kinds, roles, values
 from binoc_vcs.tables.cells import Cells, Hashes
 from binoc_vcs.tables.roles import Role
 
@@ -54,6 +54,20 @@ class Evidence:
         return self.leftovers[0].loose_hashes(), self.leftovers[1].loose_hashes()
 
     @cached_property
+    def counters(self) -> list[int]:
+        """The leading columns that may just number the rows, and so shift when one is inserted."""
+        glances = [cells.take(_scattered(len(cells), _GLANCE)) for cells in self.spread]
+
+        def numbers_rows(column: int, side: int) -> bool:
+            texts = values.filled(glances[side].column(column))
+            small = (t.isdecimal() and len(t) < 12 and int(t) <= self.counts[side] for t in texts)
+            return len(set(texts)) == len(glances[side]) and all(small)
+
+        return [
+            n for n in range(min(len(self.names), 3)) if numbers_rows(n, 0) and numbers_rows(n, 1)
+        ]
+
+    @cached_property
     def roles(self) -> list[Role]:
         cells = max(self.spread, key=len)
         glance = cells.take(_scattered(len(cells), _GLANCE))
@@ -73,9 +87,7 @@ def candidates(evidence: Evidence) -> Iterator[Key]:
     limit = Role.IDENTIFIER if tiny else Role.PROSE
     columns = [n for n, role in enumerate(evidence.roles) if role <= limit]
     columns = [
-        n
-        for n in columns
-        if not (evidence.names[n] == placeholder(n) and _counts_rows(evidence, n))
+        n for n in columns if not (evidence.names[n] == placeholder(n) and n in evidence.counters)
     ]
     columns.sort(key=lambda n: evidence.roles[n])
     uniqueness = _Uniqueness(evidence)
@@ -160,7 +172,7 @@ def _stable(evidence: Evidence, keys: list[Key]) -> Iterator[Key]:
         if len(pairing.agreement) == max(map(len, evidence.leftovers)) == 1 and evidence.identical:
             yield key  # one row changed, and nothing can pair it otherwise
             continue
-        counter = len(key) == 1 and _counts_rows(evidence, key[0])
+        counter = len(key) == 1 and key[0] in evidence.counters
         rest = [n for n in range(len(evidence.names)) if n not in key]
         rivals = [paired(other) for other in keys if other != key]
         # Rows that agree on everything else outvote a key, unless one measurement is all there is.
@@ -173,17 +185,6 @@ def _stable(evidence: Evidence, keys: list[Key]) -> Iterator[Key]:
             yield key
 
 
-def _counts_rows(evidence: Evidence, column: int) -> bool:
-    """Whether a column may just number the rows, and so shift when one is inserted."""
-    for cells, count in zip(evidence.spread, evidence.counts, strict=True):
-        texts = values.filled(
-            cells.select([column]).take(_scattered(len(cells), _GLANCE)).column(0)
-        )
-        if not all(text.isdecimal() and len(text) < 12 and int(text) <= count for text in texts):
-            return False
-    return True
-
-
 def _pairs_strangers(evidence: Evidence, pairing: _Pairing, rest: list[int]) -> bool:
     """Whether row numbers pair rows whose names have nothing in common."""
     telling = np.log2(max(evidence.counts)) - 1
@@ -191,10 +192,17 @@ def _pairs_strangers(evidence: Evidence, pairing: _Pairing, rest: list[int]) -> 
         n for n in rest if evidence.roles[n] < Role.MEASUREMENT and evidence.bits[n] >= telling
     ]
     mostly_changed = 2 * evidence.identical < min(evidence.counts)
-    if not (names and mostly_changed and len(pairing.agreement) >= 3):
-        return False
     varied = [n for n in rest if evidence.bits[n] >= telling]
-    return bool(pairing.agreement[:, varied].any(axis=1).mean() < 0.25)
+    # If one column is all that could agree, it may simply have been rewritten.
+    if not (names and mostly_changed and len(varied) > 1 and len(pairing.agreement) >= 3):
+        return False
+    ours, theirs = joins.pairs(pairing.partner)
+    old, new = (
+        evidence.leftovers[0].take(ours[:_GLANCE]),
+        evidence.leftovers[1].take(theirs[:_GLANCE]),
+    )
+    respelled = any(2 * kinds.count_same(old.column(n), new.column(n)) > len(old) for n in names)
+    return not respelled and bool(pairing.agreement[:, varied].any(axis=1).mean() < 0.25)
 
 
 def _scattered(count: int, size: int) -> NDArray[np.int64]:

@@ -27,11 +27,14 @@ OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
 FILLED, CLEARED = Kind("filled"), Kind("cleared")
 NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
 ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
+DIGITS_LOST, NOISE = Kind("digits-lost"), Kind("noise")
 REGROUPED = Kind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
 SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
+_SAME_VALUE = (*SPELLINGS, ROUNDED.name, ZEROS.name)
 _MAX_AFFIX = 40
+_PHONE_DIGITS = 9
 _MAX_DIGITS = 15
 """A longer string of digits is a code, not a quantity."""
 _damage = re.compile(values.DAMAGE).findall
@@ -48,11 +51,15 @@ class Spelling:
 
     @classmethod
     def of(
-        cls, columns: Sequence[Sequence[Cell]], changed: Sequence[tuple[Cell, Cell]]
+        cls,
+        columns: Sequence[Sequence[Cell]],
+        changed: Sequence[tuple[Cell, Cell]],
+        usual: tuple[str, str] = (".", "."),
     ) -> Spelling:
+        """`usual` is each table's decimal mark, for a column that does not show its own."""
         old, new = (values.filled([*columns[n], *(pair[n] for pair in changed)]) for n in (0, 1))
         pairs = [(a, b) for a, b in changed if a and b]
-        marks = values.decimal_mark(old), values.decimal_mark(new)
+        marks = values.decimal_mark(old, usual[0]), values.decimal_mark(new, usual[1])
         if not any(values.moment(a) or values.moment(a, "mdy") for a, _ in pairs[:10]):
             return cls(marks)
         # Where a column leaves day and month open, they are read alike on both sides.
@@ -98,15 +105,34 @@ class Spelling:
         if old[0] == "0" and old.isdigit():
             bare = new.removesuffix(".0")
             return ZEROS if len(bare) < len(old) and bare.zfill(len(old)) == old else None
+        if old[0] == "+" and old[1:].isdigit() and len(old) > _PHONE_DIGITS:
+            return None
         numbers = self.numbers(old, new)
         if numbers is None:
             return DATE if values.same_moment(old, new, self.orders) else None
         a, b = numbers
+        if a != b and old.isdigit() and "e" in new.lower() and abs(a - b) * 100 < a:
+            return DIGITS_LOST
         if max(a.adjusted(), b.adjusted()) >= _MAX_DIGITS:
             return NUMBER if a == b and "e" not in (old + new).lower() else OTHER
         if a == b:
             return REGROUPED if old.replace(",", "") == new.replace(",", "") else NUMBER
-        return ROUNDED if rounded_to(a, b) is not None else REVISED
+        if rounded_to(a, b) is not None:
+            return ROUNDED
+        return NOISE if abs(a - b).scaleb(_MAX_DIGITS - 1) < abs(a) else REVISED
+
+
+def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
+    """How many cells have the same value, though rounded or spelled otherwise."""
+    pairs = [(a, b) for a, b in zip(old, new, strict=True) if not values.is_blank(a)]
+    spelling = Spelling.of(((), ()), pairs[:20])
+
+    def same(some: Sequence[tuple[Cell, Cell]]) -> int:
+        return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
+
+    # Any fraction rounds to 0 or 1, so a column with so few values proves nothing.
+    varied = len({b for _, b in pairs}) > min(2, len({a for a, _ in pairs}) - 1)
+    return same(pairs) if varied and same(pairs[:10]) else 0
 
 
 def rounded_to(old: Decimal, new: Decimal) -> int | None:

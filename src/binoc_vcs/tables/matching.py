@@ -50,6 +50,8 @@ class Matching:
     census: Census | None
     repeated_row: tuple[int, int] | None
     """The side and number of one row whose key repeats."""
+    lost_uniqueness: int
+    """Values of an inferred key that differing rows have come to share."""
 
 
 def match(
@@ -72,7 +74,7 @@ class _Matcher:
         self.by, self.key = method.by, method.key
         self.census: Census | None = None
         self.repeated_row: tuple[int, int] | None = None
-        self.similar, self.uncertain = 0, False
+        self.similar, self.uncertain, self.lost_uniqueness = 0, False, 0
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
         self.likely_key = self.key or self._likely_key()
@@ -106,6 +108,7 @@ class _Matcher:
             duplicates,
             self.census,
             self.repeated_row,
+            self.lost_uniqueness,
         )
 
     def _likely_key(self) -> keys.Key:
@@ -143,14 +146,9 @@ class _Matcher:
         ]
 
     def _cancel(self) -> Indexes:
-        """Pair identical rows. Where twins leave a choice, take the one that keeps the order."""
         if not self.columns[0]:
             return np.full(self.counts[0], joins.UNPAIRED)
-        partner = joins.pair_equal(*self.hashes)
-        if self.has_twins:
-            in_order = _ordered(partner, *self.hashes)
-            return partner if in_order is None else in_order
-        return partner
+        return _cancelled(self.hashes[0], self.hashes[1], twins=self.has_twins)
 
     def _unpaired(self) -> tuple[Indexes, Indexes]:
         return joins.unpaired(self.partner, self.counts[1])
@@ -220,6 +218,8 @@ class _Matcher:
         full_of_twins = all(d < 0.9 * n for d, n in zip(self.distinct, self.counts, strict=True))
         if full_of_twins or not keys.nearly_unique(shares):
             return False
+        if not len(repeated[0]) and self.distinct[1] == self.counts[1] and not blank[1].any():
+            self.lost_uniqueness = len(repeated[1])
         twins = np.concatenate(repeated)
         rows = self.leftovers
         self._pair_on(
@@ -237,16 +237,34 @@ class _Matcher:
             chunks = self.sides[side].fetch((ours, theirs)[side])
             return np.concatenate([c.select(self.columns[side]).loose_hashes() for c in chunks])
 
-        bits = self._evidence.bits
         key = self.key if self.by == "inferred-key" else ()
-        left, right = (np.ascontiguousarray(side) for side in both(self.sides, loose))
+        # A column that was found to only number the rows would pair each with its neighbour.
+        inferring = self.method.by == "inferred-key"
+        counters = [n for n in self._evidence.counters if inferring and n not in key]
+        kept = [n for n in range(len(self.columns[0])) if n not in counters] or counters
+        left, right = (np.ascontiguousarray(side[:, kept]) for side in both(self.sides, loose))
+        # Rows that differ only in spelling cancel like identical ones.
+        i, j = ours[:0], theirs[:0]
+        if not key:
+            i, j = joins.pairs(_cancelled(joins.combine(left), joins.combine(right), twins=True))
+        self.partner[ours[i]] = theirs[j]
+        self.similar = len(i)
+        ours, theirs = np.delete(ours, i), np.delete(theirs, j)
+        if not (len(ours) and len(theirs)):
+            return
         rows = similarity.Leftovers(
-            left, right, self._expected(ours), theirs, bits, key, max(self.counts)
+            np.delete(left, i, axis=0),
+            np.delete(right, j, axis=0),
+            self._expected(ours),
+            theirs,
+            self._evidence.bits[kept],
+            [kept.index(n) for n in key],
+            max(self.counts),
         )
         i, j = similarity.pair(rows)
         self.uncertain = not self.key and similarity.by_chance(rows, (i, j))
         self.partner[ours[i]] = theirs[j]
-        self.similar = len(i)
+        self.similar += len(i)
 
     def _expected(self, rows: Indexes) -> Indexes:
         """Where unpaired old rows would stand, going by the last paired row above each."""
@@ -303,6 +321,13 @@ class _Matcher:
 
 def _duplicates(whole: Hashes, shared: Hashes) -> int:
     return len(shared) - joins.count_distinct(whole if len(whole) else shared)
+
+
+def _cancelled(left: Hashes, right: Hashes, *, twins: bool) -> Indexes:
+    """Pair equal rows. Where twins leave a choice, take the one that keeps the order."""
+    partner = joins.pair_equal(left, right)
+    in_order = _ordered(partner, left, right) if twins else None
+    return partner if in_order is None else in_order
 
 
 def _ordered(partner: Indexes, left: Hashes, right: Hashes) -> Indexes | None:

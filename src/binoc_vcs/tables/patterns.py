@@ -13,7 +13,7 @@ from binoc_vcs.tables import kinds
 from binoc_vcs.tables.kinds import Kind
 from binoc_vcs.tables.tally import Change, Swap, Tally
 
-_ALWAYS = (kinds.NUMBER, kinds.ZEROS, kinds.DAMAGED)
+_ALWAYS = (kinds.NUMBER, kinds.DIGITS_LOST, kinds.NOISE, kinds.ZEROS, kinds.DAMAGED)
 _MANY = 3
 _MAX_PATTERNS = 6
 """Of replacements, and again of prefixes and suffixes."""

@@ -21,7 +21,7 @@ _TIME = re.compile(
 )
 _MEASURE = re.compile(
     r"rank|ranking|rang|position|pos|place|order|count|total|totale|sum|amount|value|price|score"
-    r"|population|pop|qty|quantity|mean|average|avg|rate|size|of|per|n|rownum|unnamed"
+    r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth|mass|temp|temperature|income|cost|votes|of|per|n|rownum|unnamed"
 )
 _NAME = re.compile(r"name|names|title|nome|nombre|nom|denominazione")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
 from binoc_vcs.sdk.threads import at_once
+from binoc_vcs.tables import values
 from binoc_vcs.tables.cells import Cells, Indexes, ListCells, Respelling
 from binoc_vcs.tables.joins import distinct
 
@@ -54,6 +56,12 @@ class Rows:
         rows = Rows(self.table, bulk=self.bulk)
         rows.width, rows.count = self.width, self.count
         return rows
+
+    @cached_property
+    def decimal_mark(self) -> str:
+        """As the first rows use it."""
+        cells = (cell for row in self.top[:20] for cell in row[:50] if cell and cell[-1].isdigit())
+        return values.decimal_mark(cells)
 
     def glance(self, column: int) -> list[Cell]:
         return [row[column] for row in self.top if column < len(row)]

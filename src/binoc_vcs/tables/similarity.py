@@ -17,6 +17,8 @@ ALL_PAIRS = 8_000_000
 """Up to this many cell comparisons, every row is tried against every other."""
 _GROUPS = 32
 """Beyond it, rows meet if they agree on one of this many groups of columns."""
+_CONSTANT = 0.2
+"""A column with fewer bits than this has one value in nearly every row."""
 _NEIGHBOURS = 6
 """Rows tried for each row, where many agree on a group."""
 
@@ -90,10 +92,12 @@ def _score(rows: Leftovers, ours: Indexes, theirs: Indexes) -> Indexes:
     in_place = rows.expected[ours] == rows.places[theirs]
     # Blanks and constants agree between any two rows, so they alone are no evidence.
     fair = (2 * agreeing >= width) & (2 * shared.sum(axis=1) >= both_filled.sum(axis=1))
-    fair &= (bits > 0) | in_place
+    varying = rows.bits > _CONSTANT
+    telling = (2 * equal[:, varying].sum(axis=1) >= varying.sum()) & (bits > 0)
+    amid_unchanged_rows = 2 * len(rows.left) <= rows.rows
+    fair &= telling | (in_place & (amid_unchanged_rows | (agreeing >= width - 1)))
     if rows.key:
         # Rows with different keys are different rows, unless the rest singles one out.
-        varying = rows.bits > 0
         majority = 2 * equal[:, varying].sum(axis=1) + in_place > varying.sum()
         needed = np.log2(max(rows.rows, 4 * len(rows.left) * len(rows.right)))
         singled_out = (bits >= needed) | (in_place & (bits > 0) & (agreeing >= max(2, width - 1)))

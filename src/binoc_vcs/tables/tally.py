@@ -32,9 +32,9 @@ class Change(NamedTuple):
 
 
 class Tally:
-    def __init__(self, glances: Sequence[Sequence[Cell]]) -> None:
+    def __init__(self, glances: Sequence[Sequence[Cell]], marks: tuple[str, str]) -> None:
         self.glances = glances
-        self.spelling = Spelling()
+        self.spelling = Spelling(marks)
         self.count = 0
         self.kinds = Counter[Kind]()
         self.swaps = Counter[Swap]()
@@ -50,7 +50,7 @@ class Tally:
         """`old` and `new` have one column, and differ in every row."""
         if not self.count:
             first = _swaps(old, new, np.arange(min(_FIRST, len(rows))))
-            self.spelling = Spelling.of(self.glances, first)
+            self.spelling = Spelling.of(self.glances, first, self.spelling.marks)
             self.commonest = Counter(first).most_common(1)[0][0]
         slow = self._take_shortcut(old, new)
         self.count += len(rows)

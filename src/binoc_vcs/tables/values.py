@@ -75,13 +75,13 @@ def number(text: str, mark: str = ".") -> Decimal | None:
     return Decimal(f"{'-' * (sign in ('-', '−'))}{digits or 0}.{fraction}{exponent}")
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """A comma if more cells make sense only with a comma than only with a point."""
+def decimal_mark(cells: Iterable[str], usual: str = ".") -> str:
+    """The mark with which more cells make sense. 1,500 makes sense with either."""
     marked = [cell for cell in cells if "," in cell or "." in cell]
-    if not any("," in cell or cell.count(".") > 1 for cell in marked):
-        return "."
+    if usual == "." and not any("," in cell or cell.count(".") > 1 for cell in marked):
+        return usual
     votes = sum((number(c, ",") is not None) - (number(c, ".") is not None) for c in marked)
-    return "," if votes > 0 else "."
+    return usual if not votes else "," if votes > 0 else "."
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from binoc_vcs.config.model import Check, Config
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.identity import IdentityError
+from binoc_vcs.sdk.data.semantics import Tables, TableSettings
 from binoc_vcs.workflows import diff
+from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.project import Project
 
+_Settings = TypeVar("_Settings", bound=TableSettings)
 _log = logging.getLogger(__name__)
 
 
@@ -24,18 +28,45 @@ def check(
     new = comparison.config
     # Before a config is first committed there is no gate to relax but the default one.
     gate = comparison.left_config or replace(Config(), check=_stricter(new))
-    dataset = replace(new.dataset, include=gate.dataset.include, exclude=gate.dataset.exclude)
-    config = replace(new, dataset=dataset, rules=gate.rules, history=gate.history)
-    try:
-        changeset = replace(comparison, config=config, new_side_only=True).changeset(
-            spread, identify=False
+    # The old settings cannot be dropped to let a fault through, and the new ones count at once.
+    tables = [new.dataset.tables, _inherited(gate.dataset.tables, new.dataset.tables)]
+    faults: list[str] = []
+    for settings in tables[: 1 + (tables[0] != tables[1])]:
+        dataset = replace(gate.dataset, files=new.dataset.files, tables=settings)
+        trial = replace(comparison, config=replace(gate, dataset=dataset), new_side_only=True)
+        faults += _faults(trial, spread)
+    return list(dict.fromkeys(faults))
+
+
+def _inherited(old: Tables, new: Tables) -> Tables:
+    """The old policies and ignored columns, with the new way to read and key each table."""
+
+    def merged(ours: _Settings, theirs: TableSettings | None) -> _Settings:
+        if theirs is None:
+            return ours
+        identity = replace(
+            ours.row_identity, columns=theirs.row_identity.columns or ours.row_identity.columns
         )
+        return replace(ours, parse=theirs.parse, row_identity=identity)
+
+    entries = {name: merged(entry, new.entries.get(name)) for name, entry in old.entries.items()}
+    fresh = {
+        name: replace(e, ignore_columns=None)
+        for name, e in new.entries.items()
+        if name not in entries
+    }
+    return Tables(merged(old.defaults, new.defaults), entries | fresh)
+
+
+def _faults(comparison: Comparison, spread: Map) -> list[str]:
+    try:
+        changeset = comparison.changeset(spread, identify=False)
     except IdentityError as error:
         return [str(error)]
     for diagnostic in changeset.diagnostics:
         if diagnostic.severity == "error":
             _log.warning("%s was not checked. %s.", diagnostic.location, diagnostic.message)
-    failing = {tag if "." in tag else f"binoc.{tag}" for tag in gate.check.fail_on}
+    failing = {tag if "." in tag else f"binoc.{tag}" for tag in comparison.config.check.fail_on}
     return [
         words.visible(f"{node.path}: {', '.join(sorted(node.tags & failing))}: {node.summary}")
         for node in changeset.root.walk()

@@ -84,7 +84,12 @@ def snapshots(
         limit = "--staged takes one revision at most" if staged else "Name two revisions at most"
         raise BinocError(f"{limit}, not {' '.join(names)}. Paths go after `--`.")
     given = [git.revision(objects, name) for name in names] or [git.head(objects)]
-    return given[0], given[1] if given[1:] else git.uncommitted(objects, staged=staged)
+    left, right = given[0], given[1] if given[1:] else git.uncommitted(objects, staged=staged)
+    if left.root.kind != right.root.kind:
+        raise BinocError(
+            f"Cannot compare a file with a tree ({left.name}, {right.name}). Name two of a kind."
+        )
+    return left, right
 
 
 def split_arguments(project: Project, words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:

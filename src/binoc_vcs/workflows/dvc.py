@@ -90,6 +90,8 @@ def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
 def _home(project: Project) -> str:
     """The DVC project's folder within the repository."""
     here = project.repository.prefix.rstrip("/")
+    if project.repository.work_tree is None:
+        return ""
     for folder in (here, *paths.ancestors(here), ""):
         if (project.repository.root / native(folder) / ".dvc").is_dir():
             return folder
@@ -100,7 +102,7 @@ def _home(project: Project) -> str:
 
 def _target_paths(project: Project, comparison: Comparison, target: str) -> list[str]:
     [pattern] = Pathspec.parse(
-        [f":(literal){target}"], project.repository.prefix, project.repository.root
+        [f":(literal){target}"], project.repository.prefix, project.repository.work_tree
     ).wanted
     if not pointers.is_pointer(pattern.text):
         return [pattern.text]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -52,7 +53,11 @@ def extract(
         )
         comparison = replace(comparison, key=tuple(key))
         changeset = comparison.changeset()
-        path = path if _nodes(changeset, path) else project.repository.prefix + path
+        path = (
+            path
+            if _nodes(changeset, path)
+            else posixpath.normpath(project.repository.prefix + path)
+        )
     left, right = comparison.sides
     parts = extract_node(comparison.run, left.root, right.root, _node(changeset, path), aspect)
     return _encoded(parts, spreadsheet_safe)

@@ -25,7 +25,13 @@ earlier="$(dirname "$0")/{name}{earlier}"
 # The pre-commit framework must not be started again by a hook that it is running.
 [ -n "$PRE_COMMIT_RUNNING_LEGACY" ] && grep -qs hook-impl "$earlier" && earlier=
 if [ -x "$earlier" ]; then
-    "$earlier" "$@" || exit
+    # A shell script may dispatch on its own name, so it is run under the one it had.
+    shell=$(sed -n '1s/^#!//p' "$earlier")
+    case "$shell " in
+        *[/\\ ]sh\\ * | *[/\\ ][bd]ash\\ *)
+            EARLIER="$earlier" $shell -c '. "$EARLIER"' "${{earlier%{earlier}}}" "$@" ;;
+        *) "$earlier" "$@" ;;
+    esac || exit
 fi
 for replay in rebase-merge rebase-apply sequencer; do
     [ -d "$(git rev-parse --git-path $replay)" ] && exit 0

@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git.repository import Repository
+from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk import Item, Report, Section
 from binoc_vcs.sources import disk, git
-from binoc_vcs.sources.dvc.pointers import is_pointer
+from binoc_vcs.sources.dvc.pointers import LOCK, PARAMS, STAGES, is_pointer
+from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, changes, files
 from binoc_vcs.workflows import render
 from binoc_vcs.workflows.comparison import Comparison
@@ -26,18 +27,15 @@ _ABSENT = ("/dev/null", os.devnull)
 def difftool(project: Project, local: str, remote: str, merged: str) -> Report:
     if Path(local).is_dir() and Path(remote).is_dir():
         old, new = (
-            dict(files(disk.from_path(folder, follow_links=True))) for folder in (local, remote)
+            dict(files(disk.from_path(side, follow_links=True))) for side in (local, remote)
         )
         return _report(_comparison(project, old, new))
     path = disk.name_of(merged or Path(remote if remote not in _ABSENT else local).name)
     # After a rename git gives the old path, and the new name only as that of the temporary file.
     name = path if remote in _ABSENT else disk.name_of(Path(remote).name)
-    new_path = (
-        path
-        if name.endswith(posixpath.basename(path))
-        else posixpath.join(posixpath.dirname(path), name)
-    )
-    return _report(_one_file(project, path, local, new_path, remote))
+    renamed = not name.endswith(posixpath.basename(path))
+    new_path = posixpath.join(posixpath.dirname(path), name) if renamed else path
+    return _report(_one_file(project, path, local, new_path, remote), path)
 
 
 def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
@@ -48,22 +46,19 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
         raise BinocError("git calls this with 1, 7 or 9 arguments. Run `git diff` instead.")
     path, old, _, old_mode, new, _, new_mode = arguments[:7]
     new_path = arguments[7] if arguments[7:] else path
-    comparison = replace(
-        _one_file(project, disk.name_of(path), old, disk.name_of(new_path), new), data_only=True
-    )
+    if new in _ABSENT and Path(f"{path}.dvc").is_file():
+        return os.fsencode(f"{path}: no longer in git; DVC tracks it now\n")
+    comparison = _one_file(project, disk.name_of(path), old, disk.name_of(new_path), new)
+    comparison = replace(comparison, data_only=True)
     left, right = comparison.sides
-    if {old_mode, new_mode} & {"120000", "160000"} or not (
-        is_pointer(path) or any(changes(left.root, right.root))
-    ):
-        return _plain_diff(project.repository, path, old, new_path, new)
-    report = _report(comparison)
-    notices = [f"Renamed from {path} to {new_path}"] * (path != new_path)
-    notices += [f"Mode of {new_path} changed from {old_mode} to {new_mode}"] * (
-        "." not in (old_mode, new_mode) and old_mode != new_mode
+    header = [f"rename from {path}", f"rename to {new_path}"] * (path != new_path)
+    header += [f"old mode {old_mode}", f"new mode {new_mode}"] * (
+        "." != old_mode != new_mode != "."
     )
-    if not notices and not report.sections[0].changeset.changed:
-        notices = [f"{path}: no data changes"]
-    return replace(report, sections=(replace(report.sections[0], notice=". ".join(notices)),))
+    is_link = {old_mode, new_mode} & {"120000", "160000"}
+    if is_link or not (is_pointer(path) or any(changes(left.root, right.root))):
+        return _plain_diff(project.repository, path, old, new_path, new, header)
+    return _report(comparison, disk.name_of(path), header)
 
 
 def _one_file(project: Project, path: str, old: str, new_path: str, new: str) -> Comparison:
@@ -82,23 +77,69 @@ def _item(path: str, file: str) -> Item | None:
 
 
 def _comparison(project: Project, old: Files, new: Files) -> Comparison:
-    """Both sides lie over HEAD, where a `dvc.lock` finds its `dvc.yaml`."""
+    """Both sides lie over HEAD, so that a folder that holds a new file is not new itself."""
     head = replace(git.head(project.objects), tree=None, commit=None)
+    pipelines = [_pipelines(project, side) for side in (old, new)]
 
-    def side(name: str, ours: Files, theirs: Files) -> Snapshot:
+    def side(name: str, ours: Files, theirs: Files, pipeline: Files) -> Snapshot:
         for item in filter(None, ours.values()):
             item.executable = None  # temporary files do not keep their modes
-        return replace(head.overlaid({**dict.fromkeys(theirs), **ours}), name=name)
+        return replace(head.overlaid({**dict.fromkeys(theirs), **ours, **pipeline}), name=name)
 
-    return Comparison(project.objects, side("old", old, new), side("new", new, old), project.config)
+    borrowed = {*pipelines[0], *pipelines[1]}.difference(old, new)
+    return Comparison(
+        project.objects,
+        side("old", old, new, pipelines[0]),
+        side("new", new, old, pipelines[1]),
+        project.config,
+        pathspec=Pathspec.parse(f":(top,literal,exclude){path}" for path in sorted(borrowed)),
+    )
 
 
-def _report(comparison: Comparison) -> Report:
-    section = Section(comparison.changeset(identify=False))
+def _pipelines(project: Project, side: Files) -> Files:
+    """git names no revision, so a lock's `dvc.yaml` comes from the commit that brought it."""
+    repository, found = project.repository, {}
+    for path, lock in side.items():
+        if lock and posixpath.basename(path) == LOCK:
+            blob = repository.text("hash-object", "--stdin", stdin=lock.read())
+            search = (
+                "log",
+                "--all",
+                "--format=%H",
+                f"--find-object={blob}",
+                "--",
+                f":(literal){path}",
+            )
+            snapshots = (
+                git.revision(project.objects, c) for c in (repository.ask(*search) or "").split()
+            )
+            home = next(
+                (s for s in snapshots if (f := s.find(path)) and f.id == f"git:{blob}"), None
+            )
+            for name in (STAGES, PARAMS):
+                sibling = posixpath.join(posixpath.dirname(path), name)
+                on_disk = repository.root / native(sibling)
+                if sibling not in side:
+                    now = _item(sibling, str(on_disk)) if on_disk.is_file() else None
+                    found[sibling] = home.find(sibling) if home else now
+    return found
+
+
+def _report(comparison: Comparison, path: str = "", notices: Sequence[str] = ()) -> Report:
+    changeset = comparison.changeset(identify=False)
+    if path and not changeset.changed:
+        covered = is_pointer(path) or comparison.scope.covers(path)
+        notices = [
+            *notices,
+            f"{path}: {'no data changes' if covered else 'out of scope, not compared'}",
+        ]
+    section = Section(changeset, notice=", ".join(notices))
     return replace(render.report([section], comparison.config), embedded=True)
 
 
-def _plain_diff(repository: Repository, path: str, old: str, new_path: str, new: str) -> bytes:
+def _plain_diff(
+    repository: Repository, path: str, old: str, new_path: str, new: str, header: list[str]
+) -> bytes:
     patch = repository.run(
         "diff", "--no-index", "--no-ext-diff", "--no-color", "--", old, new, success=(0, 1)
     )
@@ -112,4 +153,6 @@ def _plain_diff(repository: Repository, path: str, old: str, new_path: str, new:
         if hunks
         else f"Files {names[0]} and {names[1]} differ\n" * bool(patch)
     )
-    return os.fsencode(f"diff --git a/{path} b/{new_path}\n{body}") + (hunks[0] if hunks else b"")
+    return os.fsencode("\n".join([f"diff --git a/{path} b/{new_path}", *header, body])) + (
+        hunks[0] if hunks else b""
+    )

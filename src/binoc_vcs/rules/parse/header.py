@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from binoc_vcs.sdk import Diagnostic, words
 from binoc_vcs.sdk.data import column_names
+from binoc_vcs.sdk.data.artifacts import NO_HEADER
 from binoc_vcs.sdk.data.semantics import Parse
 from binoc_vcs.tables import values
 
@@ -45,8 +46,7 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
     first, *body = [row for row in rows[at:] if row] or [[]]
     headed = not _is_data(first, body) if parse.header is None else parse.header
     if not headed and parse.header is None:
-        message = "Took the first row for data, not a header; parse.header settles it"
-        guesses.append(Diagnostic("suggestion", "binoc.no_header_assumed", message))
+        guesses.append(NO_HEADER)
     columns = column_names(first if headed else [None] * len(first))
     return Layout(columns, at + headed, "\n".join(titles), guesses)
 
@@ -75,7 +75,7 @@ def _skip_titles(rows: Sequence[Row]) -> int:
             if wordy or _contrasts(row, [r for _, r in numbered[place + 1 :]]):
                 return n
         above = max(above, filled)
-        if above >= fullest or (place and 2 * filled > fullest and not _reads_as_header(row)):
+        if above >= fullest:
             break
     return numbered[0][0]
 
@@ -124,7 +124,9 @@ def _contrasts(row: Row, body: Sequence[Row]) -> bool:
 def _is_data(first: Row, body: Sequence[Row]) -> bool:
     typed = [n for n, cell in enumerate(first) if _typed(cell)]
     if not typed:  # all words: data only if most of them come again in their columns
-        others = [row for row in body if row != first]
+        others = [
+            row for row in body if row[1:] != first[1:] or len(row) < 2
+        ]  # not the header again
         again = sum(any(r[n : n + 1] == [c] for r in others) for n, c in enumerate(first) if c)
         return again > 1 and 2 * again >= len(first) and not _contrasts(first, body)
     if _contrasts(first, body):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from binoc_vcs.rules.parse import header, typed
+from binoc_vcs.rules.parse import header, typed, xlsx_errors
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 
@@ -27,6 +27,8 @@ class Sheet(TablePart):
                 sheet.start[0] if sheet.start else 0
             ) + sheet.to_python()
         rows = [[typed.cell(value) or "" for value in row] for row in grid]
+        for row, column, error in xlsx_errors.errors(self.file, self.name):
+            rows[row][column - (sheet.start[1] if sheet.start else 0)] = error
         rows = [row if any(row) else [] for row in rows]
         parse = table_settings(node, context).parse
         layout = header.locate(rows[: header.SAMPLE + (parse.skip_rows or 0)], parse)

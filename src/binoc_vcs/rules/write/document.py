@@ -12,6 +12,7 @@ from binoc_vcs.rules.write import form, lists
 from binoc_vcs.sdk import (
     MAX_EXAMPLES,
     VALUES,
+    Artifact,
     Block,
     Context,
     Descriptor,
@@ -21,10 +22,11 @@ from binoc_vcs.sdk import (
     Pair,
     words,
 )
-from binoc_vcs.sdk.data import DOCUMENT
+from binoc_vcs.sdk.data import DOCUMENT, TABLE
 
 _ABSENT: Any = object()
 _MAX_CHARS = 200
+_MESSAGE_CHARS = 1000
 
 
 class DocumentWriter:
@@ -43,8 +45,25 @@ class DocumentWriter:
         tags = words.tags("content-changed", "document-value-change")
         edit = Edit("document.change", changes.summary(), dict(changes.counts), tags)
         return Explanation(
-            kind, (edit,), blocks=(changes.block("Changed"),) * context.shows_values(pair)
+            kind,
+            (*_lost_records(pair, documents, context), edit),
+            blocks=(changes.block("Changed"),) * context.shows_values(pair),
         )
+
+
+def _lost_records(pair: Pair, documents: Sequence[Artifact], context: Context) -> list[Edit]:
+    """A table that gave way to something far smaller, such as a server's error message."""
+    old, new = (context.artifact(node, TABLE) for node in pair.nodes)
+    if not old or not old.data or new:
+        return []
+    before, after = (trees.canonical(document.value) for document in documents)
+    if len(after) > min(len(before), _MESSAGE_CHARS) or "[{" in after:
+        return []
+    return [
+        Edit(
+            "document.records_gone", "the list of records is gone", tags=words.tags("table-emptied")
+        )
+    ]
 
 
 def same_document(pair: Pair, context: Context) -> bool:

@@ -172,6 +172,8 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.cells_whitespace": ("cell-whitespace-change", _whitespace),
     "tabular.cells_case": ("cell-case-change", lambda p: "changed only in letter case"),
     "tabular.cells_accents": ("", lambda p: "changed only in how accents are encoded"),
+    "tabular.cells_digits_lost": ("", lambda p: "lost digits to scientific notation"),
+    "tabular.cells_noise": ("", lambda p: "changed only after the 14th digit"),
     "tabular.cells_replaced": ("value-replaced", _replaced),
     "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
     "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
@@ -183,7 +185,7 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.cells_damaged": ("text-damaged", lambda p: "gained garbled characters"),
 }
 PATTERN_VERBS = tuple(_PATTERNS)
-_ALARMING = ("tabular.cells_leading_zeros", "tabular.cells_damaged")
+_ALARMING = ("tabular.cells_digits_lost", "tabular.cells_leading_zeros", "tabular.cells_damaged")
 _FINDINGS = ("tabular.column_changed", "tabular.other_columns_changed")
 _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.add_columns": (
@@ -201,6 +203,19 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.retype_columns": (
         "column-type-change schema-change",
         lambda p: _listed([f"{quote(c)} ({a} → {b})" for c, a, b in p["types"]], "changed type"),
+    ),
+    "tabular.add_header": ("column-rename schema-change", lambda p: "header row added"),
+    "tabular.remove_header": ("column-rename schema-change", lambda p: "header row removed"),
+    "tabular.key_repeats": (
+        "",
+        lambda p: (
+            f"{_columns(p)} no longer {'tells' if len(p['columns']) == 1 else 'tell'} "
+            f"all rows apart ({count(p['count'], 'repeated value')})"
+        ),
+    ),
+    "tabular.keys_lost_zeros": (
+        "leading-zeros-lost",
+        lambda p: f"the key of {count(p['rows'], 'row')} lost leading zeros",
     ),
     "tabular.set_key": (
         "schema-change",

@@ -12,6 +12,7 @@ import numpy as np
 from binoc_vcs.rules import trees
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
+from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.tables import roles
 from binoc_vcs.tables.compare import Comparison
 from binoc_vcs.tables.health import Survey
@@ -123,7 +124,7 @@ class Examples:
         return text(cell) if nested is None else trees.describe(nested)
 
     def _versions(self, column: str, old: Cell, new: Cell) -> tuple[str | None, str | None]:
-        before, after = ("null" if c == NULL else self._readable(column, c) for c in (old, new))
+        before, after = (NULL_SHOWN if c == NULL else self._readable(column, c) for c in (old, new))
         a, b = self._nested(column, old), self._nested(column, new)
         if a is not None and b is not None:
             own = [_own(a, b), _own(b, a)]

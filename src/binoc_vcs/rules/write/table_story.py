@@ -14,7 +14,7 @@ from binoc_vcs.rules.write.document import same_document
 from binoc_vcs.rules.write.phrases import edit
 from binoc_vcs.rules.write.table_examples import Examples
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
-from binoc_vcs.sdk.data import Table
+from binoc_vcs.sdk.data import Table, column_names
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables import health, kinds, patterns, sequences
@@ -44,7 +44,7 @@ def explain(
     comparison = compared(pair, old, new, context)
     shown = context.shows_values(pair)
     tags, diagnostics = table_notes.identity(pair, comparison, context)
-    guesses = dict.fromkeys(guess for table in (old, new) if table for guess in table.guesses)
+    guesses = dict.fromkeys(guess for side in comparison.sides for guess in side.table.guesses)
     blank = Explanation("tabular", diagnostics=(*diagnostics, *guesses), tags=tags)
     if not (old and new):
         side = comparison.sides[new is not None]
@@ -55,6 +55,8 @@ def explain(
     modified, tallies = comparison.tally()
     found, remainders = patterns.find(tallies)
     alarms = health.alarms(comparison.sides, removed, added, comparison.matching)
+    if lost := comparison.keys_that_lost_zeros():
+        alarms["keys-lost-zeros"] = lost
     structure = list(_column_edits(comparison))
     rows = list(_row_edits(comparison, removed, added, alarms, shown))
     cells = list(_cell_edits(comparison, modified, tallies, found, remainders, shown))
@@ -116,7 +118,11 @@ def _column_edits(comparison: Comparison) -> Iterator[Edit]:
     old, new = (side.table for side in comparison.sides)
     before, after = (side.names for side in comparison.sides)
     names = [(before[i], after[j]) for i, j in comparison.links.items()]
-    yield from (edit("tabular.rename_columns", renames=[[a, b]]) for a, b in names if a != b)
+    unnamed = [side == column_names([None] * len(side)) for side in (before, after)]
+    if unnamed[0] != unnamed[1] and len(before) == len(after) == len(names):
+        yield edit("tabular.add_header" if unnamed[0] else "tabular.remove_header")
+    else:
+        yield from (edit("tabular.rename_columns", renames=[[a, b]]) for a, b in names if a != b)
     yield from (edit("tabular.add_columns", columns=[after[j]]) for j in comparison.spare[1])
     yield from (edit("tabular.remove_columns", columns=[before[i]]) for i in comparison.spare[0])
     if old.format == new.format:
@@ -167,6 +173,10 @@ def _row_edits(
 
     if comparison.matching.uncertain:
         yield edit("tabular.row_correspondence_uncertain")
+    if comparison.matching.lost_uniqueness:
+        yield edit(
+            "tabular.key_repeats", columns=comparison.key, count=comparison.matching.lost_uniqueness
+        )
     rows = comparison.matching.added
     breaks = np.flatnonzero(np.diff(rows) > 1) + 1
     if 0 < len(breaks) < _MAX_RUNS:

@@ -27,6 +27,11 @@ Cell: TypeAlias = str | None
 Batch: TypeAlias = "Sequence[Sequence[Cell]] | polars.DataFrame"
 NULL = "\0null"
 """The cell for an explicit null, in formats where a field can also be absent."""
+NO_HEADER = Diagnostic(
+    "suggestion",
+    "binoc.no_header_assumed",
+    "Took the first row for data, not a header; parse.header settles it",
+)
 
 
 @runtime_checkable

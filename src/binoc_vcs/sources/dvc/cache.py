@@ -14,6 +14,7 @@ from pathlib import Path
 
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError, nest
+from binoc_vcs.sources.dvc import hashes
 from binoc_vcs.sources.dvc.pointers import Output, checked_hash, checked_path
 from binoc_vcs.sources.stored import Stored
 
@@ -56,6 +57,10 @@ class Cached(Stored):
         super().__init__(name, md5 and f"{scheme}:{md5}", places, None, origin.remedy)
         self.origin = origin
         self.md5 = md5
+
+    def matches(self, path: Path) -> bool:
+        scheme = "md5" if self.kind == "folder" else self.origin.output.scheme
+        return (self.md5 or "").startswith(hashes.md5(path, scheme))
 
 
 class CachedFolder(Cached):

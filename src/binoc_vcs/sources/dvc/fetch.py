@@ -12,12 +12,15 @@ from typing import Any
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository, native
-from binoc_vcs.sources.dvc import workspace
 from binoc_vcs.sources.dvc.cache import Cached, Origin
 
 
 def fetch(repository: Repository, items: Iterable[Cached]) -> None:
     """Fetch and verify. An item that is still missing afterwards says why in its remedy."""
+    if repository.work_tree is None:
+        raise BinocError(
+            "DVC cannot fetch into a bare repository. Use a clone with a working tree."
+        )
     groups: dict[Origin, list[Cached]] = defaultdict(list)
     for item in items:
         groups[item.origin].append(item)
@@ -44,8 +47,7 @@ def fetch(repository: Repository, items: Iterable[Cached]) -> None:
 
 def _verify(item: Cached) -> None:
     """DVC copies a corrupt object without complaint."""
-    scheme = "md5" if item.kind == "folder" else item.origin.output.scheme
-    if (path := item.present) and not (item.md5 or "").startswith(workspace.md5(item, scheme)):
+    if (path := item.present) and not item.matches(path):
         path.unlink()
         item.remedy = "The DVC remote's copy does not match its hash. Push the data again"
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from binoc_vcs.sdk.items import UnreadableError
 
-LOCK, STAGES = "dvc.lock", "dvc.yaml"
+LOCK, STAGES, PARAMS = "dvc.lock", "dvc.yaml", "params.yaml"
 _HASH = re.compile(r"[0-9a-f]{32}(\.dir)?")
 _VARIABLE = re.compile(r"\$\{\s*([^}]*?)\s*\}")
 Reader = Callable[[str], bytes | None]
@@ -131,7 +131,7 @@ def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[Outp
 
 def _variables(folder: str, pipeline: Mapping[str, Any], read: Reader) -> dict[str, Any]:
     variables: dict[str, Any] = {}
-    for source in ("params.yaml", *pipeline.get("vars", ())):
+    for source in (PARAMS, *pipeline.get("vars", ())):
         if isinstance(source, str):
             file = posixpath.normpath(posixpath.join(folder, source.partition(":")[0]))
             source = _yaml(read(file))

@@ -20,9 +20,8 @@ _NO_POINTER: Overlay = {}
 def resolve(repository: Repository, left: Snapshot, right: Snapshot) -> tuple[Snapshot, Snapshot]:
     """Only pointers that differ are read, except that any output may be edited in the workspace."""
     paths = [change.path for change in changes(left.root, right.root)]
-    paths += [
-        p[: -len(pointers.STAGES)] + pointers.LOCK for p in paths if p.endswith(pointers.STAGES)
-    ]
+    pipelines = [p for p in paths if posixpath.basename(p) in (pointers.STAGES, pointers.PARAMS)]
+    paths += [posixpath.join(posixpath.dirname(p), pointers.LOCK) for p in pipelines]
     differing = set(filter(pointers.is_pointer, paths))
     for snapshot in (left, right):
         if snapshot.live and repository.text("ls-files", "--", "*.dvc", f"*{pointers.LOCK}"):

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from binoc_vcs.git.repository import native
 from binoc_vcs.sdk.data.semantics import matches_any
-from binoc_vcs.sdk.items import Folder, Item, UnavailableError, chunks, nest
+from binoc_vcs.sdk.items import Folder, Item, UnavailableError, nest
 from binoc_vcs.sources.disk import DiskFile, name_of
 from binoc_vcs.sources.dvc.cache import Cached, CachedFolder
-
-_TEXT = bytes(range(32, 127)) + b"\n\r\t\f\b"
+from binoc_vcs.sources.dvc.hashes import md5
+from binoc_vcs.sources.stored import Unknown
 
 
 class WorkspaceFile(DiskFile):
@@ -32,52 +32,58 @@ class WorkspaceFile(DiskFile):
     @cached_property
     def id(self) -> str | None:  # type: ignore[override]
         with contextlib.suppress(OSError):
-            return f"{self.scheme}:{md5(self, self.scheme)}"
+            return f"{self.scheme}:{md5(self.local_path(), self.scheme)}"
         return None
 
 
-def md5(item: Item, scheme: str) -> str:
-    running = hashlib.md5(usedforsecurity=False)
-    for chunk in chunks(item):
-        convert = scheme == "md5-dos2unix" and _looks_like_text(chunk[:512])
-        running.update(chunk.replace(b"\r\n", b"\n") if convert else chunk)
-    return running.hexdigest()
-
-
 def live(root: Path, recorded: Cached) -> Item | None:
-    """What the workspace holds for an output. Data that was never pulled is not a deletion."""
+    """What the workspace holds for an output. Data that never arrived is not a deletion."""
     output, project = recorded.origin.output, recorded.origin.project.root
     path = root / native(output.path)
-    if not path.parent.resolve().is_relative_to(root):
-        return recorded  # a symlinked folder leads out of the repository
-    if path.is_file():
-        return WorkspaceFile(path, output.scheme) if _safe(path, recorded) else recorded
-    files: dict[str, Item] = {}
+    if not path.exists():
+        return None if _was_here(recorded) and path.parent.exists() else recorded
+    if not path.is_dir() or not _safe(path, recorded):
+        return _file(path, recorded)
     try:
-        known = recorded.files() if isinstance(recorded, CachedFolder) else {"": recorded}
-        files = {n: f for n, f in known.items() if isinstance(f, Cached) and not f.present}
+        known = recorded.files() if isinstance(recorded, CachedFolder) else {}
     except UnavailableError:
-        if not path.is_dir():
-            return recorded
-    if not path.is_dir() or path.is_symlink():
-        return recorded if files else None
-    files.pop("", None)
-    for file in _walk(path, project):
-        if _safe(file, recorded):
-            files[name_of(file.relative_to(path).as_posix())] = WorkspaceFile(file, output.scheme)
+        known = {}
+    files = {
+        name_of(f.relative_to(path).as_posix()): _file(f, recorded) for f in _walk(path, project)
+    }
+    files |= {
+        n: f for n, f in known.items() if n not in files and isinstance(f, Cached) and not f.present
+    }
     folder = Folder(recorded.name, nest(files))
     folder.external = True
     folder.id = f"{output.scheme}:{_manifest_hash(files)}.dir"
     return folder
 
 
+def _was_here(recorded: Cached) -> bool:
+    """Whether DVC has been run in this working tree, and the cache has all of this output."""
+    if not (recorded.origin.project.root / ".dvc/tmp/lock").exists():
+        return False
+    try:
+        files = recorded.files().values() if isinstance(recorded, CachedFolder) else [recorded]
+    except UnavailableError:
+        return False
+    return all(isinstance(file, Cached) and file.present for file in files)
+
+
+def _file(path: Path, recorded: Cached) -> Item:
+    if _safe(path, recorded):
+        return WorkspaceFile(path, recorded.origin.output.scheme)
+    reason = "A symlink leads out of the project here, and is not followed. Compare two commits"
+    return Unknown(name_of(path.name), "folder" if path.is_dir() else "file", reason)
+
+
 def _safe(path: Path, recorded: Cached) -> bool:
     """DVC links files to its cache. A link to anywhere but there or the project is not followed."""
     project = recorded.origin.project
-    return not path.is_symlink() or any(
-        path.resolve().is_relative_to(Path(home).resolve())
-        for home in (str(project.root), *project.caches)
-    )
+    homes = (Path(home).resolve() for home in (str(project.root), *project.caches))
+    direct = not path.is_symlink() and path.name != recorded.name  # found by walking a safe folder
+    return direct or any(map(path.resolve().is_relative_to, homes))
 
 
 def _manifest_hash(files: dict[str, Item]) -> str:
@@ -105,7 +111,3 @@ def _walk(output: Path, project: Path) -> Iterator[Path]:
 
 def _is_rule(line: str) -> bool:
     return bool(line.strip()) and not line.startswith("#")
-
-
-def _looks_like_text(start: bytes) -> bool:
-    return b"\0" not in start and len(start.translate(None, _TEXT)) <= 0.3 * len(start)

@@ -7,6 +7,7 @@ from binoc_vcs.tables.kinds import Spelling
     ("old", "new", "kind"),
     [
         ("3", "3.0", "number-format"),
+        ("0", "0.0", "number-format"),
         ("86.840,00", "86840.00", "number-format"),
         ("21,5", "21.5", "number-format"),
         ("1e3", "1000", "number-format"),

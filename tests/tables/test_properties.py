@@ -174,6 +174,19 @@ def test_unrelated_tables_of_few_values_get_no_cell_story():
     assert found.details["table"]["cells_changed"] == 0
 
 
+def test_columns_that_are_unique_by_accident_pair_no_unrelated_rows():
+    dice = random.Random(1)
+
+    def rows():
+        return [
+            (f"n{dice.randrange(200)}", f"c{dice.randrange(100)}", *(dice.random() for _ in "xyz"))
+            for _ in range(900)
+        ]
+
+    table = counts(compare(*(to_csv([("name", "city", *"xyz"), *rows()]) for _ in "ab")))
+    assert (table["key"], table["cells_changed"]) == (None, 0)
+
+
 def test_a_changeset_stays_small_however_large_the_change():
     texts = (
         to_csv([("id", "v"), *((n, f"{p}{n * 7919}{p}") for n in range(30_000))]) for p in "ab"

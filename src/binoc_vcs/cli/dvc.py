@@ -9,8 +9,9 @@ import click
 from binoc_vcs.cli import options, output
 from binoc_vcs.cli.progress import working
 from binoc_vcs.sdk import words
-from binoc_vcs.workflows import dvc as workflow
-from binoc_vcs.workflows.dvc import Entries
+from binoc_vcs.workflows.dvc.diff import compare
+from binoc_vcs.workflows.dvc.enrich import enrich as enriched
+from binoc_vcs.workflows.dvc.entries import MISSING, Entries
 from binoc_vcs.workflows.project import Project
 
 
@@ -61,9 +62,9 @@ def diff(
 ) -> None:
     """List changed DVC data, with a summary of each change."""
     with working("Comparing", jobs, scheduler) as spread:
-        entries = workflow.compare(Project.find(fetch=fetch), revisions, targets, spread)
+        entries = compare(Project.find(fetch=fetch), revisions, targets, spread)
     if hide_missing:
-        entries.pop(workflow.MISSING, None)
+        entries.pop(MISSING, None)
     for members in () if show_hash else entries.values():
         for entry in members:
             del entry["hash"]
@@ -78,7 +79,7 @@ def enrich(fetch: bool, jobs: int | None, scheduler: str | None) -> None:
     """Add a binoc object to each entry of DVC's own JSON."""
     text = sys.stdin.buffer.read()
     with working("Comparing", jobs, scheduler) as spread:
-        entries = workflow.enrich(Project.find(fetch=fetch), text, spread)
+        entries = enriched(Project.find(fetch=fetch), text, spread)
     output.write(_json(entries))
 
 

@@ -21,7 +21,7 @@ _ROW_CHARS = 160
 
 def render(report: Report) -> str:
     if report.stat:
-        report = replace(report, verbosity="summary")
+        report = replace(report, verbosity="summary", embedded=len(report.sections) == 1)
     if report.max_chars is None:
         return _document(report, [outline.outline(s.changeset, report) for s in report.sections])
     return _fitted(report, report.max_chars)

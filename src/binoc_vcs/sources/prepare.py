@@ -45,7 +45,7 @@ def prepare(objects: Objects | None, left: Snapshot, right: Snapshot, scope: Sco
     if left.root.kind != "folder":
         return left, right
     if objects:
-        left, right = resolve(objects.repository, left, right)
+        left, right = resolve(objects.repository, left, right, scope.pathspec)
         if objects.fetch:
             _fetch(objects, left, right, scope)
     left, right = keep(left, right, lambda change: _in_scope(change, scope), scope.enters)

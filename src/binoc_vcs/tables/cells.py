@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, zip_longest
 from operator import ne
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,16 @@ from binoc_vcs.tables.values import is_blank, loose
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
-Respelling = Callable[[Cell], Cell]
+
+
+class Respelling(NamedTuple):
+    """A missing cell becomes empty, and one that `pattern` finds goes through `function`."""
+
+    pattern: str
+    function: Callable[[str], str]
+
+    def apply(self, cell: Cell) -> str:
+        return self.function(cell) if cell and re.search(self.pattern, cell) else cell or ""
 
 
 class Cells(Protocol):
@@ -93,7 +102,7 @@ class ListCells:
 
     def respelled(self, respellings: Mapping[int, Respelling]) -> ListCells:
         columns = [
-            list(map(respellings[n], column)) if n in respellings else column
+            list(map(respellings[n].apply, column)) if n in respellings else column
             for n, column in enumerate(self.columns)
         ]
         return ListCells(columns, self.length)

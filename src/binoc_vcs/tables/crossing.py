@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 
-from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table
+from binoc_vcs.sdk.data.artifacts import NULL, Table
 from binoc_vcs.tables import values
 from binoc_vcs.tables.cells import Respelling
 
@@ -30,8 +30,8 @@ def _respelling(types: str) -> Respelling:
     numeric = re.search("int|float|dec|num|real|doub", types)
     dated, logical = re.search("date|time", types), "bool" in types
 
-    def respell(cell: Cell) -> Cell:
-        if not cell or cell == NULL:
+    def respell(cell: str) -> str:
+        if cell == NULL:
             return ""
         if logical and cell.lower() in _TRUTHS:
             return _TRUTHS[cell.lower()]
@@ -43,7 +43,12 @@ def _respelling(types: str) -> Respelling:
             return text.removesuffix(" 00:00:00") + str(moment[-1])
         return cell
 
-    return respell
+    unusual = [
+        r"^\x00null$",
+        *[r"\.[0-9]*0$|\.$|^-?\.|[eE+]"] * bool(numeric),
+        *[":"] * bool(dated),
+    ]
+    return Respelling("." if logical else "|".join(unusual), respell)
 
 
 def _shortest(number: Decimal) -> str:

@@ -58,7 +58,9 @@ class FrameCells:
 
     def respelled(self, respellings: Mapping[int, Respelling]) -> FrameCells:
         def respell(series: pl.Series, respelling: Respelling) -> pl.Series:
-            changed = {v: new for v in series.unique().to_list() if (new := respelling(v)) != v}
+            series = series.fill_null("")
+            found = series.filter(series.str.contains(respelling.pattern)).unique().to_list()
+            changed = {cell: respelling.function(cell) for cell in found}
             return series.replace(changed) if changed else series
 
         series = [

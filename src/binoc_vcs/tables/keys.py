@@ -104,6 +104,19 @@ def candidates(evidence: Evidence) -> Iterator[Key]:
         yield from _stable(evidence, ranked)
 
 
+def pairs_by_chance(evidence: Evidence, key: Key, paired: int) -> bool:
+    """Whether a key finds only a few rows in common, and those agree in little else.
+
+    Any three columns are nearly unique in a large table, and meet now and then in an unrelated one.
+    """
+    if 20 * evidence.identical >= paired or 2 * paired >= min(evidence.counts):
+        return False
+    rest = [n for n in range(len(evidence.names)) if n not in key]
+    agreement = _Pairing(evidence, key).agreement[:, rest]
+    bits = evidence.bits[rest]
+    return len(agreement) > 0 and bool((agreement @ bits).mean() < bits.sum() / 4)
+
+
 class _Uniqueness:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence

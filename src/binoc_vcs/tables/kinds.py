@@ -102,7 +102,7 @@ class Spelling:
         return Kind("whitespace") if a[0] == b[0] and a.split() == b.split() else OTHER
 
     def _judge_digits(self, old: str, new: str) -> Kind | None:
-        if old[0] == "0" and old.isdigit():
+        if old[0] == "0" and old[1:].isdigit():
             bare = new.removesuffix(".0")
             return ZEROS if len(bare) < len(old) and bare.zfill(len(old)) == old else None
         if old[0] == "+" and old[1:].isdigit() and len(old) > _PHONE_DIGITS:

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.identity import Census, IdentityPolicy
-from binoc_vcs.tables import joins, keys, sequences, similarity
+from binoc_vcs.tables import joins, keyed, keys, sequences, similarity
 from binoc_vcs.tables.cells import Cells, Hashes, Indexes, Mask
+from binoc_vcs.tables.keyed import Keyed
 from binoc_vcs.tables.rows import Rows, both
 
 MatchedBy = Literal["declared-key", "schema-key", "inferred-key", "content", "position"]
@@ -94,7 +95,7 @@ class _Matcher:
         else:
             self.partner = self._cancel()
             self.leftovers = self._unpaired()
-            self._pair_leftovers(scans)
+            self._pair_leftovers([Keyed(*scan) for scan in scans if scan])
             edited = self.leftovers[0][self.partner[self.leftovers[0]] != joins.UNPAIRED]
         return Matching(
             self.by,
@@ -137,29 +138,24 @@ class _Matcher:
         return self.sides[side].scan(measure)
 
     def _key_arrays(self, side: int, cells: Cells, key: keys.Key) -> list[NDArray[Any]]:
-        """Each row's key hash, and whether the key is blank. A guessed key may have blank parts."""
         parts = cells.select([self.columns[side][n] for n in key])
-        blanks = parts.blanks()
-        return [
-            parts.hashes(),
-            np.asarray((np.all if self.by == "inferred-key" else np.any)(blanks, axis=1)),
-        ]
+        return Keyed.measure(parts, declared=bool(self.method.key))
 
     def _cancel(self) -> Indexes:
         if not self.columns[0]:
             return np.full(self.counts[0], joins.UNPAIRED)
-        return _cancelled(self.hashes[0], self.hashes[1], twins=self.has_twins)
+        return sequences.cancel(self.hashes[0], self.hashes[1], twins=self.has_twins)
 
     def _unpaired(self) -> tuple[Indexes, Indexes]:
         return joins.unpaired(self.partner, self.counts[1])
 
-    def _pair_leftovers(self, keyed: Sequence[list[NDArray[Any]]]) -> None:
+    def _pair_leftovers(self, likely: Sequence[Keyed]) -> None:
         if self.key:
             self._hold()
-            undecided = self._pair_by_declared_key(keyed)
+            undecided = self._pair_by_declared_key(likely)
         else:
             if self.by == "inferred-key":
-                self._infer_key(keyed)
+                self._infer_key(likely)
             undecided = self._unpaired()
         if self.columns[0] and all(map(len, undecided)):
             self._pair_by_similarity(*undecided)
@@ -170,67 +166,52 @@ class _Matcher:
             self.partner[undecided[0]] = joins.UNPAIRED
             self.similar = 0
 
-    def _pair_by_declared_key(self, keyed: Sequence[list[NDArray[Any]]]) -> tuple[Indexes, Indexes]:
+    def _pair_by_declared_key(self, sides: Sequence[Keyed]) -> tuple[Indexes, Indexes]:
         """Returns the rows that an `ignore` policy hands on to similarity."""
-        hashes, blank = [scan[0] for scan in keyed], [scan[1] for scan in keyed]
-        usable = [h[~b] if b.any() else h for h, b in zip(hashes, blank, strict=True)]
-        repeated = both(self.sides, lambda n: joins.repeated(usable[n]))
-        self.census = Census(
-            (int(blank[0].sum()), int(blank[1].sum())),
-            (len(repeated[0]), len(repeated[1])),
-            any(joins.among(repeated[n], usable[1 - n]).any() for n in (0, 1) if len(repeated[n])),
-        )
-        twins = np.concatenate(repeated)
-        if len(twins):
-            side = int(len(repeated[1]) > 0)
-            self.repeated_row = side, int(np.argmax(joins.among(hashes[side], repeated[side])))
-        self._pair_on(hashes, [~blank[n][self.leftovers[n]] for n in (0, 1)])
-        policy = self.method.policy
+        both(self.sides, lambda n: sides[n].repeated)
+        self.census, self.repeated_row = keyed.census(sides), keyed.repeated_row(sides)
+        self._pair_on(sides, [~sides[n].blank[self.leftovers[n]] for n in (0, 1)])
+        policy, rest = self.method.policy, self._unpaired()
 
         def ignored(side: int) -> Indexes:
-            rows: Indexes = self._unpaired()[side]
-            null: Mask = blank[side][rows]
-            twin = ~null & joins.among(hashes[side][rows], twins)
-            return rows[
-                (null & (policy.on_null_key == "ignore"))
-                | (twin & (policy.on_duplicate_key == "ignore"))
-            ]
+            null = sides[side].blank[rest[side]] & (policy.on_null_key == "ignore")
+            twin = keyed.repeats(sides, side, rest[side]) & (policy.on_duplicate_key == "ignore")
+            return np.compress(null | twin, rest[side])
 
         return ignored(0), ignored(1)
 
-    def _infer_key(self, keyed: Sequence[list[NDArray[Any]]]) -> None:
-        for key in islice(keys.candidates(self._evidence), _KEY_TRIALS):
-            if self._try_key(key, keyed if key == self.likely_key else None):
+    def _infer_key(self, likely: Sequence[Keyed]) -> None:
+        full_of_twins = all(d < 0.9 * n for d, n in zip(self.distinct, self.counts, strict=True))
+        for key in () if full_of_twins else islice(keys.candidates(self._evidence), _KEY_TRIALS):
+            if self._try_key(key, likely if key == self.likely_key else self._scan_key(key)):
                 self.key = key
                 return
         self.by = "content"
 
-    def _try_key(self, key: keys.Key, keyed: Sequence[list[NDArray[Any]]] | None) -> bool:
-        def scan(side: int) -> tuple[Hashes, Mask, Hashes, float]:
-            measure = partial(self._key_arrays, side, key=key)
-            hashes, blank = keyed[side] if keyed else self.sides[side].scan(measure)
-            twins = joins.repeated(hashes)
-            distinct = joins.count_distinct(hashes) if len(twins) else len(hashes)
-            return hashes, blank, twins, distinct / self.distinct[side]
-
-        scans: Sequence[Sequence[Any]] = both(self.sides, scan)
-        hashes, blank, repeated, shares = zip(*scans, strict=True)
-        full_of_twins = all(d < 0.9 * n for d, n in zip(self.distinct, self.counts, strict=True))
-        if full_of_twins or not keys.nearly_unique(shares):
-            return False
-        if not len(repeated[0]) and self.distinct[1] == self.counts[1] and not blank[1].any():
-            self.lost_uniqueness = len(repeated[1])
-        twins = np.concatenate(repeated)
-        rows = self.leftovers
-        self._pair_on(
-            hashes, [~blank[n][rows[n]] & ~joins.among(hashes[n][rows[n]], twins) for n in (0, 1)]
+    def _scan_key(self, key: keys.Key) -> Sequence[Keyed]:
+        return both(
+            self.sides, lambda n: Keyed(*self.sides[n].scan(partial(self._key_arrays, n, key=key)))
         )
+
+    def _try_key(self, key: keys.Key, sides: Sequence[Keyed]) -> bool:
+        if not keys.nearly_unique(both(self.sides, lambda n: sides[n].distinct / self.distinct[n])):
+            return False
+        rows = self.leftovers
+        paired = self._pair_on(
+            sides, [~sides[n].blank[rows[n]] & ~keyed.repeats(sides, n, rows[n]) for n in (0, 1)]
+        )
+        if keys.pairs_by_chance(self._evidence, key, paired):
+            self.partner[rows[0]] = joins.UNPAIRED
+            return False
+        if not len(sides[0].repeated) and self.distinct[1] == self.counts[1]:
+            self.lost_uniqueness = len(sides[1].repeated)
         return True
 
-    def _pair_on(self, hashes: Sequence[Hashes], eligible: Sequence[Mask]) -> None:
+    def _pair_on(self, sides: Sequence[Keyed], eligible: Sequence[Mask]) -> int:
         ours, theirs = (self.leftovers[n][eligible[n]] for n in (0, 1))
-        i, j = joins.pair_unique(hashes[0][ours], hashes[1][theirs])
+        i, j = joins.pair_unique(sides[0].hashes[ours], sides[1].hashes[theirs])
         self.partner[ours[i]] = theirs[j]
+        return len(i)
 
     def _pair_by_similarity(self, ours: Indexes, theirs: Indexes) -> None:
         def loose(side: int) -> NDArray[np.uint32]:
@@ -246,7 +227,9 @@ class _Matcher:
         # Rows that differ only in spelling cancel like identical ones.
         i, j = ours[:0], theirs[:0]
         if not key:
-            i, j = joins.pairs(_cancelled(joins.combine(left), joins.combine(right), twins=True))
+            i, j = joins.pairs(
+                sequences.cancel(joins.combine(left), joins.combine(right), twins=True)
+            )
         self.partner[ours[i]] = theirs[j]
         self.similar = len(i)
         ours, theirs = np.delete(ours, i), np.delete(theirs, j)
@@ -316,25 +299,11 @@ class _Matcher:
             return True
         labels = self.hashes[1].copy()
         labels[self.partner[edited]] = self.hashes[0][edited]
-        return _ordered(joins.pair_equal(self.hashes[0], labels), self.hashes[0], labels) is None
+        return (
+            sequences.in_order(joins.pair_equal(self.hashes[0], labels), self.hashes[0], labels)
+            is None
+        )
 
 
 def _duplicates(whole: Hashes, shared: Hashes) -> int:
     return len(shared) - joins.count_distinct(whole if len(whole) else shared)
-
-
-def _cancelled(left: Hashes, right: Hashes, *, twins: bool) -> Indexes:
-    """Pair equal rows. Where twins leave a choice, take the one that keeps the order."""
-    partner = joins.pair_equal(left, right)
-    in_order = _ordered(partner, left, right) if twins else None
-    return partner if in_order is None else in_order
-
-
-def _ordered(partner: Indexes, left: Hashes, right: Hashes) -> Indexes | None:
-    """As many pairs of equal rows as `partner` has, but in order, if that is possible."""
-    twins = np.concatenate([joins.repeated(left), joins.repeated(right)])
-    paired = partner != joins.UNPAIRED
-    if not sequences.rising(partner[paired & ~joins.among(left, twins)]):
-        return None
-    aligned = sequences.align(left, right)
-    return aligned if np.count_nonzero(aligned != joins.UNPAIRED) == paired.sum() else None

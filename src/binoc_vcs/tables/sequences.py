@@ -28,6 +28,23 @@ def align(left: Hashes, right: Hashes) -> Indexes:
     return partner
 
 
+def cancel(left: Hashes, right: Hashes, *, twins: bool) -> Indexes:
+    """Pair equal rows. Where twins leave a choice, take the one that keeps the order."""
+    partner = joins.pair_equal(left, right)
+    ordered = in_order(partner, left, right) if twins else None
+    return partner if ordered is None else ordered
+
+
+def in_order(partner: Indexes, left: Hashes, right: Hashes) -> Indexes | None:
+    """As many pairs of equal rows as `partner` has, but in order, if that is possible."""
+    twins = np.concatenate([joins.repeated(left), joins.repeated(right)])
+    paired = partner != joins.UNPAIRED
+    if not rising(partner[paired & ~joins.among(left, twins)]):
+        return None
+    aligned = align(left, right)
+    return aligned if np.count_nonzero(aligned != joins.UNPAIRED) == paired.sum() else None
+
+
 def gaps(
     left: Indexes, right: Indexes, left_count: int, right_count: int, *, two_sided: bool = False
 ) -> Iterator[tuple[int, int, int, int]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions
@@ -10,6 +12,7 @@ from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.project import Project
 from binoc_vcs.workflows.records import Outcome, Records, Step
 
+_log = logging.getLogger(__name__)
 _REPLAYING = ("rebase-merge", "rebase-apply", "sequencer")
 
 
@@ -24,11 +27,12 @@ def record(
     )
 
 
-def note(project: Project, comparison: Comparison, spread: Map = map) -> Outcome:
+def note(project: Project, comparison: Comparison, spread: Map = map) -> None:
     """Record what two revisions differ by, on the second."""
     if not (comparison.left.tree and comparison.right.commit):
         raise BinocError("--note needs two commits. Commit first, then name both.")
-    return Records(project, spread).record([Step(comparison.left, comparison.right)])
+    if Records(project, spread).record([Step(comparison.left, comparison.right)]).incomplete:
+        _log.warning("No note was written, as the changeset is incomplete.")
 
 
 def replaying(project: Project) -> bool:

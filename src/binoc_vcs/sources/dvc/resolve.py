@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from dataclasses import replace
 from functools import cache, partial
 
 from binoc_vcs.changeset.paths import ancestors
@@ -10,14 +11,18 @@ from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError
 from binoc_vcs.sources.dvc import pointers, workspace
 from binoc_vcs.sources.dvc.cache import Origin, Project, cached
+from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Snapshot, changes, files
 from binoc_vcs.sources.stored import Unknown
 
 Overlay = dict[str, Item | None]
 _NO_POINTER: Overlay = {}
+_EVERYTHING = Pathspec()
 
 
-def resolve(repository: Repository, left: Snapshot, right: Snapshot) -> tuple[Snapshot, Snapshot]:
+def resolve(
+    repository: Repository, left: Snapshot, right: Snapshot, pathspec: Pathspec = _EVERYTHING
+) -> tuple[Snapshot, Snapshot]:
     """Only pointers that differ are read, except that any output may be edited in the workspace."""
     paths = [change.path for change in changes(left.root, right.root)]
     pipelines = [p for p in paths if posixpath.basename(p) in (pointers.STAGES, pointers.PARAMS)]
@@ -33,7 +38,7 @@ def resolve(repository: Repository, left: Snapshot, right: Snapshot) -> tuple[Sn
         for snapshot in (left, right):
             try:
                 home = project(_project_folder(repository, snapshot, path))
-                found.append(_data(repository, snapshot, path, home))
+                found.append(_data(repository, snapshot, path, home, pathspec))
             except UNLISTABLE as error:
                 found.append(_reason(path, error))
         failed = any(isinstance(outcome, str) for outcome in found)
@@ -49,10 +54,13 @@ def resolve(repository: Repository, left: Snapshot, right: Snapshot) -> tuple[Sn
 
 
 def resolve_all(repository: Repository, snapshot: Snapshot) -> Snapshot:
-    return resolve(repository, EMPTY, snapshot)[1]
+    """Every output, as its pointer records it."""
+    return resolve(repository, EMPTY, replace(snapshot, live=False))[1]
 
 
-def _data(repository: Repository, snapshot: Snapshot, path: str, project: Project) -> Overlay:
+def _data(
+    repository: Repository, snapshot: Snapshot, path: str, project: Project, pathspec: Pathspec
+) -> Overlay:
     pointer = snapshot.find(path)
     if pointer is None or pointer.kind != "file":
         return _NO_POINTER
@@ -61,7 +69,10 @@ def _data(repository: Repository, snapshot: Snapshot, path: str, project: Projec
         in_git = snapshot.find(output.path)
         if in_git is None or in_git.kind != "file":
             item = cached(Origin(project, output, snapshot.commit))
-            items[output.path] = workspace.live(repository.root, item) if snapshot.live else item
+            # Reading the workspace means hashing it, so only what was asked for is read.
+            wanted = pathspec.selects(output.path) or pathspec.may_select_in(output.path)
+            live = snapshot.live and wanted
+            items[output.path] = workspace.live(repository.root, item) if live else item
     return items
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Diagnostic, Side
 from binoc_vcs.engine.run import RuleError, Run
-from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.items import Item, same_id
 from binoc_vcs.sdk.values import Artifact, Link, Node, Pair
 
 
@@ -27,6 +28,7 @@ class Trees:
         self._parents: dict[Node, Node] = {}
         self._children: dict[Node, Sequence[Node] | None] = {}
         self._links: dict[Node, Link] = {}
+        self._same: dict[Node, list[Item]] = defaultdict(list)
         self._holds_links: set[Node] = set()
 
     @property
@@ -70,6 +72,8 @@ class Trees:
             if not closed:
                 self._unpaired[node.side].update(dict.fromkeys(found or ()))
                 self._waiting += found or ()
+        if self.sees_beneath_settled and (same := self._same.get(node)):
+            return [*(self._children[node] or ()), *_nodes(node, same)]
         return self._children[node]
 
     def report(self, diagnostic: Diagnostic, nodes: Iterable[Node], tags: Iterable[str]) -> None:
@@ -128,16 +132,38 @@ class Trees:
 
     def _expand(self, node: Node) -> Sequence[Node] | None:
         try:
-            return child_nodes(self.run, node)
+            items = self.run.expand(node)
         except RuleError as error:
             self.failures[node] = error
             return None
+        if items is None:
+            return None
+        # What a linked folder holds under the same name and id is settled without a link.
+        theirs, differing = self._counterparts(node), list[Item]()
+        for item in items:
+            other = theirs.get(item.name)
+            (self._same[node] if other and same_id(item, other) else differing).append(item)
+        return _nodes(node, differing)
+
+    def _counterparts(self, node: Node) -> Mapping[str, Item]:
+        link = self.link(node)
+        other = link and (link.left if node is link.right else link.right)
+        # If the other side is already expanded in full, this one must be too.
+        expanded = other in self._children and other not in self._same
+        if not other or expanded or {node.item.kind, other.item.kind} != {"folder"}:
+            return {}
+        try:
+            return {item.name: item for item in self.run.expand(other) or ()}
+        except RuleError:
+            return {}
 
 
 def child_nodes(run: Run, node: Node) -> Sequence[Node] | None:
     items = run.expand(node)
-    if items is None:
-        return None
+    return None if items is None else _nodes(node, items)
+
+
+def _nodes(node: Node, items: Iterable[Item]) -> list[Node]:
     opened = node.item.kind != "folder"
     return [
         Node(

@@ -195,6 +195,12 @@ def same_content(left: Item, right: Item) -> bool:
         return False  # the writer that tries next reports why
 
 
+def same_id(left: Item, right: Item) -> bool:
+    """Whether ids alone show that nothing differs."""
+    same_sort = (left.kind, left.executable) == (right.kind, right.executable)
+    return left is right or (same_sort and left.id is not None and left.id == right.id)
+
+
 def unchanged(left: Item, right: Item) -> bool:
     """Whether neither content nor mode differs."""
     return {left.executable, right.executable} != {True, False} and same_content(left, right)

@@ -36,7 +36,7 @@ class Descriptor:
     waits: bool = False
     """Pair: runs only when nothing is left to expand, so that it sees every candidate."""
     sees_beneath_settled: bool = False
-    """Pair: may list the children of a settled node."""
+    """Pair: may list the children of a settled node, and those that are unchanged."""
     additive: bool = False
     """Write: adds its edits to those of the writer that won, even if the content is equal."""
     aspects: tuple[str, ...] = ()

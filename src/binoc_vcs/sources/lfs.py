@@ -19,6 +19,10 @@ _MAX_POINTER = 1024
 
 class LfsFile(Stored):
     pointer: bytes
+    place: str
+
+    def places(self) -> list[str]:
+        return [self.place]
 
     def matches(self, path: Path) -> bool:
         with path.open("rb") as stream:
@@ -41,17 +45,17 @@ def resolve(repository: Repository, snapshot: Snapshot, path: str, item: Item) -
     file = LfsFile(
         item.name,
         f"sha256:{oid}",
-        [str(_store(repository) / oid[:2] / oid[2:4] / oid)],
         int(found[2]),
         "The data is not in the local Git LFS store. Run again with --fetch, or run "
         f"`git lfs fetch{revision} -I {shlex.quote(path)}`",
     )
+    file.place = str(_store(repository) / oid[:2] / oid[2:4] / oid)
     file.pointer, file.executable = text, item.executable
     return file
 
 
 def fetch(repository: Repository, path: str, file: LfsFile) -> None:
-    """Download one object into the store. If that fails, the file's remedy says why."""
+    """Download one object into the store. git-lfs verifies it; on failure the remedy says why."""
     try:
         repository.run(
             *("lfs", "smudge", "--", path),
@@ -65,8 +69,6 @@ def fetch(repository: Repository, path: str, file: LfsFile) -> None:
         cause = next((line for line in lines if "rror" in line), lines[0])
         installed = "not a git command" not in str(error)
         file.remedy = f"Git LFS could not fetch the data: {cause}" if installed else _INSTALL
-    if (present := file.present) and not file.matches(present):
-        file.places, file.remedy = (), "The Git LFS object is corrupt. Run `git lfs fsck`"
 
 
 _INSTALL = "Fetching the data needs Git LFS. Install git-lfs, then run again with --fetch"

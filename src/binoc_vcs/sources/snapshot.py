@@ -15,6 +15,7 @@ from binoc_vcs.sdk.items import (
     UnreadableError,
     digest,
     listing,
+    same_id,
     unchanged,
 )
 from binoc_vcs.sources.dvc.pointers import is_pointer
@@ -68,7 +69,7 @@ def changes(
 
     A folder that cannot be listed, or that `enter` refuses, counts as a file.
     """
-    if left and right and _same_id(left, right):
+    if not path and left and right and same_id(left, right):
         return
     folders = [item if item and item.kind == "folder" else None for item in (left, right)]
     try:
@@ -82,7 +83,8 @@ def changes(
     files = [None if item and item.kind == "folder" else item for item in (left, right)]
     if any(files):
         yield Change(path, *files)
-    for name in sorted(old.keys() | new.keys()):
+    same = {name for name, item in old.items() if name in new and same_id(item, new[name])}
+    for name in sorted((old.keys() | new.keys()) - same):
         yield from changes(old.get(name), new.get(name), enter, f"{path}/{name}" if path else name)
 
 
@@ -113,11 +115,6 @@ def _content_id(item: Item) -> str:
         return item.id or digest(item)
     except UNLISTABLE:
         return "unreadable"
-
-
-def _same_id(left: Item, right: Item) -> bool:
-    same_sort = (left.kind, left.executable) == (right.kind, right.executable)
-    return left is right or (same_sort and left.id is not None and left.id == right.id)
 
 
 def _overlay(

@@ -11,19 +11,20 @@ from binoc_vcs.sdk.items import IN_MEMORY, Item, Kind, UnavailableError
 class Stored(Item):
     external = True
 
-    def __init__(
-        self, name: str, id: str | None, places: Sequence[str], length: int | None, remedy: str
-    ) -> None:
+    def __init__(self, name: str, id: str | None, length: int | None, remedy: str) -> None:
         super().__init__(name)
         self.id = id
-        self.places = places
         self.length = length
         self.remedy = remedy
         """What to tell the user if the content is in none of the places."""
 
+    def places(self) -> Sequence[str]:
+        """Where the content may be."""
+        return ()
+
     @property
     def present(self) -> Path | None:
-        return next((path for path in map(Path, self.places) if path.is_file()), None)
+        return next((path for path in map(Path, self.places()) if path.is_file()), None)
 
     def local_path(self) -> Path:
         path = self.present
@@ -60,7 +61,7 @@ class Unknown(Stored):
     """What a pointer that cannot be read may stand for."""
 
     def __init__(self, name: str, kind: Kind, reason: str) -> None:
-        super().__init__(name, None, (), None, reason)
+        super().__init__(name, None, None, reason)
         self.kind = kind
 
     def children(self) -> Sequence[Item]:

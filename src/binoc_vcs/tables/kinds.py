@@ -37,6 +37,8 @@ _MAX_AFFIX = 40
 _PHONE_DIGITS = 9
 _MAX_DIGITS = 15
 """A longer string of digits is a code, not a quantity."""
+_may_count = re.compile(r"[-+−.,]*[0-9]|[A-Za-z]{3,9}[-/. ]+[0-9]{1,2}[-/., ]").match
+"""Whether a cell starts as a number or a date does."""
 _damage = re.compile(values.DAMAGE).findall
 
 
@@ -93,7 +95,7 @@ class Spelling:
                 return DAMAGED
             if normalize("NFC", a) == normalize("NFC", b):
                 return Kind("accents")
-        if (a[-1].isdigit() or a[0].isdigit()) and (kind := self._judge_digits(a, b)):
+        if _may_count(a) and (kind := self._judge_digits(a, b)):
             return kind
         if a.casefold() == b.casefold():
             return CASE

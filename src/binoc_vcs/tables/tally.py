@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ class Tally:
         self.kinds = Counter[Kind]()
         self.swaps = Counter[Swap]()
         self.examples: list[Change] = []
+        self._shown: defaultdict[Kind, set[Swap]] = defaultdict(set)
         self.places: set[int | None] = set()
         """The decimal places that cells were rounded to."""
         self.moves: dict[Kind, list[NDArray[np.float32]]] = {kinds.REVISED: [], kinds.ROUNDED: []}
@@ -56,19 +58,28 @@ class Tally:
         self.count += len(rows)
         swaps = _swaps(old, new, slow)
         counts = Counter(swaps)
-        judge = self.spelling.judge
-        verdicts = [judge(a, b) for a, b in counts]
-        known = set(self.kinds)
-        for kind, (swap, count) in zip(verdicts, counts.items(), strict=True):
-            if kind not in known:
-                if len(known) > _MAX_KINDS and kind.detail:
-                    kind = kinds.OTHER
-                known.add(kind)
-            self.kinds[kind] += count
-            if swap in self.swaps or len(self.swaps) < _MAX_SWAPS:
-                self.swaps[swap] += count
-        self._measure(verdicts, counts)
-        self._keep_examples(rows[slow].tolist(), swaps, dict(zip(counts, verdicts, strict=True)))
+        verdicts = list(starmap(self.spelling.judge, counts))
+        found = Counter(verdicts)
+        if len(counts) < len(swaps):
+            for kind, count in zip(verdicts, counts.values(), strict=True):
+                if count > 1:
+                    found[kind] += count - 1
+        for kind, count in found.items():
+            crowded = kind.detail and kind not in self.kinds and len(self.kinds) > _MAX_KINDS
+            self.kinds[kinds.OTHER if crowded else kind] += count
+        room = _MAX_SWAPS - len(self.swaps)
+        newcomers = islice((swap for swap in counts if swap not in self.swaps), room)
+        for swap in [*(counts.keys() & self.swaps.keys()), *newcomers]:
+            self.swaps[swap] += counts[swap]
+        for kind in self.moves.keys() & found.keys():
+            self._measure(
+                kind,
+                {s: n for (s, n), k in zip(counts.items(), verdicts, strict=True) if k is kind},
+            )
+        if lacking := self._lacking(found):
+            self._keep_examples(
+                rows[slow].tolist(), swaps, dict(zip(counts, verdicts, strict=True)), lacking
+            )
 
     def has_exact_count(self, swap: Swap) -> bool:
         """Whether the shortcut cannot have skipped any cell with this swap."""
@@ -89,37 +100,32 @@ class Tally:
             self.moves[kinds.REVISED].append(np.column_stack([a, b - a])[plain].astype(np.float32))
         return np.flatnonzero(~plain)
 
-    def _measure(self, verdicts: Sequence[Kind], counts: Counter[Swap]) -> None:
-        for wanted in self.moves.keys() & set(verdicts):
-            moves, weights = [], []
-            for kind, ((old, new), count) in zip(verdicts, counts.items(), strict=True):
-                if kind is wanted and (pair := self.spelling.numbers(old or "", new or "")):
-                    moves.append((float(pair[0]), float(pair[1] - pair[0])))
-                    weights.append(count)
-                    if kind is kinds.ROUNDED:
-                        self.places.add(kinds.rounded_to(*pair))
-            self.moves[wanted].append(np.repeat(np.array(moves, np.float32), weights, axis=0))
+    def _measure(self, kind: Kind, counts: Mapping[Swap, int]) -> None:
+        pairs = [self.spelling.numbers(old or "", new or "") for old, new in counts]
+        numbers = [pair for pair in pairs if pair]
+        moves = np.array([(float(old), float(new - old)) for old, new in numbers], np.float32)
+        self.moves[kind].append(np.repeat(moves, list(counts.values()), axis=0))
+        if kind is kinds.ROUNDED:
+            self.places.update(starmap(kinds.rounded_to, numbers))
+
+    def _lacking(self, found: Iterable[Kind]) -> set[Kind]:
+        """The kinds that could do with more examples."""
+        if len(self.examples) > _FIRST + _MAX_KINDS:
+            return set()
+        early = len(self.examples) < _FIRST
+        return {kind for kind in found if early or len(self._shown[kind]) < MAX_EXAMPLES}
 
     def _keep_examples(
-        self, rows: list[int], swaps: list[Swap], verdicts: dict[Swap, Kind]
+        self, rows: list[int], swaps: list[Swap], verdicts: dict[Swap, Kind], lacking: set[Kind]
     ) -> None:
         """The first changes, and then a few distinct ones of every kind."""
-        seen = {change.kind: set[Swap]() for change in self.examples}
-        for change in self.examples:
-            seen[change.kind].add((change.old, change.new))
-        lacking = {
-            kind for kind in set(verdicts.values()) if len(seen.get(kind, ())) < MAX_EXAMPLES
-        }
         for row, swap in zip(rows, swaps, strict=True):
-            early = len(self.examples) < _FIRST
-            if not (early or lacking) or len(self.examples) > _FIRST + _MAX_KINDS:
-                return
             kind = verdicts[swap]
-            if early or (kind in lacking and swap not in seen.get(kind, ())):
+            if len(self.examples) < _FIRST or (kind in lacking and swap not in self._shown[kind]):
                 self.examples.append(Change(row, *swap, kind))
-                seen.setdefault(kind, set()).add(swap)
-                if len(seen[kind]) >= MAX_EXAMPLES:
-                    lacking.discard(kind)
+                self._shown[kind].add(swap)
+                if not (lacking := self._lacking(lacking)):
+                    return
 
 
 def _swaps(old: Cells, new: Cells, rows: Indexes) -> list[Swap]:

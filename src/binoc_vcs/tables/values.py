@@ -111,7 +111,8 @@ def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
 
 def same_moment(old: str, new: str, orders: tuple[str, str]) -> bool:
     """Whether two spellings name one moment. A two-digit year fits any century."""
-    a, b = moment(old, orders[0]), moment(new, orders[1])
+    a = moment(old, orders[0])
+    b = a and moment(new, orders[1])
     if not (a and b and a[1:] == b[1:]):
         return False
     return str(a[0]).endswith(str(b[0])) or str(b[0]).endswith(str(a[0]))

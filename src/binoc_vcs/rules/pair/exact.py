@@ -75,7 +75,10 @@ class Copies:
         for found in view.links():
             moved = found.settled and found.evidence == ByHash.descriptor.name
             sources += _beneath(found.left, view) if moved and look_inside else [found.left]
-        for origins, targets in _twins(sources, came, view):
+            if not found.settled and found.left.item.kind == "folder":
+                sources += (n for n in view.children(found.left) or () if not view.link(n))
+        files = sorted((n for n in sources if n.item.kind == "file"), key=lambda node: node.path)
+        for origins, targets in _twins(files, came, view):
             for target in targets:
                 yield Link(
                     origins[0], target, self.descriptor.name, True, True, "copy", shared=True

@@ -51,12 +51,15 @@ class Cached(Stored):
     """A file in the cache, or a folder whose manifest is."""
 
     def __init__(self, name: str, origin: Origin, md5: str | None) -> None:
-        scheme = origin.output.scheme
-        layout = "files/md5/" if scheme == "md5" else ""
-        places = [f"{c}/{layout}{md5[:2]}/{md5[2:]}" for c in origin.project.caches] if md5 else []
-        super().__init__(name, md5 and f"{scheme}:{md5}", places, None, origin.remedy)
+        super().__init__(name, md5 and f"{origin.output.scheme}:{md5}", None, origin.remedy)
         self.origin = origin
         self.md5 = md5
+
+    def places(self) -> Sequence[str]:
+        layout, md5 = "files/md5/" * (self.origin.output.scheme == "md5"), self.md5
+        return (
+            [f"{c}/{layout}{md5[:2]}/{md5[2:]}" for c in self.origin.project.caches] if md5 else []
+        )
 
     def matches(self, path: Path) -> bool:
         scheme = "md5" if self.kind == "folder" else self.origin.output.scheme

@@ -14,6 +14,7 @@ from binoc_vcs.sdk.items import UnreadableError
 
 LOCK, STAGES, PARAMS = "dvc.lock", "dvc.yaml", "params.yaml"
 _HASH = re.compile(r"[0-9a-f]{32}(\.dir)?")
+_NOT_NAMES = frozenset(["", ".", ".."])
 _VARIABLE = re.compile(r"\$\{\s*([^}]*?)\s*\}")
 Reader = Callable[[str], bytes | None]
 
@@ -58,7 +59,7 @@ def outputs(path: str, read: Reader) -> list[Output]:
 
 
 def checked_path(path: str) -> str:
-    if {"", ".", ".."} & set(path.split("/")):
+    if not _NOT_NAMES.isdisjoint(path.split("/")):
         raise ValueError(f"'{path}' is not a relative path")
     return path
 

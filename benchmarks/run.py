@@ -18,9 +18,9 @@ from pathlib import Path
 import generate
 
 MILLION = 10**6
-RUNS = 3
-SLOW = 15
-"""A command that takes this many seconds is run once."""
+RUNS = 5
+PATIENCE = 20
+"""A command is not run again once it has had this many seconds."""
 ENV = os.environ | {
     "DVC_NO_ANALYTICS": "1",
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -63,7 +63,7 @@ def timed(folder, *argv, before=lambda: None):
         print(f"skipped: {argv[0]} is not installed", file=sys.stderr)
         return None
     timings = []
-    while len(timings) < RUNS and not (timings and timings[0].seconds > SLOW):
+    while len(timings) < RUNS and sum(timing.seconds for timing in timings) < PATIENCE:
         before()
         command = [sys.executable, "-S", "-c", LAUNCHER, *argv]
         done = subprocess.run(command, cwd=folder, env=ENV, capture_output=True)

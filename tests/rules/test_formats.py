@@ -20,6 +20,7 @@ from odf import opendocument, table, text
 from support import EDITED, TREES, compare, counts, extracted, node, sides, summaries, to_csv
 
 import binoc_vcs
+from binoc_vcs.rules.parse import columnar
 
 HEADER = ("id", "tree", "height")
 OLD = [
@@ -350,3 +351,14 @@ def test_hundreds_of_renamed_and_edited_files_are_all_found():
 def test_an_error_cell_is_a_value(saved):
     old, new = (saved("t.xlsx/>t", [(1, "ash", cell)]) for cell in (None, "#REF!"))
     assert "blank → '#REF!'" in binoc_vcs.render(compare(old, new))
+
+
+def test_large_parquet_gives_what_small_parquet_does(saved, monkeypatch):
+    rows = [(n, f"tree {n}", n / 4) for n in range(300)]
+    edited = [(n, tree, height + (n % 7 == 0)) for n, tree, height in reversed(rows) if n % 50]
+    old, new = saved("t.parquet", rows), saved("t.parquet", edited)
+    small = compare(old, new).root
+    monkeypatch.setattr(columnar, "_LARGE_CELLS", 0)
+    monkeypatch.setattr(columnar, "_BATCH_CELLS", 60)
+    assert compare(old, new).root == small
+    assert small.children[0].details["table"]["cells_changed"] == 42

@@ -21,7 +21,7 @@ from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.data.artifacts import Batch
 
-BLOCK = 2 << 20
+BLOCK = 4 << 20
 _QUOTE, _CR, _LF = b'"\r\n'
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
@@ -13,6 +13,7 @@ from binoc_vcs.sdk.data import TABLE, Table, column_names
 
 if TYPE_CHECKING:
     import polars as pl
+    from numpy.typing import NDArray
 
 _FORMATS = {"parquet": "Parquet", "pq": "Parquet", "avro": "Avro"} | dict.fromkeys(
     ("arrow", "arrows", "feather", "ipc"), "Arrow"
@@ -37,7 +38,7 @@ class Columnar:
         names = column_names(schema.names())
         table = Table(
             columns=names,
-            read=partial(_batches, frame, rows, format),
+            read=_Reader(frame, rows, format),
             format=format,
             large=rows * len(schema) > _LARGE_CELLS,
             types=dict(zip(names, map(_type_name, schema.dtypes()), strict=True)),
@@ -61,12 +62,36 @@ def _scan(item: Item, format: str) -> pl.LazyFrame:
     return scan(path, glob=False, hive_partitioning=False)
 
 
-def _batches(frame: pl.LazyFrame, rows: int, format: str) -> Iterator[pl.DataFrame]:
-    schema = frame.collect_schema()
-    text = frame.select(_as_text(n, kind).alias(str(n)) for n, kind in enumerate(schema.dtypes()))
-    step = 1 + _BATCH_CELLS // max(1, len(schema))
-    with _named_errors(format):
-        yield from text.collect_batches(chunk_size=step) if rows > step else [text.collect()]
+@dataclass(frozen=True)
+class _Reader:
+    """Implements `Picker`. Spelling values as text costs more than reading them."""
+
+    frame: pl.LazyFrame
+    rows: int
+    format: str
+
+    def __call__(self) -> Iterator[pl.DataFrame]:
+        return self._batches(self.frame, self.rows)
+
+    def pick(self, ascending: NDArray[Any]) -> Iterator[pl.DataFrame]:
+        import polars as pl
+
+        place = "binoc-vcs row"
+        wanted = pl.col(place).is_in(pl.Series(ascending, dtype=pl.UInt32).implode())
+        return self._batches(
+            self.frame.with_row_index(place).filter(wanted).drop(place), len(ascending)
+        )
+
+    def _batches(self, frame: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
+        kinds = frame.collect_schema().dtypes()
+        text = frame.select(_as_text(n, kind).alias(str(n)) for n, kind in enumerate(kinds))
+        step = 1 + _BATCH_CELLS // max(1, len(kinds))
+        with _named_errors(self.format):
+            yield from (
+                text.collect_batches(chunk_size=step)
+                if rows > step
+                else [text.collect(engine="streaming")]
+            )
 
 
 def _as_text(place: int, kind: pl.DataType) -> pl.Expr:

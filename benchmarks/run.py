@@ -50,7 +50,7 @@ class Timing:
     output: bytes = b""
 
     def __str__(self):
-        return f"{self.seconds:.3g} s, {self.mib:,.0f} MiB"
+        return f"{self.seconds:.3g} s, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
 
 
 def run(folder, *argv):
@@ -162,7 +162,7 @@ def ten_million(folder):
     small, large = (tables(folder / str(n), n * MILLION, "--key", "id") for n in (1, 10))
     report("10M rows", large, "qsv", qsv(folder / "10"), 1)
     report("The same", large, "1M, keyed", small, 12)
-    report("The same, memory", large, "1 GiB", Timing(0, 1024), 1, "mib")
+    report("The same, memory", large, "A limit", Timing(0, 1024), 1, "mib")
 
 
 def wide(folder):

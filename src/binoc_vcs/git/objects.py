@@ -7,10 +7,10 @@ import io
 import subprocess
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import IO, Any, NamedTuple
 
-from binoc_vcs.git.repository import Repository, decode, encode
+from binoc_vcs.git.repository import GitError, Repository, decode, encode
 
 # Without these, git maps a whole pack and inflates a whole blob into memory.
 _STREAMING = (
@@ -19,6 +19,7 @@ _STREAMING = (
     *("-c", "core.packedGitWindowSize=8m"),
 )
 _CHUNK = 1 << 20
+_FEW = 20
 
 
 class MissingObjectError(Exception):
@@ -38,6 +39,7 @@ class Objects:
         self.repository = repository
         self.fetch = fetch
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._sizes: dict[str, int] = {}
         self._last = "", b""
         self._lock = threading.Lock()
         weakref.finalize(self, _stop, self._readers)
@@ -50,7 +52,18 @@ class Objects:
 
     def size(self, name: str) -> int:
         with self._lock:
-            return self._request("--batch-check", name)[1]
+            known = self._sizes.pop(name, None)
+            return self._request("--batch-check", name)[1] if known is None else known
+
+    def expect(self, oids: Collection[str]) -> None:
+        """Look up many sizes at once, which is far faster than a round trip for each."""
+        if len(oids) > _FEW and not self.fetch:
+            with contextlib.suppress(GitError):
+                found = self.repository.text(
+                    "cat-file", "--batch-check", stdin="\n".join(oids).encode()
+                )
+                lines = (line.split() for line in found.splitlines())
+                self._sizes |= {line[0]: int(line[2]) for line in lines if len(line) == 3}
 
     def read(self, name: str) -> bytes:
         with self._lock:

@@ -11,6 +11,7 @@ from binoc_vcs.sdk.items import Item
 from binoc_vcs.sources import lfs
 from binoc_vcs.sources.dvc.cache import Cached
 from binoc_vcs.sources.dvc.resolve import resolve
+from binoc_vcs.sources.git import GitItem
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Change, Snapshot, changes
 from binoc_vcs.sources.stored import Stored
@@ -78,6 +79,7 @@ def _in_scope(change: Change, scope: Scope) -> bool:
 
 
 def _with_lfs(objects: Objects, snapshot: Snapshot, items: dict[str, Item | None]) -> Snapshot:
+    objects.expect([item.oid for item in items.values() if isinstance(item, GitItem)])
     return snapshot.overlaid(
         {
             path: file

@@ -15,8 +15,8 @@ from binoc_vcs.errors import BinocError
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_WORTH_A_POOL = 1.5
-"""Seconds of work left. Starting the processes costs a fraction of that."""
+_WORTH_A_POOL = 6.0
+"""Seconds of work left. Workers must start, and parse again what pairing has parsed."""
 _TRIAL = 0.3
 _ATTEMPTS = 3
 _MAX_BATCH = 100

@@ -93,14 +93,14 @@ def count_blank_lines(text: str, delimiter: str) -> int:
 
 def _quoting(text: str, delimiter: str) -> str:
     d = re.escape(delimiter)
-    if '"' not in text:
+    needless = re.compile(rf'"[^"{d}\r\n]+"')
+    if not needless.search(text):
         return "where needed"
     found = re.finditer(rf"{_QUOTED}(?![^{d}\r\n])|[^{d}\r\n]+", text)
     fields = [match[0] for match in islice(found, _QUOTING_SAMPLE)]
-    bare = [field for field in fields if field[0] != '"']
-    needless = re.compile(rf'"[^"{d}\r\n]+"').fullmatch
-    if not any(map(needless, fields)):
+    if not any(map(needless.fullmatch, fields)):
         return "where needed"
+    bare = [field for field in fields if field[0] != '"']
     if not bare:
         return "all cells"
     return "all text" if all(map(values.looks_numeric, values.filled(bare))) else "some cells"

@@ -93,9 +93,8 @@ def render(
     """One changeset as a report, or several as a changelog."""
     every = [changesets] if isinstance(changesets, Changeset) else changesets
     report = renders.report(map(Section.of, every))
-    return renders.renderer(format)(
-        replace(report, changelog=every is changesets, verbosity=verbosity)
-    )
+    report = replace(report, changelog=every is changesets, verbosity=verbosity)
+    return renders.renderer(format)(report)
 
 
 def _path(place: Place | None) -> Path | None:

@@ -27,13 +27,8 @@ def delegated(seconds: float, remedy: str) -> bool:
         return False
     if QUIET_HOOKS in os.environ:
         return True
-    argv = [
-        sys.executable,
-        "-P",
-        "-c",
-        "from binoc_vcs.cli.main import git_binoc; git_binoc()",
-        *sys.argv[1:],
-    ]
+    program = "from binoc_vcs.cli.main import git_binoc; git_binoc()"
+    argv = [sys.executable, "-P", "-c", program, *sys.argv[1:]]
     try:
         with tempfile.TemporaryDirectory(prefix="binoc-", ignore_cleanup_errors=True) as scratch:
             env = os.environ | {_CHILD: "1", "TMPDIR": scratch}

@@ -43,9 +43,7 @@ def changelog(
     They come from notes where those are current, else from the data; or from the files given.
     """
     output = Output(**shown)
-    files = len(sources) > 1 or any(
-        name.endswith(".json") or Path(name).is_file() for name in sources
-    )
+    files = len(sources) > 1 or any(s.endswith(".json") or Path(s).is_file() for s in sources)
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")
     if files:
@@ -55,14 +53,11 @@ def changelog(
         with working("Reading history", jobs, scheduler) as spread:
             if write:
                 path, written = workflow.write(project, revision, releases=releases, spread=spread)
-                said = (
-                    f"Wrote {count(written, 'section')} to {path.name}."
-                    if written
-                    else f"{path.name} needs no new section."
-                )
-                return click.echo(said, err=True)
+                said = f"Wrote {count(written, 'section')} to {path.name}."
+                click.echo(said if written else f"{path.name} needs no new section.", err=True)
+                return
             sections = workflow.of_history(
                 project, revision, paths or (), releases=releases, spread=spread
             )
         report = render.report(sections, project.config)
-    return output.show(replace(report, changelog=True, by_action=releases))
+    output.show(replace(report, changelog=True, by_action=releases))

@@ -57,11 +57,7 @@ def diff(
             comparisons = workflow.of_paths([*revisions, *(paths or ())], config=config, key=key)
         else:
             project = Project.find(fetch=fetch)
-            names, limits = (
-                workflow.split_arguments(project, revisions)
-                if paths is None
-                else (revisions, paths)
-            )
+            names, limits = workflow.split_arguments(project, revisions, paths)
             comparisons = [
                 workflow.of_revisions(project, names, limits, staged=staged, config=config, key=key)
             ]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import chain
 from typing import Any
 
 import click
@@ -23,7 +24,8 @@ class _GreedyTargets(click.Command):
         for word in args:
             if word.startswith("-"):
                 taking = word == "--targets"
-                spelled += [word] * (not taking)
+                if not taking:
+                    spelled.append(word)
             else:
                 spelled.append(f"--targets={word}" if taking else word)
         return super().parse_args(ctx, spelled)
@@ -65,12 +67,13 @@ def diff(
         entries = compare(Project.find(fetch=fetch), revisions, targets, spread)
     if hide_missing:
         entries.pop(MISSING, None)
-    for members in () if show_hash else entries.values():
-        for entry in members:
+    if not show_hash:
+        for entry in chain.from_iterable(entries.values()):
             del entry["hash"]
-    output.write(
-        _json(entries) if as_json else _markdown(entries, show_hash) if markdown else _text(entries)
-    )
+    if as_json:
+        output.write(_json(entries))
+    else:
+        output.write(_markdown(entries, show_hash) if markdown else _text(entries))
 
 
 @dvc.command(epilog=options.example("dvc diff --json --show-hash | dvc-binoc enrich"))
@@ -89,12 +92,14 @@ def _json(entries: Entries) -> str:
 
 def _columns(entry: dict[str, Any]) -> list[str]:
     """The hash, if it is shown, the path and the summary."""
-    path, hashes = entry["path"], entry.get("hash") or ""
-    short = "..".join(
-        (h or "")[:8] for h in (hashes.values() if isinstance(hashes, dict) else [hashes])
-    )
-    name = " -> ".join(path.values()) if isinstance(path, dict) else path
-    return [*[short] * ("hash" in entry), name, entry["binoc"]["summary"]]
+
+    def versions(field: Any) -> list[str]:
+        return [v or "" for v in (field.values() if isinstance(field, dict) else [field])]
+
+    columns = [" -> ".join(versions(entry["path"])), entry["binoc"]["summary"]]
+    if "hash" in entry:
+        columns.insert(0, "..".join(md5[:8] for md5 in versions(entry["hash"])))
+    return columns
 
 
 def _text(entries: Entries) -> str:
@@ -110,13 +115,13 @@ def _text(entries: Entries) -> str:
             ]
         if files := sum(not row[-2].endswith(("/", "\\")) for row in rows):
             counts.append(f"{files} {state}")
-    return "".join(
-        f"{line}\n" for line in [*lines, *[f"files summary: {', '.join(counts)}"] * bool(counts)]
-    )
+    if counts:
+        lines.append(f"files summary: {', '.join(counts)}")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _markdown(entries: Entries, show_hash: bool) -> str:
-    header = ["Status", *["Hash"] * show_hash, "Path", "Summary"]
+    header = ["Status", "Hash", "Path", "Summary"] if show_hash else ["Status", "Path", "Summary"]
     rows = [
         [state, *map(words.markdown, _columns(entry))]
         for state, members in entries.items()

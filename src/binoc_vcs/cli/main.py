@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import gc
 import logging
 import os
@@ -14,7 +13,7 @@ from typing import NoReturn
 
 import click
 
-from binoc_vcs.errors import BinocError
+from binoc_vcs.errors import BinocError, is_disk_full
 from binoc_vcs.version import __version__
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
@@ -125,7 +124,7 @@ def explanation(error: BaseException) -> str:
 
     if isinstance(error, MemoryError):
         return "There is not enough memory. Compare fewer files at once, with --jobs 1."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if is_disk_full(error):
         return (
             "The disk is full. Free some space, "
             f"or point TMPDIR (now {tempfile.gettempdir()}) elsewhere."

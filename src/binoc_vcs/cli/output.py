@@ -58,15 +58,13 @@ class Output:
         for format, path in self._files():
             files.write(path, _encoded(renderer(format)(report)))
         if not self.quiet:
-            report = replace(
-                report, color=self._colored(), width=max(40, shutil.get_terminal_size().columns)
-            )
-            text = renderer(self._printed())(report)
-            command = pager() if paged and sys.stdout.isatty() else None
-            _page(command, text) if command else write(text)
-        if self.strict and any(
-            section.notice or not section.changeset.complete for section in report.sections
-        ):
+            width = max(40, shutil.get_terminal_size().columns)
+            text = renderer(self._printed())(replace(report, color=self._colored(), width=width))
+            if paged and sys.stdout.isatty() and (command := pager()):
+                _page(command, text)
+            else:
+                write(text)
+        if self.strict and any(s.notice or not s.changeset.complete for s in report.sections):
             raise BinocError("The result is incomplete (--strict): some data could not be read.")
 
     def _printed(self) -> str:

@@ -1,5 +1,7 @@
 """`git binoc sync`."""
 
+from itertools import compress
+
 import click
 
 from binoc_vcs.cli import options
@@ -15,5 +17,5 @@ def sync(remote: str | None) -> None:
     Clone, pull and push do not carry notes. This never forces, and keeps every note of both sides.
     """
     name, received, sent = record.sync(Project.find(fetch=True), remote)
-    done = [f"Received notes from {name}."] * received + [f"Sent notes to {name}."] * sent
+    done = compress([f"Received notes from {name}.", f"Sent notes to {name}."], [received, sent])
     click.echo(" ".join(done) or f"The notes are the same here and at {name}.", err=True)

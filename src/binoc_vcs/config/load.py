@@ -17,8 +17,8 @@ from binoc_vcs.config.syntax import read_toml, read_yaml
 from binoc_vcs.config.typed import MistakeError, Place, build
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.data.semantics import (
-    Correspondence,
     Dataset,
+    Declaration,
     Parse,
     PathSelector,
     matches_any,
@@ -135,9 +135,8 @@ def _verify(part: Any, place: Place) -> None:
 def _problems(part: Any) -> Iterator[tuple[str, str]]:
     match part:
         case Parse():
-            if part.separator is not None and (
-                len(part.separator) != 1 or part.separator in '"\r\n'
-            ):
+            separator = "," if part.separator is None else part.separator
+            if len(separator) != 1 or separator in '"\r\n':
                 yield "delimiter", r"must be one character, such as ';' or '\t'"
             try:
                 "a".encode(part.encoding or "utf-8")
@@ -152,7 +151,7 @@ def _problems(part: Any) -> Iterator[tuple[str, str]]:
         case Dataset():
             yield from _bad_patterns("include", part.include or ())
             yield from _bad_patterns("exclude", part.exclude)
-        case Correspondence():
+        case Declaration():
             known = _groups(part.left) & _groups(part.right)
             for key, names in ("key", known), ("logical_path", known | _groups(part.right)):
                 for name in set(Template(getattr(part, key) or "").get_identifiers()) - names:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import MISSING, fields, is_dataclass
-from difflib import get_close_matches
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from binoc_vcs.sdk.words import did_you_mean
 
 Place = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
@@ -44,7 +44,7 @@ def build(kind: Any, value: Any, place: Place = ()) -> Any:
     if origin is Literal:
         if value not in arguments:
             choices = ", ".join(arguments)
-            hint = _nearest(str(value), arguments)
+            hint = did_you_mean(str(value), arguments)
             raise MistakeError(place, f"{name} must be one of {choices}, not '{value}'.{hint}")
         return str(value)
     given: Any = str(value) if kind is str and isinstance(value, str) else _plain(value)
@@ -77,7 +77,7 @@ def _record(kind: Any, value: dict[str, Any], place: Place, name: str) -> Any:
     hints = get_type_hints(kind)
     for key in value:
         if key not in hints:
-            hint = _nearest(key, hints) or f" The keys there are {', '.join(hints)}."
+            hint = did_you_mean(key, hints) or f" The keys there are {', '.join(hints)}."
             raise MistakeError((*place, key), f"unknown key '{key}' in {name}.{hint}")
     for key in _mandatory(kind):
         if value.get(key) is None:
@@ -106,7 +106,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(inner) for inner in value]
     return value.typed if isinstance(value, Scalar) else value
-
-
-def _nearest(word: str, choices: Iterable[str]) -> str:
-    return "".join(f" Did you mean '{near}'?" for near in get_close_matches(word, list(choices), 1))

@@ -137,7 +137,7 @@ def _unexplained(blank: Explanation, pair: Pair, failures: Sequence[RuleError]) 
     unavailable = any(failure.unavailable for failure in failures)
     if unavailable:
         summary += "; content unavailable"
-    edit = Edit("content.differs", summary, tags=frozenset([UNAVAILABLE] * unavailable))
+    edit = Edit("content.differs", summary, tags=frozenset([UNAVAILABLE] if unavailable else []))
     return Account(replace(blank, edits=(edit,)))
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.rules import FAMILIES, Pack, Rule, lint
+from binoc_vcs.sdk.words import did_you_mean
 
 _STANDARD = "binoc"
 # In these families the first rule to answer wins, and the standard pack ends with catch-alls.
@@ -60,7 +60,7 @@ def by_name(pack: Pack) -> dict[str, Rule]:
 def _require(names: Sequence[str], known: Sequence[str], setting: str) -> None:
     for name in names:
         if name not in known:
-            hint = "".join(f" Did you mean '{n}'?" for n in get_close_matches(name, known, 1))
+            hint = did_you_mean(name, known)
             raise BinocError(
                 f"{setting} in the config names '{name}', which is not installed there.{hint} "
                 "`git binoc rules` lists the rules."

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from binoc_vcs.changeset.model import Diagnostic, Side
-from binoc_vcs.errors import BinocError
+from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, listing
 from binoc_vcs.sdk.rules import Descriptor, Pack, Rule
 from binoc_vcs.sdk.values import Artifact, Node, Pair
-
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(eq=False)
@@ -38,10 +35,8 @@ def contained(name: str, family: str, side: Side | None = None) -> Iterator[None
     """Turn whatever a rule raises into a `RuleError`, unless it concerns the whole run."""
     try:
         yield
-    except (BinocError, RuleError, MemoryError):
-        raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in DISK_FULL:
+        if isinstance(error, RuleError) or stops_the_run(error):
             raise
         code = f"binoc.rule.{family}_failed"
         version = {"from": " the old version", "to": " the new version", None: " it"}[side]

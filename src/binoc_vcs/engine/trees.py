@@ -164,16 +164,11 @@ def child_nodes(run: Run, node: Node) -> Sequence[Node] | None:
 
 
 def _nodes(node: Node, items: Iterable[Item]) -> list[Node]:
-    opened = node.item.kind != "folder"
-    return [
-        Node(
-            item,
-            node.side,
-            paths.child(node.path, item.name, opened=opened),
-            node.external or item.external,
-        )
-        for item in sorted(items, key=lambda item: (item.name, item.kind))
-    ]
+    def child(item: Item) -> Node:
+        path = paths.child(node.path, item.name, opened=node.item.kind != "folder")
+        return Node(item, node.side, path, node.external or item.external)
+
+    return list(map(child, sorted(items, key=lambda item: (item.name, item.kind))))
 
 
 def descend(run: Run, root: Item, side: Side, path: str) -> Node | None:

@@ -59,9 +59,8 @@ class Objects:
         """Look up many sizes at once, which is far faster than a round trip for each."""
         if len(oids) > _FEW and not self.fetch:
             with contextlib.suppress(GitError):
-                found = self.repository.text(
-                    "cat-file", "--batch-check", stdin="\n".join(oids).encode()
-                )
+                names = "\n".join(oids).encode()
+                found = self.repository.text("cat-file", "--batch-check", stdin=names)
                 lines = (line.split() for line in found.splitlines())
                 self._sizes |= {line[0]: int(line[2]) for line in lines if len(line) == 3}
 

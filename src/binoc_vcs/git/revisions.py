@@ -58,9 +58,8 @@ def abbreviate(repository: Repository, oid: str) -> str:
 def log(repository: Repository, *selection: str) -> list[Commit]:
     """Commits, newest first. `selection` is ids and options for `git rev-list`."""
     layout = "--format=%H%x00%T%x00%P%x00%cs%x00%s"
-    text = repository.run("rev-list", "--encoding=UTF-8", layout, *selection, "--").decode(
-        "utf-8", "backslashreplace"
-    )
+    listing = repository.run("rev-list", "--encoding=UTF-8", layout, *selection, "--")
+    text = listing.decode("utf-8", "backslashreplace")
     rows = (line.split("\0") for line in text.split("\n") if "\0" in line)
     return [Commit(oid, tree, tuple(up.split()), *rest) for oid, tree, up, *rest in rows]
 

@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from binoc_vcs.changeset import paths
+from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.outline import Outline
 from binoc_vcs.sdk import CELLS, ROWS, Report, Section, words
@@ -51,7 +52,7 @@ def render(report: Report) -> str:
         report=report,
         sections=list(zip(report.sections, outlines, strict=True)),
         tags=sorted(
-            {tag for found in outlines for e in (*found.claims, *found.entries) for tag in e.tags}
+            {tag for found in outlines for entry in found.everything for tag in entry.tags}
         ),
         timelines=_timelines(report.sections) if report.changelog else {},
         outline=outline,
@@ -66,9 +67,8 @@ def _totals(section: Section) -> dict[str, int]:
     files = {paths.outermost(n.path) for n in nodes if n.summary and n.item_type != "directory"}
     totals = Counter({"file" if len(files) == 1 else "files": len(files)})
     for node in nodes:
-        totals["rows removed" if node.action == "remove" else "rows added"] += node.details.get(
-            "rows", 0
-        )
+        whole_table = node.details.get("rows", 0)
+        totals["rows removed" if node.action == "remove" else "rows added"] += whole_table
         for field, label in _TOTALS.items():
             totals[label] += node.details.get("table", {}).get(field, 0)
     return {label.replace("s ", " ") if n == 1 else label: n for label, n in totals.items() if n}
@@ -90,30 +90,36 @@ def _tree(found: Outline) -> dict[str, Any]:
 
 
 def _timelines(sections: Sequence[Section]) -> dict[str, list[Point]]:
-    """Each table's size and churn, oldest first, following it through moves."""
-    known: dict[str, dict[int, Point]] = {}
-    for number, section in reversed(list(enumerate(sections))):
-        for node in section.changeset.root.walk():
-            if node.action == "move":
-                for old in [
-                    p for p in known if node.sources and paths.contains(node.sources[0].path, p)
-                ]:
-                    known[node.path + old[len(node.sources[0].path) :]] = known.pop(old)
-            if table := node.details.get("table"):
-                churn = table["rows_added"] + table["rows_removed"] + table["rows_modified"]
-                known.setdefault(node.path, {})[number] = Point(number, table["rows_after"], churn)
-            elif "rows" in node.details:
-                rows = node.details["rows"]
-                known.setdefault(node.path, {})[number] = Point(
-                    number, rows * (node.action != "remove"), rows
-                )
-    timelines = {}
+    """The tables that changed most often, each with a point for every section, oldest first."""
+    known, timelines = _changed_points(sections), {}
     for path in sorted(sorted(known, key=lambda path: -len(known[path]))[:_MAX_TIMELINES]):
         points, rows = [], None
         for number in reversed(range(len(sections))):
-            points.append(
-                known[path].get(number, Point(number, None if sections[number].notice else rows, 0))
-            )
+            unchanged = Point(number, None if sections[number].notice else rows, 0)
+            points.append(known[path].get(number, unchanged))
             rows = points[-1].rows
         timelines[path] = points
     return timelines
+
+
+def _changed_points(sections: Sequence[Section]) -> dict[str, dict[int, Point]]:
+    """By a table's latest path, which is followed through moves, and then by section."""
+    known: dict[str, dict[int, Point]] = {}
+    for number, section in reversed(list(enumerate(sections))):
+        for node in section.changeset.root.walk():
+            if node.action == "move" and node.sources:
+                source = node.sources[0].path
+                for old in [path for path in known if paths.contains(source, path)]:
+                    known[node.path + old[len(source) :]] = known.pop(old)
+            if point := _point(number, node):
+                known.setdefault(node.path, {})[number] = point
+    return known
+
+
+def _point(section: int, node: DiffNode) -> Point | None:
+    if table := node.details.get("table"):
+        churn = table["rows_added"] + table["rows_removed"] + table["rows_modified"]
+        return Point(section, table["rows_after"], churn)
+    if (rows := node.details.get("rows")) is not None:
+        return Point(section, 0 if node.action == "remove" else rows, rows)
+    return None

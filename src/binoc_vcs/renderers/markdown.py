@@ -40,7 +40,7 @@ def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
     title, level = escape(outline.title(section, "->")), "###" if report.changelog else "##"
     if report.changelog:
         title = f"[{title}]" if report.by_action and section.title else title
-        yield f"## {title}" + f" - {section.date}" * bool(section.date)
+        yield f"## {title} - {section.date}" if section.date else f"## {title}"
     elif not report.embedded:
         yield f"# Changelog: {title}"
     if section.notice:
@@ -76,84 +76,80 @@ def _block(block: Block, limit: int) -> Iterator[str]:
     if block.total_count == len(lines) == 1:
         yield f"  - {label}: {lines[0]}"
     elif lines:
-        shown = (
-            f" ({len(lines)} of {block.total_count:,} shown)"
-            if block.total_count > len(lines)
-            else ""
-        )
-        yield f"  - {label}{shown}:"
+        if block.total_count > len(lines):
+            label += f" ({len(lines)} of {block.total_count:,} shown)"
+        yield f"  - {label}:"
         yield from (f"    - {line}" for line in lines)
 
 
 def _example(block: Block, example: Example, limit: int) -> str:
     if block.kind == ROWS:
-        cells = [
-            f"{column} {words.quote(str(value), limit // 2)}"
-            for column, value in example.fields.items()
-        ]
-        kept = [
-            cell
-            for n, cell in enumerate(cells)
-            if not n or len("".join(cells[: n + 1])) <= _ROW_CHARS
-        ]
-        detail = ", ".join(kept + ["…"] * (len(kept) < len(cells)))
-        return (example.after or example.before or "") + f" ({detail})" * bool(detail)
-    before, after = (
-        v if v in (None, NULL_SHOWN) else f"'{v}'" if v else "blank"
-        for v in outline.versions(example, limit)
-    )
+        return _row(example, limit)
+    before, after = map(_value, outline.versions(example, limit))
     where = outline.place(example)
     if block.kind == CELLS:
         column = example.locator.get("column", "")
         return f"{where}: {column} {before or 'missing'} → {after or 'missing'}"
-    change = (
-        f"{before} → {after}"
-        if before and after
-        else f"added {after}"
-        if after
-        else f"removed {before}"
-    )
+    if before and after:
+        change = f"{before} → {after}"
+    else:
+        change = f"added {after}" if after else f"removed {before}"
     return f"{where}: {change}" if where else change
+
+
+def _row(example: Example, limit: int) -> str:
+    """Its name, and as many cells as a line can bear."""
+    cells: list[str] = []
+    for column, value in example.fields.items():
+        cell = f"{column} {words.quote(str(value), limit // 2)}"
+        if cells and sum(map(len, cells)) + len(cell) > _ROW_CHARS:
+            cells.append("…")
+            break
+        cells.append(cell)
+    name = example.after or example.before or ""
+    return f"{name} ({', '.join(cells)})" if cells else name
+
+
+def _value(text: str | None) -> str | None:
+    if text in (None, NULL_SHOWN):
+        return text
+    return f"'{text}'" if text else "blank"
 
 
 def _fitted(report: Report, limit: int) -> str:
     """Drop the examples, then whole entries from the end. Alarms are the last to go."""
-
-    def attempt(trial: Report, outlines: list[Outline], omitted: str) -> str:
-        note = f"\n*Left out to fit: {omitted}. `git binoc-diff` shows everything.*\n" * bool(
-            omitted
-        )
-        text = _MENTION.sub("@&#8203;", _document(trial, outlines))
-        return f"{MARKER}\n{text}{note}"
-
     brief = replace(report, verbosity="summary")
     for trial, omitted in ((report, ""), (brief, "examples and details")):
         outlines = [outline.outline(section.changeset, trial) for section in report.sections]
-        if len(text := attempt(trial, outlines, omitted)) <= limit:
+        if len(text := _comment(trial, outlines, omitted)) <= limit:
             return text
-    every = [entry for found in outlines for entry in (*found.claims, *found.entries)]
-    every.sort(key=lambda entry: not entry.alarming)
+    every = sorted(
+        (e for found in outlines for e in found.everything), key=lambda e: not e.alarming
+    )
+    # Without the title and its "Claims: none", which a dropped claim would make false.
+    brief = replace(brief, embedded=any(found.claims for found in outlines))
 
     def first(count: int) -> str:
         kept = set(map(id, every[:count]))
-        cut = [
-            Outline(
-                [claim for claim in found.claims if id(claim) in kept],
-                {
-                    h: some
-                    for h, entries in found.groups.items()
-                    if (some := [e for e in entries if id(e) in kept])
-                },
-                (),
-            )
-            for found in outlines
-        ]
-        while cut and not (cut[-1].claims or cut[-1].groups):
+        cut = [_only(found, kept) for found in outlines]
+        while cut and not cut[-1].everything:
             cut.pop()
-        alarms = sum(entry.alarming for entry in every[count:])
         omitted = f"{len(every) - count:,} of {words.count(len(every), 'change')}"
-        omitted += f" ({alarms:,} with an alarm)" * bool(alarms) + " and all details"
-        # Without the title and its "Claims: none", which a dropped claim would make false.
-        return attempt(replace(brief, embedded=any(o.claims for o in outlines)), cut, omitted)
+        if alarms := sum(entry.alarming for entry in every[count:]):
+            omitted += f" ({alarms:,} with an alarm)"
+        return _comment(brief, cut, f"{omitted} and all details")
 
     return first(max(0, bisect_right(range(len(every)), limit, key=lambda n: len(first(n))) - 1))
+
+
+def _only(found: Outline, kept: set[int]) -> Outline:
+    groups = {name: [e for e in group if id(e) in kept] for name, group in found.groups.items()}
+    claims = [claim for claim in found.claims if id(claim) in kept]
+    return Outline(claims, {name: group for name, group in groups.items() if group}, ())
+
+
+def _comment(report: Report, outlines: list[Outline], omitted: str) -> str:
+    text = _MENTION.sub("@&#8203;", _document(report, outlines))
+    if omitted:
+        text += f"\n*Left out to fit: {omitted}. `git binoc-diff` shows everything.*\n"
+    return f"{MARKER}\n{text}"

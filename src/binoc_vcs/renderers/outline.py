@@ -56,6 +56,10 @@ class Outline:
     def entries(self) -> list[Entry]:
         return [entry for entries in self.groups.values() for entry in entries]
 
+    @property
+    def everything(self) -> list[Entry]:
+        return [*self.claims, *self.entries]
+
 
 def title(section: Section, arrow: str = "→") -> str:
     changeset = section.changeset
@@ -97,11 +101,8 @@ def place(example: Example) -> str:
 
 
 def versions(example: Example, limit: int) -> tuple[str | None, str | None]:
-    before, after = words.focus(example.before or "", example.after or "", limit)
-    return (
-        None if example.before is None else words.visible(before),
-        None if example.after is None else words.visible(after),
-    )
+    before, after = words.focus_given(example.before, example.after, limit)
+    return before and words.visible(before), after and words.visible(after)
 
 
 def contrast(example: Example, limit: int) -> list[tuple[str, str, str]]:
@@ -154,22 +155,20 @@ def _entries(node: DiffNode, report: Report, within: str = "") -> Iterator[Entry
     summary = node.summary if node.summary != "0 edits" else ""
     entry = _entry(node, report)
     urgent = entry.alarming or any(d.severity == "warning" for d in entry.remarks)
+    has_news = node.action != "identical" and (summary or not node.children)
     if _folded(node, report):
         if moved := _origin(node):
             yield Entry(node.path, node.action, moved, node.tags)
-    elif (
-        (summary or not node.children)
-        and node.action != "identical"
-        and (node.action != within or urgent)
-    ):
+    elif has_news and (node.action != within or urgent):
         yield entry
-    whole = (
-        summary and node.action in ("add", "remove") and node.item_type in ("directory", "archive")
-    )
+    if summary and _came_or_went_whole(node) and report.verbosity != "full":
+        within = node.action
     for child in node.children:
-        yield from _entries(
-            child, report, node.action if whole and report.verbosity != "full" else within
-        )
+        yield from _entries(child, report, within)
+
+
+def _came_or_went_whole(node: DiffNode) -> bool:
+    return node.action in ("add", "remove") and node.item_type in ("directory", "archive")
 
 
 def _entry(node: DiffNode, report: Report) -> Entry:
@@ -180,13 +179,9 @@ def _entry(node: DiffNode, report: Report) -> Entry:
     facts = [e.after or "" for b in node.detail_blocks if b.kind == FACTS for e in b.examples]
     facts += [f"{note['key']}: {note['value']}" for note in node.annotations]
     blocks = [block for block in node.detail_blocks if block.kind != FACTS]
-    if (
-        node.children
-        and node.item_type in ("directory", "archive")
-        and node.action in ("add", "remove")
-    ):
-        names = [paths.name(child.path) for child in node.children if child.action == node.action]
-        summary += f": {words.series(names, 5)}" * (bool(names) and report.verbosity == "examples")
+    names = [paths.name(child.path) for child in node.children if child.action == node.action]
+    if names and _came_or_went_whole(node) and report.verbosity == "examples":
+        summary += f": {words.series(names, 5)}"
     if report.verbosity == "summary":
         facts, blocks = [], []
     elif report.verbosity == "full":
@@ -196,11 +191,8 @@ def _entry(node: DiffNode, report: Report) -> Entry:
             if s.evidence and s.side == "from"
         ]
     else:
-        blocks = [
-            replace(b, examples=b.examples[: report.max_examples])
-            for b in blocks
-            if report.max_examples
-        ]
+        most = report.max_examples
+        blocks = [replace(block, examples=block.examples[:most]) for block in blocks if most]
     table = node.details.get("table", {})
     return Entry(
         node.path or ".", node.action, summary, node.tags, facts, blocks, node.diagnostics, table
@@ -216,10 +208,8 @@ def _origin(node: DiffNode) -> str:
 def _grouped(entries: list[Entry], report: Report) -> dict[str, list[Entry]]:
     def heading(entry: Entry) -> str:
         if report.groups:
-            return next(
-                (g.heading for g in report.groups if entry.tags.intersection(g.tags)),
-                "Other changes",
-            )
+            fitting = (g.heading for g in report.groups if entry.tags.intersection(g.tags))
+            return next(fitting, "Other changes")
         return _BY_ACTION.get(entry.action, "Changed") if report.by_action else ""
 
     order = [group.heading for group in report.groups] or list(_BY_ACTION.values())

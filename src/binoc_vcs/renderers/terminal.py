@@ -37,7 +37,9 @@ def render(report: Report) -> str:
         legacy_windows=False,
     )
     for number, section in enumerate(report.sections):
-        for part in [Text()] * bool(number) + list(_section(section, report)):
+        if number:
+            console.print()
+        for part in _section(section, report):
             console.print(part)
     lines = out.getvalue().splitlines() or ["No data changes."]
     return "".join(line.rstrip(" ") + "\n" for line in lines)
@@ -92,9 +94,8 @@ def _stat(entries: Sequence[Entry], width: int) -> Iterator[Text]:
 
 def _entry(entry: Entry, report: Report) -> Iterator[RenderableType]:
     summary = _text(entry.summary, "bold red" if entry.alarming else "")
-    yield Text.assemble(
-        _mark(entry), " ", _text(entry.path, "bold") if entry.path else summary, overflow="fold"
-    )
+    heading = _text(entry.path, "bold") if entry.path else summary
+    yield Text.assemble(_mark(entry), " ", heading, overflow="fold")
     if entry.path:
         yield _indented(summary)
     if entry.facts:
@@ -157,14 +158,11 @@ def _cells(examples: Sequence[Example], report: Report) -> Table:
         [_text(f"~ {row}", "yellow"), *(cells.get(c, Text()) for c in columns)]
         for row, cells in by_row.items()
     ]
-    if _width(["", *columns], rows) <= report.width and sum(map(len, by_row.values())) == len(
-        changes
-    ):
+    distinct = sum(map(len, by_row.values())) == len(changes)  # two rows may have one name
+    if distinct and _width(["", *columns], rows) <= report.width:
         return _grid(["", *columns], rows)
-    return _grid(
-        ["", "", ""],
-        [[_text(f"~ {r}", "yellow"), _text(c, "dim"), change] for r, c, change in changes],
-    )
+    lines = [[_text(f"~ {r}", "yellow"), _text(c, "dim"), change] for r, c, change in changes]
+    return _grid(["", "", ""], lines)
 
 
 def _values(examples: Sequence[Example], report: Report) -> Table:
@@ -173,20 +171,15 @@ def _values(examples: Sequence[Example], report: Report) -> Table:
         before, after = outline.versions(example, report.max_value_chars)
         action = "add" if before is None else "remove" if after is None else "modify"
         sign, color = _MARKS.get(action, ("~", "yellow"))
-        value = (
-            _change(example, report) if action == "modify" else Text(after or before or "", color)
-        )
+        whole = Text(after or before or "", color)
+        value = _change(example, report) if action == "modify" else whole
         rows.append([_text(f"{sign} {outline.place(example)}", color), value])
     return _grid(["", ""], rows)
 
 
 def _change(example: Example, report: Report) -> Text:
-    texts = []
-    for parts, color in zip(
-        outline.contrast(example, report.max_value_chars), ("red", "green"), strict=True
-    ):
-        start, middle, end = parts
-        texts.append(
-            Text.assemble((start, color), (middle, f"bold underline {color}"), (end, color))
-        )
-    return Text.assemble(texts[0], " → ", texts[1], overflow="fold")
+    def emphasised(start: str, middle: str, end: str, color: str) -> Text:
+        return Text.assemble((start, color), (middle, f"bold underline {color}"), (end, color))
+
+    old, new = outline.contrast(example, report.max_value_chars)
+    return Text.assemble(emphasised(*old, "red"), " → ", emphasised(*new, "green"), overflow="fold")

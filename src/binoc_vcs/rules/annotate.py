@@ -14,9 +14,12 @@ class Moves:
             return Hints(tags=words.tags("copy"))
         if node.action != "move" or "binoc.tabular_merge" in node.tags:
             return None
-        edited = ["move.modified", "content-changed"] * ("edits" in node.details)
-        container = ["folder-move"] * (node.item_type in _CONTAINERS or bool(node.children))
-        return Hints(tags=words.tags("move", *edited, *container))
+        tags = words.tags("move")
+        if "edits" in node.details:
+            tags |= words.tags("move.modified", "content-changed")
+        if node.item_type in _CONTAINERS or node.children:
+            tags |= words.tags("folder-move")
+        return Hints(tags=tags)
 
 
 class Reorders:

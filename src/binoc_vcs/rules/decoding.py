@@ -57,7 +57,7 @@ class Encoding:
     @property
     def guesses(self) -> list[Diagnostic]:
         message = f"Read as {self.name}, which is a guess; parse.encoding settles it"
-        return [Diagnostic("suggestion", "binoc.encoding_assumed", message)] * self.assumed
+        return [Diagnostic("suggestion", "binoc.encoding_assumed", message)] if self.assumed else []
 
     def open(self, item: Item) -> IO[str]:
         """The text after the BOM, with its line ends as they are."""

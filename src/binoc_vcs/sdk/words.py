@@ -46,13 +46,24 @@ def focus(before: str, after: str, limit: int) -> tuple[str, str]:
     Versions that would look the same, as the two encodings of é do, are spelled out.
     """
     if before != after and normalize("NFC", before) == normalize("NFC", after):
-        before, after = (
-            text.encode("ascii", "backslashreplace").decode() for text in (before, after)
-        )
+        before, after = (t.encode("ascii", "backslashreplace").decode() for t in (before, after))
     start = len(commonprefix([before, after])) - min(_CONTEXT, limit // 3)
     if max(len(before), len(after)) > limit and start > 1:
         before, after = "…" + before[start:], "…" + after[start:]
     return clip(before, limit), clip(after, limit)
+
+
+def focus_given(before: str | None, after: str | None, limit: int) -> tuple[str | None, str | None]:
+    """As `focus`, where a version may be absent."""
+    old, new = focus(before or "", after or "", limit)
+    return None if before is None else old, None if after is None else new
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append, if one of the choices is near."""
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean '{near}'?" for near in get_close_matches(word, list(choices), 1))
 
 
 def series(words: Iterable[str], limit: int = 6) -> str:

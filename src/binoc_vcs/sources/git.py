@@ -6,7 +6,6 @@ import io
 import posixpath
 import stat
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import IO
 
@@ -93,9 +92,8 @@ def revision(objects: Objects, name: str) -> Snapshot:
     if not commit and ":" in name and (blob := revisions.find(objects.repository, name, "blob")):
         file = posixpath.basename(name.rpartition(":")[2])
         return Snapshot(name, GitItem(objects, TreeEntry(file, stat.S_IFREG, blob)))
-    return tree(
-        objects, revisions.resolve(objects.repository, commit or name, "tree"), name, commit
-    )
+    oid = revisions.resolve(objects.repository, commit or name, "tree")
+    return tree(objects, oid, name, commit)
 
 
 def head(objects: Objects) -> Snapshot:
@@ -132,9 +130,7 @@ def uncommitted(objects: Objects, *, staged: bool) -> Snapshot:
             item.executable = bool(mode & stat.S_IXUSR)
         items[path] = item
     name = "staged" if staged else "working tree"
-    return replace(
-        base.overlaid(items, prune=True), name=name, tree=None, commit=None, live=not staged
-    )
+    return Snapshot(name, base.overlaid(items, prune=True).root, live=not staged)
 
 
 def _item(objects: Objects, entry: TreeEntry) -> Item:

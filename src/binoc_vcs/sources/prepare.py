@@ -13,7 +13,7 @@ from binoc_vcs.sources.dvc.cache import Cached
 from binoc_vcs.sources.dvc.resolve import resolve
 from binoc_vcs.sources.git import GitItem
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import Change, Snapshot, changes
+from binoc_vcs.sources.snapshot import Change, Snapshot, changes, is_hidden
 from binoc_vcs.sources.stored import Stored
 
 Sides = tuple[Snapshot, Snapshot]
@@ -28,7 +28,7 @@ class Scope:
     pathspec: Pathspec = Pathspec()
 
     def enters(self, folder: str) -> bool:
-        hidden = self.dataset.include is None and _hidden(folder)
+        hidden = self.dataset.include is None and is_hidden(folder)
         return not hidden and self.pathspec.may_select_in(folder)
 
     def covers(self, path: str, *, folder: bool = False) -> bool:
@@ -36,7 +36,7 @@ class Scope:
         include, exclude = self.dataset.include, self.dataset.exclude
         if folder:
             return self.enters(path) and not matches_any(exclude, path + "/")
-        included = not _hidden(path) if include is None else matches_any(include, path)
+        included = not is_hidden(path) if include is None else matches_any(include, path)
         excluded = path == self.changelog or matches_any(exclude, path)
         return included and not excluded and self.pathspec.selects(path)
 
@@ -112,7 +112,3 @@ def _fetch(objects: Objects, left: Snapshot, right: Snapshot, scope: Scope) -> N
     for path, item in missing:
         if isinstance(item, lfs.LfsFile):
             lfs.fetch(objects.repository, path, item)
-
-
-def _hidden(path: str) -> bool:
-    return path.startswith(".") or "/." in path

@@ -110,6 +110,10 @@ def identities(left: Snapshot, right: Snapshot) -> tuple[str, str]:
     return first, second
 
 
+def is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
 def _content_id(item: Item) -> str:
     try:
         return item.id or digest(item)
@@ -139,8 +143,7 @@ def _overlay(
         return None
     folder = Folder(name, kept)
     folder.external = bool(base and base.external)
-    hidden = (
-        p for p, item in changed.items() if not item and "/." not in f"/{p}" and not is_pointer(p)
-    )
-    folder.partial = bool(base and base.partial) or (not prune and any(hidden))
+    dropped = (path for path, item in changed.items() if not item)
+    hides_data = not prune and any(not (is_hidden(p) or is_pointer(p)) for p in dropped)
+    folder.partial = hides_data or bool(base and base.partial)
     return folder

@@ -43,11 +43,10 @@ class Stored(Item):
     @cached_property
     def _intact(self) -> bool:
         """A cut-off object would read as removed rows. A large one of the right size is trusted."""
-        path = self.present
-        size = path.stat().st_size if path else 0
-        return (size > IN_MEMORY and self.length in (None, size)) or bool(
-            path and self.matches(path)
-        )
+        if (path := self.present) is None:
+            return False
+        size = path.stat().st_size
+        return (size > IN_MEMORY and self.length in (None, size)) or self.matches(path)
 
     def open(self) -> IO[bytes]:
         return self.local_path().open("rb")

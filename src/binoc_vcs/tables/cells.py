@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables.values import is_blank, loose
+from binoc_vcs.tables.values import is_blank, loose_hash
 
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.signedinteger[Any]]
@@ -117,7 +117,7 @@ class ListCells:
         return np.fromiter(map(hash, self.rows()), np.int64, self.length).view(np.uint64)
 
     def loose_hashes(self) -> NDArray[np.uint32]:
-        return self._per_cell(lambda cell: hash(loose(cell)), np.int64).astype(np.uint32)
+        return self._per_cell(loose_hash, np.uint32)
 
     def blanks(self) -> NDArray[np.bool_]:
         return self._per_cell(is_blank, np.bool_)

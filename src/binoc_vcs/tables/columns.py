@@ -116,9 +116,8 @@ def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
     sketches = {column: np.empty(0, np.uint32) for column in columns}
     for cells in side.batches():
         for column, hashes in zip(columns, cells.select(columns).loose_hashes().T, strict=True):
-            sketches[column] = joins.distinct(np.append(sketches[column], hashes[hashes != 0]))[
-                :_SKETCH
-            ]
+            seen = np.append(sketches[column], hashes[hashes != 0])
+            sketches[column] = joins.distinct(seen)[:_SKETCH]
     return {column: sketch.tolist() for column, sketch in sketches.items()}
 
 

@@ -58,6 +58,7 @@ class Comparison:
     def tally(self) -> tuple[int, dict[str, Tally]]:
         """The number of modified rows, and the changed cells by column."""
         places, modified = list(self.links.items()), 0
+        marks = self.sides[0].decimal_mark, self.sides[1].decimal_mark
         tallies: dict[int, Tally] = {}
         for rows, old, new, differences in self.differing():
             touched = np.zeros(len(rows), np.bool_)
@@ -65,12 +66,9 @@ class Comparison:
                 touched[where] = True
                 if n not in tallies:
                     glances = [s.glance(c) for s, c in zip(self.sides, places[n], strict=True)]
-                    tallies[n] = Tally(
-                        glances, (self.sides[0].decimal_mark, self.sides[1].decimal_mark)
-                    )
-                tallies[n].add(
-                    rows[where], old.select([n]).take(where), new.select([n]).take(where)
-                )
+                    tallies[n] = Tally(glances, marks)
+                before, after = (cells.select([n]).take(where) for cells in (old, new))
+                tallies[n].add(rows[where], before, after)
             modified += int(touched.sum())
         return modified, {self.names[n]: tallies[n] for n in sorted(tallies)}
 
@@ -91,10 +89,8 @@ class Comparison:
 
     def surveys(self) -> tuple[health.Survey, health.Survey]:
         """Of the removed rows, and of the added ones."""
-        rows = self.matching.removed, self.matching.added
-        return both(
-            self.sides, lambda n: health.survey(self.sides[n], self.sides[n].fetch(rows[n]))
-        )
+        sides, rows = self.sides, (self.matching.removed, self.matching.added)
+        return both(sides, lambda n: health.survey(sides[n], sides[n].fetch(rows[n])))
 
 
 def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:
@@ -120,11 +116,8 @@ def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:
 def _header_is_data(sides: Sequence[Rows]) -> bool:
     """A list of words has no sign of lacking a header, until its first row moves."""
     headers = [tuple(side.table.columns) for side in sides]
-    if (
-        headers[0] == headers[1]
-        or len(headers[0]) != len(headers[1])
-        or any(s.table.types for s in sides)
-    ):
+    typed = any(side.table.types for side in sides)
+    if typed or headers[0] == headers[1] or len(headers[0]) != len(headers[1]):
         return False
     return any(headers[1 - n] in map(tuple, side.head().rows()) for n, side in enumerate(sides))
 

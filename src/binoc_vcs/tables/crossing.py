@@ -43,11 +43,11 @@ def _respelling(types: str) -> Respelling:
             return text.removesuffix(" 00:00:00") + str(moment[-1])
         return cell
 
-    unusual = [
-        r"^\x00null$",
-        *[r"\.[0-9]*0$|\.$|^-?\.|[eE+]"] * bool(numeric),
-        *[":"] * bool(dated),
-    ]
+    unusual = [r"^\x00null$"]
+    if numeric:
+        unusual.append(r"\.[0-9]*0$|\.$|^-?\.|[eE+]")
+    if dated:
+        unusual.append(":")
     return Respelling("." if logical else "|".join(unusual), respell)
 
 

@@ -34,9 +34,8 @@ def survey(side: Rows, chunks: Iterable[Cells]) -> Survey:
     for cells in chunks:
         if not len(cells):
             continue
-        found.first += cells.take(
-            np.arange(min(len(cells), MAX_EXAMPLES - len(found.first)))
-        ).rows()
+        room = MAX_EXAMPLES - len(found.first)
+        found.first += cells.take(np.arange(min(len(cells), room))).rows()
         if not found.count:
             columns = enumerate(zip(*found.first, strict=True))
             found.shared = {

@@ -49,16 +49,12 @@ def repeats(sides: Sequence[Keyed], side: int, rows: Indexes) -> Mask:
 
 def census(sides: Sequence[Keyed]) -> Census:
     old, new = sides
-    shared = (
-        joins.among(a.repeated, b.usable).any()
+    ambiguous = any(
+        len(a.repeated) and joins.among(a.repeated, b.usable).any()
         for a, b in ((old, new), (new, old))
-        if len(a.repeated)
     )
-    return Census(
-        (int(old.blank.sum()), int(new.blank.sum())),
-        (len(old.repeated), len(new.repeated)),
-        any(shared),
-    )
+    blank = int(old.blank.sum()), int(new.blank.sum())
+    return Census(blank, (len(old.repeated), len(new.repeated)), ambiguous)
 
 
 def repeated_row(sides: Sequence[Keyed]) -> tuple[int, int] | None:

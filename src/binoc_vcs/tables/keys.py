@@ -39,10 +39,7 @@ class Evidence:
     @cached_property
     def bits(self) -> NDArray[np.float64]:
         """Per column, how surprising it is that two different rows agree there."""
-        side = int(len(self.spread[1]) > len(self.spread[0]))
-        ordered = np.sort(
-            self.spread[side].take(_scattered(len(self.spread[side]), 500)).loose_hashes(), axis=0
-        )
+        ordered = np.sort(_some(max(self.spread, key=len), 500).loose_hashes(), axis=0)
         rows = len(ordered)
         equal_pairs = np.array([joins.ranks(column).sum() for column in ordered.T])
         chance = equal_pairs / max(1, rows * (rows - 1) / 2)
@@ -56,21 +53,19 @@ class Evidence:
     @cached_property
     def counters(self) -> list[int]:
         """The leading columns that may just number the rows, and so shift when one is inserted."""
-        glances = [cells.take(_scattered(len(cells), _GLANCE)) for cells in self.spread]
+        glances = [_some(cells, _GLANCE) for cells in self.spread]
 
         def numbers_rows(column: int, side: int) -> bool:
             texts = values.filled(glances[side].column(column))
             small = (t.isdecimal() and len(t) < 12 and int(t) <= self.counts[side] for t in texts)
             return len(set(texts)) == len(glances[side]) and all(small)
 
-        return [
-            n for n in range(min(len(self.names), 3)) if numbers_rows(n, 0) and numbers_rows(n, 1)
-        ]
+        leading = range(min(len(self.names), 3))
+        return [n for n in leading if numbers_rows(n, 0) and numbers_rows(n, 1)]
 
     @cached_property
     def roles(self) -> list[Role]:
-        cells = max(self.spread, key=len)
-        glance = cells.take(_scattered(len(cells), _GLANCE))
+        glance = _some(max(self.spread, key=len), _GLANCE)
         return [roles.role(name, n, glance.column(n)) for n, name in enumerate(self.names)]
 
 
@@ -85,10 +80,8 @@ def candidates(evidence: Evidence) -> Iterator[Key]:
         return
     tiny = max(evidence.counts) < 2
     limit = Role.IDENTIFIER if tiny else Role.PROSE
-    columns = [n for n, role in enumerate(evidence.roles) if role <= limit]
-    columns = [
-        n for n in columns if not (evidence.names[n] == placeholder(n) and n in evidence.counters)
-    ]
+    row_numbers = [n for n in evidence.counters if evidence.names[n] == placeholder(n)]
+    columns = [n for n, role in enumerate(evidence.roles) if role <= limit and n not in row_numbers]
     columns.sort(key=lambda n: evidence.roles[n])
     uniqueness = _Uniqueness(evidence)
     tried: list[Key] = []
@@ -126,10 +119,9 @@ class _Uniqueness:
 
     def variety(self, column: int) -> int:
         if column not in self._variety:
-            self._hashes[column] = [
-                cells.select([column]).hashes() for cells in self.evidence.spread
-            ]
-            self._variety[column] = max(map(joins.count_distinct, self._hashes[column]))
+            hashes = [cells.select([column]).hashes() for cells in self.evidence.spread]
+            self._hashes[column] = hashes
+            self._variety[column] = max(map(joins.count_distinct, hashes))
         return self._variety[column]
 
     def share(self, key: Key) -> float:
@@ -200,23 +192,17 @@ def _stable(evidence: Evidence, keys: list[Key]) -> Iterator[Key]:
 
 def _pairs_strangers(evidence: Evidence, pairing: _Pairing, rest: list[int]) -> bool:
     """Whether row numbers pair rows whose names have nothing in common."""
-    telling = np.log2(max(evidence.counts)) - 1
-    names = [
-        n for n in rest if evidence.roles[n] < Role.MEASUREMENT and evidence.bits[n] >= telling
-    ]
+    varied = [n for n in rest if evidence.bits[n] >= np.log2(max(evidence.counts)) - 1]
+    names = [n for n in varied if evidence.roles[n] < Role.MEASUREMENT]
     mostly_changed = 2 * evidence.identical < min(evidence.counts)
-    varied = [n for n in rest if evidence.bits[n] >= telling]
     # If one column is all that could agree, it may simply have been rewritten.
     if not (names and mostly_changed and len(varied) > 1 and len(pairing.agreement) >= 3):
         return False
-    ours, theirs = joins.pairs(pairing.partner)
-    old, new = (
-        evidence.leftovers[0].take(ours[:_GLANCE]),
-        evidence.leftovers[1].take(theirs[:_GLANCE]),
-    )
+    paired = zip(evidence.leftovers, joins.pairs(pairing.partner), strict=True)
+    old, new = (cells.take(rows[:_GLANCE]) for cells, rows in paired)
     respelled = any(2 * kinds.count_same(old.column(n), new.column(n)) > len(old) for n in names)
     return not respelled and bool(pairing.agreement[:, varied].any(axis=1).mean() < 0.25)
 
 
-def _scattered(count: int, size: int) -> NDArray[np.int64]:
-    return joins.sample(np.arange(count), size).astype(np.int64)
+def _some(cells: Cells, size: int) -> Cells:
+    return cells.take(joins.sample(np.arange(len(cells)), size))

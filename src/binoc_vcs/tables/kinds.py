@@ -22,6 +22,10 @@ class Kind(NamedTuple):
     name: str
     detail: str = ""
 
+    @property
+    def is_affix(self) -> bool:
+        return self.name.endswith(("prefix", "suffix"))
+
 
 OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
 FILLED, CLEARED = Kind("filled"), Kind("cleared")
@@ -69,9 +73,8 @@ class Spelling:
         alike = [o for o in orders if o[0] == o[1]] if len(orders) == 4 else orders
         fits = {o: sum(values.same_moment(*pair, o) for pair in pairs) for o in alike}
         best = max(fits, key=fits.__getitem__)
-        return cls(
-            marks, best, best[0] if len(set(fits.values())) > 1 and len(orders) == 4 else None
-        )
+        guessed = len(orders) == 4 and len(set(fits.values())) > 1
+        return cls(marks, best, best[0] if guessed else None)
 
     def numbers(self, old: str, new: str) -> tuple[Decimal, Decimal] | None:
         a = values.number(old, self.marks[0])
@@ -80,10 +83,8 @@ class Spelling:
 
     def judge(self, old: Cell, new: Cell) -> Kind:
         """The first description that fits two different cells."""
-        a, b = (
-            (old.strip() if old and old != NULL else ""),
-            (new.strip() if new and new != NULL else ""),
-        )
+        a = old.strip() if old and old != NULL else ""
+        b = new.strip() if new and new != NULL else ""
         if not (a and b and old and new):
             if a or b:
                 return CLEARED if a else FILLED

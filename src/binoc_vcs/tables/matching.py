@@ -83,9 +83,7 @@ class _Matcher:
         self.counts = self.sides[0].count, self.sides[1].count
         self.hashes = [scan.pop(0) for scan in scans]
         duplicates = both(self.sides, lambda n: _duplicates(scans[n].pop(0), self.hashes[n]))
-        self.distinct = [
-            count - extra for count, extra in zip(self.counts, duplicates, strict=True)
-        ]
+        self.distinct = [self.counts[n] - duplicates[n] for n in (0, 1)]
         self.has_twins = any(duplicates) or any(len(w) > len(self.columns[0]) for w in whole)
         if self.by == "position":
             self.partner: Indexes = np.arange(self.counts[0])
@@ -97,19 +95,21 @@ class _Matcher:
             self.leftovers = self._unpaired()
             self._pair_leftovers([Keyed(*scan) for scan in scans if scan])
             edited = self.leftovers[0][self.partner[self.leftovers[0]] != joins.UNPAIRED]
+        removed, added = self._unpaired()
         return Matching(
-            self.by,
-            self.key,
-            self.partner,
-            edited,
-            *self._unpaired(),
-            self._reordered(edited),
-            self.similar,
-            self.uncertain,
-            duplicates,
-            self.census,
-            self.repeated_row,
-            self.lost_uniqueness,
+            by=self.by,
+            key=self.key,
+            partner=self.partner,
+            edited=edited,
+            removed=removed,
+            added=added,
+            reordered=self._reordered(edited),
+            similar=self.similar,
+            uncertain=self.uncertain,
+            duplicates=duplicates,
+            census=self.census,
+            repeated_row=self.repeated_row,
+            lost_uniqueness=self.lost_uniqueness,
         )
 
     def _likely_key(self) -> keys.Key:
@@ -126,12 +126,11 @@ class _Matcher:
         return [names[n] for n in self.columns[1]]
 
     def _scan(self, side: int, whole: Sequence[int]) -> list[NDArray[Any]]:
-        shared = self.columns[side]
+        """Row hashes over the shared columns and, if there are more, over all; then the key."""
+        shared, nothing = self.columns[side], np.empty(0, np.uint64)
 
         def measure(cells: Cells) -> list[NDArray[Any]]:
-            wider = (
-                cells.select(whole).hashes() if len(whole) > len(shared) else np.empty(0, np.uint64)
-            )
+            wider = cells.select(whole).hashes() if len(whole) > len(shared) else nothing
             keyed = self._key_arrays(side, cells, self.likely_key) if self.likely_key else []
             return [cells.select(shared).hashes(), wider, *keyed]
 
@@ -189,17 +188,17 @@ class _Matcher:
         self.by = "content"
 
     def _scan_key(self, key: keys.Key) -> Sequence[Keyed]:
-        return both(
-            self.sides, lambda n: Keyed(*self.sides[n].scan(partial(self._key_arrays, n, key=key)))
-        )
+        def scan(side: int) -> Keyed:
+            return Keyed(*self.sides[side].scan(partial(self._key_arrays, side, key=key)))
+
+        return both(self.sides, scan)
 
     def _try_key(self, key: keys.Key, sides: Sequence[Keyed]) -> bool:
         if not keys.nearly_unique(both(self.sides, lambda n: sides[n].distinct / self.distinct[n])):
             return False
         rows = self.leftovers
-        paired = self._pair_on(
-            sides, [~sides[n].blank[rows[n]] & ~keyed.repeats(sides, n, rows[n]) for n in (0, 1)]
-        )
+        clear = [~sides[n].blank[rows[n]] & ~keyed.repeats(sides, n, rows[n]) for n in (0, 1)]
+        paired = self._pair_on(sides, clear)
         if keys.pairs_by_chance(self._evidence, key, paired):
             self.partner[rows[0]] = joins.UNPAIRED
             return False
@@ -227,9 +226,8 @@ class _Matcher:
         # Rows that differ only in spelling cancel like identical ones.
         i, j = ours[:0], theirs[:0]
         if not key:
-            i, j = joins.pairs(
-                sequences.cancel(joins.combine(left), joins.combine(right), twins=True)
-            )
+            alike = sequences.cancel(joins.combine(left), joins.combine(right), twins=True)
+            i, j = joins.pairs(alike)
         self.partner[ours[i]] = theirs[j]
         self.similar = len(i)
         ours, theirs = np.delete(ours, i), np.delete(theirs, j)
@@ -270,13 +268,7 @@ class _Matcher:
             return old, new
 
         identical = self.counts[0] - len(self.leftovers[0])
-        return keys.Evidence(
-            self._names(),
-            self.counts,
-            taken(spread),
-            taken(leftovers),
-            identical,
-        )
+        return keys.Evidence(self._names(), self.counts, taken(spread), taken(leftovers), identical)
 
     def _hold(self, *samples: Sequence[Indexes]) -> None:
         """Gather in one pass the samples and, if they fit, all leftovers."""
@@ -299,10 +291,8 @@ class _Matcher:
             return True
         labels = self.hashes[1].copy()
         labels[self.partner[edited]] = self.hashes[0][edited]
-        return (
-            sequences.in_order(joins.pair_equal(self.hashes[0], labels), self.hashes[0], labels)
-            is None
-        )
+        partner = joins.pair_equal(self.hashes[0], labels)
+        return sequences.in_order(partner, self.hashes[0], labels) is None
 
 
 def _duplicates(whole: Hashes, shared: Hashes) -> int:

@@ -61,9 +61,8 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
             examples = [change for change in others if change.kind not in stated]
             moved = [kind for kind in tally.moves if kind not in stated and counts[column][kind]]
             whole = all(counts[column][kind] == tally.kinds[kind] for kind in moved)
-            remainders.append(
-                Remainder(column, rest, examples, _numbers(tally, moved) if whole else {})
-            )
+            numbers = _numbers(tally, moved) if whole else {}
+            remainders.append(Remainder(column, rest, examples, numbers))
     return sorted(patterns, key=lambda pattern: -pattern.count), remainders
 
 
@@ -75,9 +74,8 @@ def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
         for swap, count in tally.swaps.most_common(_MAX_PATTERNS):
             kind = tally.spelling.judge(*swap)
             if kind in tally.moves:
-                stands_out = (
-                    swap == tally.commonest and 2 * count > tally.count and kind != kinds.ROUNDED
-                )
+                dominant = swap == tally.commonest and 2 * count > tally.count
+                stands_out = dominant and kind != kinds.ROUNDED
             elif kind == kinds.OTHER:
                 stands_out = 50 * count >= tally.count
             else:
@@ -114,11 +112,8 @@ def _common_kinds(counts: Mapping[str, Counter[Kind]], total: int) -> set[Kind]:
         or (kind == kinds.ROUNDED and count >= 2)
         or (kind in (kinds.FILLED, kinds.CLEARED) and count >= _MANY)
     }
-    affixes = [
-        k
-        for k, n in overall.most_common()
-        if k.name.endswith("fix") and n >= max(_MANY, total / 50)
-    ]
+    least = max(_MANY, total / 50)
+    affixes = [k for k, n in overall.most_common() if k.is_affix and n >= least]
     return common.union(affixes[:_MAX_PATTERNS])
 
 
@@ -132,7 +127,7 @@ def _params(kind: Kind, tally: Tally) -> dict[str, Any]:
         return {"assumed": tally.spelling.assumed_order}
     if kind.name == "whitespace":
         return {"change": kind.detail}
-    return {"affix": kind.detail} if kind.name.endswith("fix") else {}
+    return {"affix": kind.detail} if kind.is_affix else {}
 
 
 def _numbers(tally: Tally, moved: list[Kind]) -> dict[str, Any]:

@@ -15,13 +15,15 @@ _IDENTIFIER = re.compile(
     r"|issn|ean|upc|doi|zip|zipcode|postcode|fips|geoid|iso|symbol|ticker|identifier|serial|seq"
     r"|accession|(?:user|item|row|object|movie|order|product|patient|sample)id"
 )
+_LEADING_IDENTIFIERS = ("id", "iso", "cod", "codice", "code")
 _TIME = re.compile(
     r"year|yr|anno|año|jahr|année|annee|month|quarter|week|day|hour|date|time|timestamp|period"
     r"|season|epoch|step|wave|version"
 )
 _MEASURE = re.compile(
     r"rank|ranking|rang|position|pos|place|order|count|total|totale|sum|amount|value|price|score"
-    r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth|mass|temp|temperature|income|cost|votes|of|per|n|rownum|unnamed"
+    r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth"
+    r"|mass|temp|temperature|income|cost|votes|of|per|n|rownum|unnamed"
 )
 _NAME = re.compile(r"name|names|title|nome|nombre|nom|denominazione")
 
@@ -38,13 +40,7 @@ class Role(IntEnum):
 def role(name: str, position: int, cells: Sequence[Cell]) -> Role:
     words = [word.lower() for word in _WORD.findall(name)] or [""]
     texts = values.filled(cells)
-    identifies = bool(_IDENTIFIER.fullmatch(words[-1])) or words[0] in (
-        "id",
-        "iso",
-        "cod",
-        "codice",
-        "code",
-    )
+    identifies = bool(_IDENTIFIER.fullmatch(words[-1])) or words[0] in _LEADING_IDENTIFIERS
     if not texts or texts[0].startswith(("{", "[")):  # a nested value changes with any part
         return Role.MEASUREMENT
     if not _numeric(texts):

@@ -146,9 +146,8 @@ class Rows:
             return
         start = 0
         for cells in self.batches():
-            low, high = np.searchsorted(
-                ascending, np.array([start, start + len(cells)], ascending.dtype)
-            )
+            edges = np.array([start, start + len(cells)], ascending.dtype)
+            low, high = np.searchsorted(ascending, edges)
             if high > low:
                 yield cells.take(ascending[low:high] - start)
             start += len(cells)
@@ -159,8 +158,8 @@ class Rows:
         held = self._held_rows
         if not self.bulk or not len(rows):
             return True
-        return len(rows) <= len(held) and bool(
-            np.all(held[np.searchsorted(held[:-1], rows)] == rows)
+        return len(rows) <= len(held) and np.array_equal(
+            held[np.searchsorted(held[:-1], rows)], rows
         )
 
     def _read(self) -> Iterator[Cells]:

@@ -58,21 +58,18 @@ def pair(rows: Leftovers) -> Pairs:
 def by_chance(rows: Leftovers, pairs: Pairs) -> bool:
     """Whether rows made up from the same cells would pair about as well."""
     ours, theirs = pairs
-    if len(ours) < 20 or 2 * np.count_nonzero(rows.expected[ours] == rows.places[theirs]) > len(
-        ours
-    ):
+    in_place = np.count_nonzero(rows.expected[ours] == rows.places[theirs])
+    if len(ours) < 20 or 2 * in_place > len(ours):
         return False
     count = len(rows.right)
-    shuffles = (
-        np.argsort(joins.scramble(np.arange(count) + n * count)) for n in range(rows.right.shape[1])
-    )
-    made_up = np.column_stack(
-        [cells[order] for cells, order in zip(rows.right.T, shuffles, strict=True)]
-    )
+    shuffled = [
+        cells[np.argsort(joins.scramble(np.arange(count) + n * count))]
+        for n, cells in enumerate(rows.right.T)
+    ]
     # A sample of the left rows meets as many made-up rows as the real ones did.
     tried = joins.sample(np.arange(len(rows.left)), 2000)
     real = replace(rows, left=rows.left[tried], expected=rows.expected[tried])
-    fake = replace(real, right=made_up)
+    fake = replace(real, right=np.column_stack(shuffled))
     return bool(_scores(fake, *pair(fake)).sum() >= 0.95 * _scores(real, *pair(real)).sum())
 
 
@@ -160,11 +157,10 @@ def _groups(rows: Leftovers) -> Iterator[list[int]]:
         if group and group not in seen:
             seen.add(group)
             yield list(group)
-        columns = (
-            [*columns[1:], *columns[:1]]
-            if attempt < min(width, 8)
-            else dice.sample(columns, len(columns))
-        )
+        if attempt < min(width, 8):
+            columns = [*columns[1:], *columns[:1]]
+        else:
+            columns = dice.sample(columns, len(columns))
 
 
 def _meet(left: NDArray[np.uint32], right: NDArray[np.uint32]) -> Pairs:
@@ -177,6 +173,5 @@ def _meet(left: NDArray[np.uint32], right: NDArray[np.uint32]) -> Pairs:
 
 
 def _joined(pairs: Sequence[Pairs]) -> Pairs:
-    return np.concatenate([ours for ours, _ in pairs]), np.concatenate(
-        [theirs for _, theirs in pairs]
-    )
+    ours, theirs = zip(*pairs, strict=True)
+    return np.concatenate(ours), np.concatenate(theirs)

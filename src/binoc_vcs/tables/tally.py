@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, starmap
+from itertools import compress, islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -59,27 +59,13 @@ class Tally:
         swaps = _swaps(old, new, slow)
         counts = Counter(swaps)
         verdicts = list(starmap(self.spelling.judge, counts))
-        found = Counter(verdicts)
-        if len(counts) < len(swaps):
-            for kind, count in zip(verdicts, counts.values(), strict=True):
-                if count > 1:
-                    found[kind] += count - 1
-        for kind, count in found.items():
-            crowded = kind.detail and kind not in self.kinds and len(self.kinds) > _MAX_KINDS
-            self.kinds[kinds.OTHER if crowded else kind] += count
-        room = _MAX_SWAPS - len(self.swaps)
-        newcomers = islice((swap for swap in counts if swap not in self.swaps), room)
-        for swap in [*(counts.keys() & self.swaps.keys()), *newcomers]:
-            self.swaps[swap] += counts[swap]
-        for kind in self.moves.keys() & found.keys():
-            self._measure(
-                kind,
-                {s: n for (s, n), k in zip(counts.items(), verdicts, strict=True) if k is kind},
-            )
+        found = self._count_kinds(counts, verdicts)
+        self._count_swaps(counts)
+        for kind in self.moves.keys() & found:
+            self._measure(kind, dict(compress(counts.items(), (k is kind for k in verdicts))))
         if lacking := self._lacking(found):
-            self._keep_examples(
-                rows[slow].tolist(), swaps, dict(zip(counts, verdicts, strict=True)), lacking
-            )
+            by_swap = dict(zip(counts, verdicts, strict=True))
+            self._keep_examples(rows[slow].tolist(), swaps, by_swap, lacking)
 
     def has_exact_count(self, swap: Swap) -> bool:
         """Whether the shortcut cannot have skipped any cell with this swap."""
@@ -99,6 +85,24 @@ class Tally:
             self.kinds[kinds.REVISED] += int(plain.sum())
             self.moves[kinds.REVISED].append(np.column_stack([a, b - a])[plain].astype(np.float32))
         return np.flatnonzero(~plain)
+
+    def _count_kinds(self, counts: Counter[Swap], verdicts: list[Kind]) -> list[Kind]:
+        """`verdicts` are those of the swaps in `counts`. Returns the kinds among them."""
+        found = Counter(verdicts)
+        if len(counts) < counts.total():
+            for kind, count in zip(verdicts, counts.values(), strict=True):
+                if count > 1:
+                    found[kind] += count - 1
+        for kind, count in found.items():
+            crowded = kind.detail and kind not in self.kinds and len(self.kinds) > _MAX_KINDS
+            self.kinds[kinds.OTHER if crowded else kind] += count
+        return list(found)
+
+    def _count_swaps(self, counts: Counter[Swap]) -> None:
+        room = _MAX_SWAPS - len(self.swaps)
+        newcomers = islice((swap for swap in counts if swap not in self.swaps), room)
+        for swap in [*(counts.keys() & self.swaps.keys()), *newcomers]:
+            self.swaps[swap] += counts[swap]
 
     def _measure(self, kind: Kind, counts: Mapping[Swap, int]) -> None:
         pairs = [self.spelling.numbers(old or "", new or "") for old, new in counts]

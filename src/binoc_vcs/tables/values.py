@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from zlib import crc32
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
 
@@ -52,6 +53,11 @@ def loose(cell: Cell) -> str:
     return "".join(found.groups("")) if padded and (found := _loose_number(text)) else text
 
 
+def loose_hash(cell: Cell) -> int:
+    """0 for a blank. Samples are drawn by it, so unlike `hash` it is the same in every run."""
+    return crc32(loose(cell).encode("utf-8", "surrogatepass"))
+
+
 def filled(cells: Iterable[Cell]) -> list[str]:
     """The cells that hold a value."""
     texts = (cell.strip() for cell in cells if cell and cell != NULL)
@@ -72,7 +78,7 @@ def number(text: str, mark: str = ".") -> Decimal | None:
     digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
     if not (digits or fraction) or (len(digits) > 1 and digits[0] == "0"):
         return None
-    return Decimal(f"{'-' * (sign in ('-', '−'))}{digits or 0}.{fraction}{exponent}")
+    return Decimal(f"{sign.replace('−', '-')}{digits or 0}.{fraction}{exponent}")
 
 
 def decimal_mark(cells: Iterable[str], usual: str = ".") -> str:

@@ -13,9 +13,9 @@ from binoc_vcs.git import revisions
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.workflows import changelog_file, records, render
+from binoc_vcs.workflows import changelog_file, history, render
+from binoc_vcs.workflows.history import History, Step
 from binoc_vcs.workflows.project import Project
-from binoc_vcs.workflows.records import Records, Step
 
 UNRELEASED = "Unreleased"
 
@@ -30,7 +30,7 @@ def of_history(
 ) -> list[Section]:
     """Newest first. A commit that changes no data is left out; a release never is."""
     repository = project.repository
-    sections = Records(project, spread).sections(_steps(project, revision, releases))
+    sections = History(project, spread).sections(_steps(project, revision, releases))
     pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree)
     sections = [replace(s, changeset=_limited(s.changeset, pathspec)) for s in sections]
     return [
@@ -51,14 +51,12 @@ def write(
 ) -> tuple[Path, int]:
     """Add the blocks that the changelog file lacks. Returns the file and how many were written."""
     file = changelog_file.ChangelogFile.of(project)
-    steps = [
-        step
-        for step in _steps(project, revision, releases)
-        if not (releases and step.title == UNRELEASED)
-    ]
+    steps = _steps(project, revision, releases)
+    if releases:
+        steps = [step for step in steps if step.title != UNRELEASED]
     names = {step: step.title if releases else step.right.commit or "" for step in steps}
     wanted = [step for step in steps if not file.has_complete(names[step])]
-    sections = Records(project, spread).sections(wanted)
+    sections = History(project, spread).sections(wanted)
     blocks = {
         names[step]: section
         for step, section in zip(wanted, sections, strict=True)
@@ -74,25 +72,22 @@ def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
     cut = revisions.shallow_boundary(repository)
     commits = revisions.log(repository, "--date-order", tip)
     age = {commit.oid: number for number, commit in enumerate(commits)}
-    chosen = (
-        {commit.oid for commit in revisions.log(repository, *selection)} if selection[1:] else age
-    )
+    chosen = {c.oid for c in revisions.log(repository, *selection)} if selection[1:] else age
     latest: dict[str, Commit] = {}
     """For each commit, the newest tagged or cut-off commit that it builds on."""
     steps = []
 
     def step(previous: Commit | None, commit: Commit, title: str, date: str) -> Step:
-        right = records.snapshot(project, commit)
+        right = history.snapshot(project, commit)
         if previous is None:
-            return Step(records.nothing(project), right, title, date)
+            return Step(history.nothing(project), right, title, date)
         known = previous.oid in tags and (previous is not commit or title != tags[commit.oid][0])
-        return Step(records.snapshot(project, previous) if known else None, right, title, date)
+        return Step(history.snapshot(project, previous) if known else None, right, title, date)
 
     for commit in reversed(commits):
         inherited = (latest[parent] for parent in commit.parents if parent in latest)
-        previous = (
-            commit if commit.oid in cut else min(inherited, key=lambda c: age[c.oid], default=None)
-        )
+        newest = min(inherited, key=lambda c: age[c.oid], default=None)
+        previous = commit if commit.oid in cut else newest
         for tag in tags.get(commit.oid, ()):
             if commit.oid in chosen:
                 steps.append(step(previous, commit, tag, commit.date))
@@ -107,9 +102,7 @@ def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]
     if revision is None and not revisions.find(project.repository, "HEAD"):
         return []
     selection = revisions.selection(project.repository, revision or "HEAD")
-    return (
-        release_steps(project, selection) if releases else records.commit_steps(project, selection)
-    )
+    return (release_steps if releases else history.commit_steps)(project, selection)
 
 
 def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:
@@ -118,12 +111,10 @@ def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:
 
     def selected(node: DiffNode) -> bool:
         places = (node.path, *(source.path for source in node.sources))
-        moved_around = (
-            node.action == "move" and any(map(pathspec.may_select_in, places)) and not node.children
-        )
-        return any(pathspec.selects(paths.outermost(p)) for p in places) or (
-            moved_around and node.item_type == "directory"
-        )
+        moved_folder = node.action == "move" and node.item_type == "directory"
+        if moved_folder and any(map(pathspec.may_select_in, places)):
+            return True
+        return any(pathspec.selects(paths.outermost(place)) for place in places)
 
     def prune(node: DiffNode) -> DiffNode | None:
         children = tuple(filter(None, map(prune, node.children)))
@@ -132,7 +123,8 @@ def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:
         details = {key: value for key, value in node.details.items() if key != "unclaimed"}
         # A folder's own line counts files that are no longer shown.
         whole = children == node.children or node.action not in ("add", "remove")
-        return replace(node, children=children, details=details, summary=node.summary * whole)
+        summary = node.summary if whole else ""
+        return replace(node, children=children, details=details, summary=summary)
 
     root = prune(changeset.root) or NO_CHANGE
     kept = {node.path for node in root.walk()}

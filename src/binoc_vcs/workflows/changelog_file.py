@@ -16,6 +16,7 @@ from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import files, render
 from binoc_vcs.workflows.project import Project
 
+_BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
     rb"^<!-- binoc-vcs:(begin|end) (\S+)( incomplete)? -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE
 )
@@ -51,9 +52,8 @@ class ChangelogFile:
         return span is not None and not span.incomplete
 
     def text(self, section: Section, *, release: bool) -> str:
-        report = replace(
-            render.report([section], self.config), changelog=True, embedded=True, by_action=release
-        )
+        report = render.report([section], self.config)
+        report = replace(report, changelog=True, embedded=True, by_action=release)
         return render.renderer("markdown")(report)
 
     def write(self, blocks: Mapping[str, Section], order: Sequence[str], *, releases: bool) -> int:
@@ -62,21 +62,16 @@ class ChangelogFile:
         labels, written = list(map(_label, order)), 0
         for name, section in reversed(list(blocks.items())):
             label, spans = _label(name), self._spans()
-            flag = b" incomplete" * bool(section.notice)
-            body = encode(self.text(section, release=releases))
-            block = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n" % (
-                label,
-                flag,
-                body,
-                label,
-            )
+            flag = b" incomplete" if section.notice else b""
+            block = _BLOCK % (label, flag, encode(self.text(section, release=releases)), label)
             if span := spans.get(label):
                 start, end = span.start, span.end
             else:
                 start = end = self._place(labels, labels.index(label), spans)
                 above = self.data[:start].replace(b"\r\n", b"\n")
                 gap = 2 - (len(above) - len(above.rstrip(b"\n"))) if above else 0
-                block = b"\n" * gap + block + b"\n" * (self.data[start : start + 1] not in b"\r\n")
+                spaced_below = self.data[start : start + 1] in b"\r\n"
+                block = b"\n" * gap + block + (b"" if spaced_below else b"\n")
             block = block.replace(b"\n", newline)
             written += self.data[start:end] != block
             self.data = self.data[:start] + block + self.data[end:]
@@ -87,28 +82,21 @@ class ChangelogFile:
 
     def _place(self, labels: list[bytes], rank: int, spans: Mapping[bytes, Span]) -> int:
         """Above the next older block, or below the next newer one, or above the first release."""
-        if older := next((spans[label] for label in labels[rank:] if label in spans), None):
-            return older.start
-        if newer := next(
-            (spans[label] for label in reversed(labels[:rank]) if label in spans), None
-        ):
-            return newer.end
+        if older := [spans[label] for label in labels[rank:] if label in spans]:
+            return older[0].start
+        if newer := [spans[label] for label in labels[:rank] if label in spans]:
+            return newer[-1].end
         heading = _RELEASE_HEADING.search(self.data)
-        return min(
-            [heading.start() if heading else len(self.data), *(s.start for s in spans.values())]
-        )
+        starts = [span.start for span in spans.values()]
+        return min([heading.start() if heading else len(self.data), *starts])
 
     def _spans(self) -> dict[bytes, Span]:
         spans: dict[bytes, Span] = {}
         markers = iter(_MARKER.finditer(self.data))
         for begin in markers:
             end = next(markers, None)
-            if (
-                begin[1] != b"begin"
-                or not end
-                or end.group(1, 2) != (b"end", begin[2])
-                or begin[2] in spans
-            ):
+            opens = begin[1] == b"begin" and begin[2] not in spans
+            if not (opens and end and end.group(1, 2) == (b"end", begin[2])):
                 line = self.data.count(b"\n", 0, begin.start()) + 1
                 raise BinocError(
                     f"{self.path.name}, line {line}: this binoc-vcs marker lacks its partner or is "

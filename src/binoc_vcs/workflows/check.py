@@ -29,9 +29,9 @@ def check(
     # Before a config is first committed there is no gate to relax but the default one.
     gate = comparison.left_config or replace(Config(), check=_stricter(new))
     # The old settings cannot be dropped to let a fault through, and the new ones count at once.
-    tables = [new.dataset.tables, _inherited(gate.dataset.tables, new.dataset.tables)]
+    ours, inherited = new.dataset.tables, _inherited(gate.dataset.tables, new.dataset.tables)
     faults: list[str] = []
-    for settings in tables[: 1 + (tables[0] != tables[1])]:
+    for settings in [ours] if ours == inherited else [ours, inherited]:
         dataset = replace(gate.dataset, files=new.dataset.files, tables=settings)
         trial = replace(comparison, config=replace(gate, dataset=dataset), new_side_only=True)
         faults += _faults(trial, spread)
@@ -44,9 +44,8 @@ def _inherited(old: Tables, new: Tables) -> Tables:
     def merged(ours: _Settings, theirs: TableSettings | None) -> _Settings:
         if theirs is None:
             return ours
-        identity = replace(
-            ours.row_identity, columns=theirs.row_identity.columns or ours.row_identity.columns
-        )
+        key = theirs.row_identity.columns or ours.row_identity.columns
+        identity = replace(ours.row_identity, columns=key)
         return replace(ours, parse=theirs.parse, row_identity=identity)
 
     entries = {name: merged(entry, new.entries.get(name)) for name, entry in old.entries.items()}

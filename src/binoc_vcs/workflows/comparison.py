@@ -6,6 +6,7 @@ import hashlib
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Literal
 
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, Side
@@ -56,14 +57,12 @@ class Comparison:
     def run(self) -> Run:
         new = (with_key(self.config, self.key) if self.key else self.config).dataset
         old = self.left_config.dataset if self.left_config else Borrowed(**vars(new))
-        values = self.config.history.values if self.for_history else "always"
-        return Run(
-            rules_of(self.config),
-            {"from": old, "to": new},
-            self.config.rules.options,
-            values,
-            self.new_side_only,
-        )
+        rules, options = rules_of(self.config), self.config.rules.options
+        return Run(rules, {"from": old, "to": new}, options, self._values, self.new_side_only)
+
+    @property
+    def _values(self) -> Literal["auto", "always", "never"]:
+        return self.config.history.values if self.for_history else "always"
 
     @property
     def scope(self) -> Scope:
@@ -86,7 +85,7 @@ class Comparison:
             "config": self.config.fingerprint,
             "from-config": left,
             "scope": "data" if self.data_only else "all",
-            "values": self.config.history.values if self.for_history else "always",
+            "values": self._values,
         } | ({"key": json.dumps(self.key)} if self.key else {})
 
     @property

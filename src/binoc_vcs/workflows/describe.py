@@ -15,9 +15,8 @@ from binoc_vcs.workflows.diff import config_here
 def rules() -> tuple[str, dict[str, list[Descriptor]]]:
     """The installed packs, and each family's rules in the order that this folder's config gives."""
     pack = rules_of(config_here())
-    return pack.version, {
-        family: [r.descriptor for r in getattr(pack, family)] for family in FAMILIES
-    }
+    families = {name: [rule.descriptor for rule in getattr(pack, name)] for name in FAMILIES}
+    return pack.version, families
 
 
 def schemas() -> dict[str, Any]:

@@ -34,9 +34,8 @@ def of_revisions(
     key: Sequence[str] = (),
 ) -> Comparison:
     repository = project.repository
-    comparison = Comparison.of(
-        project, *snapshots(project, names, staged=staged), load.from_file(config)
-    )
+    left, right = snapshots(project, names, staged=staged)
+    comparison = Comparison.of(project, left, right, load.from_file(config))
     pathspec = Pathspec.parse(paths, repository.prefix, repository.work_tree)
     return replace(comparison, key=tuple(key), pathspec=pathspec)
 
@@ -52,17 +51,13 @@ def of_paths(
         raise BinocError("Cannot compare a file with a folder. Name files only, or folders only.")
     given = load.from_file(config)
     own = [given or (config_in(Path(path)) if Path(path).is_dir() else None) for path in paths]
-    return [
-        Comparison(
-            None,
-            left,
-            right,
-            new or config_here(),
-            old if new else old or config_here(),
-            tuple(key),
-        )
-        for (left, old), (right, new) in pairwise(zip(found, own, strict=True))
-    ]
+    comparisons = []
+    for (left, old), (right, new) in pairwise(zip(found, own, strict=True)):
+        if new is None:
+            new = config_here()
+            old = old or new
+        comparisons.append(Comparison(None, left, right, new, old, tuple(key)))
+    return comparisons
 
 
 def explain(comparison: Comparison, spread: Map = map, *, identify: bool = True) -> Changeset:
@@ -92,8 +87,12 @@ def snapshots(
     return left, right
 
 
-def split_arguments(project: Project, words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+def split_arguments(
+    project: Project, words: Sequence[str], paths: Sequence[str] | None
+) -> tuple[Sequence[str], Sequence[str]]:
     """Without `--`, paths begin at the first word that is a file and not a revision."""
+    if paths is not None:
+        return words, paths
     for place, word in enumerate(words):
         if Path(word).exists() and not revisions.find(project.repository, word, "tree"):
             return words[:place], words[place:]

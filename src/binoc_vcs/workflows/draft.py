@@ -18,9 +18,8 @@ def draft(project: Project, message: Path | None = None) -> str:
     """The draft, which is also saved under the git directory. Empty if no data changed."""
     saved = project.repository.git_dir / "binoc" / "draft.md"
     saved.unlink(missing_ok=True)
-    comparison = replace(
-        diff.of_revisions(project, (), staged=True), data_only=True, for_history=True
-    )
+    staged = diff.of_revisions(project, (), staged=True)
+    comparison = replace(staged, data_only=True, for_history=True)
     changeset = comparison.changeset(identify=False)
     if not changeset.changed:
         return ""
@@ -40,6 +39,4 @@ def _insert(message: Path, summary: bytes) -> None:
     if _HEADING not in text:
         comments = re.search(rb"\n(?=#)", text)
         cut = comments.start() if comments else len(text)
-        files.write(
-            message, b"%s\n\n%s\n\n%s%s" % (text[:cut].rstrip(), _HEADING, summary, text[cut:])
-        )
+        files.write(message, b"\n\n".join([text[:cut].rstrip(), _HEADING, summary + text[cut:]]))

@@ -23,8 +23,8 @@ from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, identities
 from binoc_vcs.workflows import diff, render
 from binoc_vcs.workflows.comparison import PREFIX, Comparison
+from binoc_vcs.workflows.history import parent_of
 from binoc_vcs.workflows.project import Project
-from binoc_vcs.workflows.records import parent_of
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
@@ -48,30 +48,25 @@ def extract(
         comparison = _reopened(changeset, repository, snapshots, config, fetch)
     else:
         project = Project.find(repository, fetch=fetch)
-        comparison = Comparison.of(
-            project, *_endpoints(project, str(source)), load.from_file(config)
-        )
+        old, new = _endpoints(project, str(source))
+        comparison = Comparison.of(project, old, new, load.from_file(config))
         comparison = replace(comparison, key=tuple(key))
         changeset = comparison.changeset()
-        path = (
-            path
-            if _nodes(changeset, path)
-            else posixpath.normpath(project.repository.prefix + path)
-        )
+        if not _nodes(changeset, path):
+            path = posixpath.normpath(project.repository.prefix + path)
     left, right = comparison.sides
     parts = extract_node(comparison.run, left.root, right.root, _node(changeset, path), aspect)
     return _encoded(parts, spreadsheet_safe)
 
 
 def _endpoints(project: Project, source: str) -> tuple[Snapshot, Snapshot]:
-    if source.endswith(".json") and not revisions.find(project.repository, source):
+    repository = project.repository
+    if source.endswith(".json") and not revisions.find(repository, source):
         raise BinocError(f"Cannot read {source}: there is no such file.")
-    if revisions.endpoints(project.repository, source):
+    if revisions.endpoints(repository, source):
         return diff.snapshots(project, [source])
-    [commit] = revisions.log(
-        project.repository, "-1", revisions.resolve(project.repository, source)
-    )
-    if commit.oid in revisions.shallow_boundary(project.repository):
+    [commit] = revisions.log(repository, "-1", revisions.resolve(repository, source))
+    if commit.oid in revisions.shallow_boundary(repository):
         raise BinocError(
             f"This shallow clone lacks the parent of {source}. Run `git fetch --deepen 1`."
         )
@@ -136,10 +131,8 @@ def _node(changeset: Changeset, path: str) -> DiffNode:
     if found := _nodes(changeset, path):
         return found[-1]
     changed = [node.path for node in changeset.root.walk() if node.summary and node.path]
-    nearest = dict.fromkeys([*get_close_matches(path, changed), *changed])
-    choices = (
-        f"The changed ones are {words.series(nearest, 20)}." if changed else "Nothing changed."
-    )
+    nearest = words.series(dict.fromkeys([*get_close_matches(path, changed), *changed]), 20)
+    choices = f"The changed ones are {nearest}." if changed else "Nothing changed."
     raise BinocError(f"'{path}' is not a changed node. {choices}")
 
 

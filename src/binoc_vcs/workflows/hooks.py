@@ -56,12 +56,9 @@ def install(repository: Repository, names: Iterable[str]) -> Iterator[str]:
     folder = repository.git_path("hooks")
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
-        hook, earlier, text = (
-            _ours(folder, name) or folder / name,
-            folder / (name + _EARLIER),
-            script(name).encode(),
-        )
-        if _ours(folder, name):
+        installed, text = _ours(folder, name), script(name).encode()
+        hook, earlier = installed or folder / name, folder / (name + _EARLIER)
+        if installed:
             if hook.read_bytes() == text:
                 continue
         elif hook.exists() or hook.is_symlink():
@@ -93,6 +90,5 @@ def uninstall(repository: Repository) -> Iterator[str]:
 def _ours(folder: Path, name: str) -> Path | None:
     """The pre-commit framework renames a hook that it finds to NAME.legacy."""
     paths = (folder / name, folder / f"{name}.legacy")
-    return next(
-        (path for path in paths if path.is_file() and _MARK.encode() in path.read_bytes()), None
-    )
+    marked = (path for path in paths if path.is_file() and _MARK.encode() in path.read_bytes())
+    return next(marked, None)

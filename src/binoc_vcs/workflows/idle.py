@@ -10,7 +10,7 @@ from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
 from binoc_vcs.sdk import Node
-from binoc_vcs.sdk.data.semantics import Correspondence, Dataset, matches_any
+from binoc_vcs.sdk.data.semantics import Dataset, Declaration, matches_any
 from binoc_vcs.sources.dvc.pointers import is_pointer
 from binoc_vcs.sources.dvc.resolve import resolve_all
 from binoc_vcs.sources.pathspec import Pattern
@@ -50,7 +50,7 @@ def _tests(dataset: Dataset) -> Iterator[tuple[str, Test]]:
             yield f"The include pattern '{pattern}'", partial(_included, pattern)
 
 
-def _corresponds(rule: Correspondence, node: Node) -> bool:
+def _corresponds(rule: Declaration, node: Node) -> bool:
     return any(selector.match(node.path) is not None for selector in (rule.left, rule.right))
 
 

@@ -26,6 +26,7 @@ from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.project import Project, config_in
 
 _MAX_TABLES = 200
+_MAX_LISTED = 20
 _TEMPLATE = """\
 # How git binoc reads this repository. Every key is optional; `git binoc schema config` has all.
 dataset:
@@ -64,9 +65,9 @@ def init(project: Project) -> tuple[Path, int]:
         if _is_table(comparison.run, node)
     }
     found = list(dict.fromkeys(paths.outermost(node.path) for node in leaves))
-    listed = (
-        [*found[:20], f"and {len(found) - 20:,} more"] if len(found) > 20 else found or ["none"]
-    )
+    listed = found[:_MAX_LISTED] or ["none"]
+    if unlisted := found[_MAX_LISTED:]:
+        listed.append(f"and {len(unlisted):,} more")
     entries = [line for table, key in keys.items() for line in _entry(table, key)]
     text = _TEMPLATE.format(
         found="\n".join(f"  #   {words.visible(name)}" for name in listed),
@@ -103,11 +104,8 @@ def _key(comparison: Comparison, node: Node) -> list[str]:
         return explain(run, Correspondence(pair, "modify", None)).explanation
 
     key: list[str] = against_itself(comparison.run).details.get("table", {}).get("key") or []
-    flawed = (
-        key
-        and "binoc.identity-diagnostic"
-        in against_itself(replace(comparison, key=tuple(key)).run).tags
-    )
+    declared = replace(comparison, key=tuple(key))
+    flawed = key and "binoc.identity-diagnostic" in against_itself(declared.run).tags
     return [] if flawed else key
 
 
@@ -117,7 +115,7 @@ def _entry(path: str, key: list[str]) -> list[str]:
 
     if not key:
         return [f"# {words.visible(path)}: no key fits; rows are matched by what they hold"]
-    pattern = "/" * ("/" not in path) + re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)
+    pattern = ("" if "/" in path else "/") + re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)
     return [
         f"{quoted(path)}:",
         f"  match: {{source: {{path: {quoted(pattern)}}}}}",

@@ -15,7 +15,9 @@ from binoc_vcs.workflows.project import Project
 _DIFFTOOL = {"difftool.binoc.cmd": 'git binoc difftool -- "$LOCAL" "$REMOTE" "$MERGED"'}
 # LFS files keep their `diff=lfs` attribute, and reach the driver under that name.
 _DRIVER = dict.fromkeys(("diff.binoc.command", "diff.lfs.command"), "git binoc driver --")
+_HOOK_PARTS = {"prepare-commit-msg": "commit_message"}
 _BEGIN, _END = "# binoc-vcs:begin", "# binoc-vcs:end"
+_DRIVER_LINE = re.compile(r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', re.MULTILINE)
 _BLOCK = re.compile(f"{_BEGIN}\n.*?{_END}\n", re.DOTALL)
 
 
@@ -25,12 +27,10 @@ def install(project: Project, parts: set[str]) -> Iterator[str]:
         yield from _set(repository, _DIFFTOOL)
     if "driver" in parts:
         own_lfs_driver = repository.ask("config", "--get-regexp", r"^diff\.lfs\.")
-        yield from _set(
-            repository, {k: v for k, v in _DRIVER.items() if not (own_lfs_driver and "lfs" in k)}
-        )
+        settings = {k: v for k, v in _DRIVER.items() if not (own_lfs_driver and "lfs" in k)}
+        yield from _set(repository, settings)
         yield from _write_attributes(repository, _attributes(project))
-    usual = [name for name in hooks.COMMANDS if name != "prepare-commit-msg"]
-    if names := usual * ("hooks" in parts) + ["prepare-commit-msg"] * ("commit_message" in parts):
+    if names := [name for name in hooks.COMMANDS if _HOOK_PARTS.get(name, "hooks") in parts]:
         yield from hooks.install(repository, names)
 
 
@@ -58,23 +58,22 @@ def _set(repository: Repository, settings: dict[str, str]) -> Iterator[str]:
 
 
 def _attributes(project: Project) -> str:
-    rules, include = rules_of(project.config), project.config.dataset.include
-    suffixes = {
-        suffix for rule in (*rules.expand, *rules.parse) for suffix in rule.descriptor.suffixes
-    }
-    patterns = [
-        f"*{spelling}" for suffix in sorted(suffixes) for spelling in (suffix, suffix.upper())
-    ]
-    if include is not None:  # an attribute pattern does not reach into a folder that it matches
-        named = [p for p in include if not p.startswith("!")]
-        patterns = [
-            *named,
-            *(f"{'' if '/' in p.rstrip('/') else '**/'}{p.rstrip('/')}/**" for p in named),
-        ]
-    lines = [
-        f"{p.replace(' ', '[[:space:]]')} diff=binoc" for p in (*patterns, "*.dvc", "dvc.lock")
-    ]
+    patterns = (
+        p.replace(" ", "[[:space:]]") for p in (*_data_patterns(project), "*.dvc", "dvc.lock")
+    )
+    lines = [f"{pattern} diff=binoc" for pattern in patterns]
     return "\n".join([_BEGIN, *lines, *_other_drivers(project.repository), _END, ""])
+
+
+def _data_patterns(project: Project) -> list[str]:
+    if (include := project.config.dataset.include) is None:
+        rules = rules_of(project.config)
+        suffixes = {s for rule in (*rules.expand, *rules.parse) for s in rule.descriptor.suffixes}
+        return [f"*{spelling}" for s in sorted(suffixes) for spelling in (s, s.upper())]
+    named = [pattern for pattern in include if not pattern.startswith("!")]
+    # An attribute pattern does not reach into a folder that it matches.
+    folders = (pattern.rstrip("/") for pattern in named)
+    return [*named, *(f"{f}/**" if "/" in f else f"**/{f}/**" for f in folders)]
 
 
 def _other_drivers(repository: Repository) -> Iterator[str]:
@@ -85,9 +84,7 @@ def _other_drivers(repository: Repository) -> Iterator[str]:
     for name in (".gitattributes", *filter(None, listed)):
         path, folder = repository.work_tree / native(name), name.removesuffix(".gitattributes")
         text = decode(path.read_bytes()) if path.is_file() else ""
-        for pattern, driver in re.findall(
-            r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', text, re.MULTILINE
-        ):
+        for pattern, driver in _DRIVER_LINE.findall(text):
             anywhere = "**/" if folder and "/" not in pattern else ""
             yield f"{folder}{anywhere}{pattern.lstrip('/') if folder else pattern} {driver}"
 
@@ -104,7 +101,5 @@ def _write_attributes(repository: Repository, block: str) -> Iterator[str]:
         files.write(path, encode(after))
     else:
         path.unlink()
-    yield (
-        f"{'Listed the data files in' if block else 'Removed the data files from'} "
-        ".git/info/attributes"
-    )
+    done = "Listed the data files in" if block else "Removed the data files from"
+    yield f"{done} .git/info/attributes"

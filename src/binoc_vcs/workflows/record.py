@@ -7,10 +7,10 @@ import logging
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions
-from binoc_vcs.workflows import records
+from binoc_vcs.workflows import history
 from binoc_vcs.workflows.comparison import Comparison
+from binoc_vcs.workflows.history import History, Outcome, Step
 from binoc_vcs.workflows.project import Project
-from binoc_vcs.workflows.records import Outcome, Records, Step
 
 _log = logging.getLogger(__name__)
 _REPLAYING = ("rebase-merge", "rebase-apply", "sequencer")
@@ -21,17 +21,16 @@ def record(
 ) -> Outcome:
     """One commit, a range, or with `whole` the history up to a commit."""
     selection = revisions.selection(project.repository, revision)
-    single = len(selection) == 1 and not whole
-    return Records(project, spread).record(
-        records.commit_steps(project, ["-1"] * single + selection)
-    )
+    if len(selection) == 1 and not whole:
+        selection = ["-1", *selection]
+    return History(project, spread).record(history.commit_steps(project, selection))
 
 
 def note(project: Project, comparison: Comparison, spread: Map = map) -> None:
     """Record what two revisions differ by, on the second."""
     if not (comparison.left.tree and comparison.right.commit):
         raise BinocError("--note needs two commits. Commit first, then name both.")
-    if Records(project, spread).record([Step(comparison.left, comparison.right)]).incomplete:
+    if History(project, spread).record([Step(comparison.left, comparison.right)]).incomplete:
         _log.warning("No note was written, as the changeset is incomplete.")
 
 

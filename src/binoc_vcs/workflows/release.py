@@ -15,13 +15,13 @@ from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import encode
 from binoc_vcs.sdk import Section, words
-from binoc_vcs.sources import git
-from binoc_vcs.workflows import QUIET_HOOKS, changelog, files, records, render
+from binoc_vcs.sources.snapshot import Snapshot
+from binoc_vcs.workflows import QUIET_HOOKS, changelog, diff, files, history, render
 from binoc_vcs.workflows.changelog_file import ChangelogFile
-from binoc_vcs.workflows.comparison import PREFIX, Comparison
+from binoc_vcs.workflows.comparison import PREFIX
+from binoc_vcs.workflows.history import History
 from binoc_vcs.workflows.project import Project
 from binoc_vcs.workflows.record import replaying
-from binoc_vcs.workflows.records import Records
 
 _BREAKING = words.tags(
     "column-removal",
@@ -60,7 +60,7 @@ def release(
         raise BinocError(
             "This shallow clone lacks the previous release. Run `git fetch --unshallow --tags`."
         )
-    changeset = records.comparison(project, step.left, step.right).changeset(spread)
+    changeset = history.comparison(project, step.left, step.right).changeset(spread)
     notice = "" if changeset.complete else "Incomplete: some data could not be read."
     if notice and not allow_incomplete:
         fault = next(d for d in changeset.diagnostics if d.severity == "error")
@@ -73,29 +73,25 @@ def release(
             undo.callback(_restorer(file.path))
             file.write({tag: section}, [tag, *(s.title for s in steps[1:])], releases=True)
             _commit_and_tag(project, file.path, section, undo)
-            # The release commit adds only the changelog, so the changeset holds for it too.
-            [commit] = revisions.log(project.repository, "-1", "HEAD")
-            tagged = records.comparison(project, step.left, records.snapshot(project, commit))
-            identity = {
-                PREFIX + "to": f"git:{commit.tree}",
-                PREFIX + "fingerprint": tagged.fingerprint,
-            }
-            Records(project).attach(
-                [tagged.named(replace(changeset, metadata={**changeset.metadata, **identity}))]
-            )
+            _record(project, step.left, changeset)
             undo.pop_all()
-    return Release(
-        file.text(section, release=True), _suggestion(changeset, first=step.left.commit is None)
-    )
+    first = step.left.commit is None
+    return Release(file.text(section, release=True), "" if first else _suggestion(changeset))
+
+
+def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
+    """The release commit adds only the changelog, so the changeset holds for it too."""
+    [commit] = revisions.log(project.repository, "-1", "HEAD")
+    tagged = history.comparison(project, previous, history.snapshot(project, commit))
+    identity = {PREFIX + "to": f"git:{commit.tree}", PREFIX + "fingerprint": tagged.fingerprint}
+    changeset = replace(changeset, metadata={**changeset.metadata, **identity})
+    History(project).attach([tagged.named(changeset)])
 
 
 def _refuse_unless_ready(project: Project, tag: str) -> None:
     repository, pattern = project.repository, project.config.history.release_tags
-    if (
-        tag.startswith("-")
-        or tag == changelog.UNRELEASED
-        or repository.ask("check-ref-format", f"refs/tags/{tag}") is None
-    ):
+    valid = repository.ask("check-ref-format", f"refs/tags/{tag}") is not None
+    if not valid or tag.startswith("-") or tag == changelog.UNRELEASED:
         raise BinocError(f"'{tag}' cannot be a tag. Choose a name such as v1.2.0.")
     if repository.ask("rev-parse", "--verify", "--quiet", f"refs/tags/{tag}"):
         raise BinocError(
@@ -110,15 +106,9 @@ def _refuse_unless_ready(project: Project, tag: str) -> None:
     if replaying(project) or revisions.find(repository, "MERGE_HEAD"):
         raise BinocError("A merge or rebase is under way. Finish it first.")
     for staged in (True, False):
-        pending = Comparison.of(
-            project, git.head(project.objects), git.uncommitted(project.objects, staged=staged)
-        )
-        changed = [
-            n.path
-            for n in replace(pending, data_only=True).changeset(identify=False).root.walk()
-            if n.summary
-        ]
-        if changed:
+        pending = replace(diff.of_revisions(project, (), staged=staged), data_only=True)
+        nodes = pending.changeset(identify=False).root.walk()
+        if changed := [node.path for node in nodes if node.summary]:
             raise BinocError(
                 f"There are uncommitted data changes in {words.series(changed)}. "
                 "Commit or stash them."
@@ -131,19 +121,10 @@ def _commit_and_tag(project: Project, path: Path, section: Section, undo: ExitSt
 
     undo.callback(_restorer(repository.git_path("index")))
     undo.callback(repository.ask, "update-ref", "-m", "git binoc release: undo", "HEAD", head)
-    repository.run("add", "--", f":(literal){name}")
-    message = f"Release {tag}"
-    repository.run(
-        "commit",
-        "--only",
-        "--allow-empty",
-        "-m",
-        message,
-        "--",
-        f":(literal){name}",
-        env={QUIET_HOOKS: "1"},
-        online=True,
-    )
+    message, only = f"Release {tag}", ("--", f":(literal){name}")
+    repository.run("add", *only)
+    commit = ("commit", "--only", "--allow-empty", "-m", message, *only)
+    repository.run(*commit, env={QUIET_HOOKS: "1"}, online=True)
     brief = replace(render.report([section]), embedded=True, verbosity="summary")
     annotation = encode(f"{message}\n\n{render.renderer('markdown')(brief)}")
     repository.run("tag", "--annotate", "--cleanup=whitespace", "-F", "-", tag, stdin=annotation)
@@ -155,10 +136,8 @@ def _restorer(path: Path) -> Callable[[], None]:
     return lambda: path.unlink(missing_ok=True) if before is None else files.write(path, before)
 
 
-def _suggestion(changeset: Changeset, *, first: bool) -> str:
+def _suggestion(changeset: Changeset) -> str:
     nodes = list(changeset.root.walk())
-    if first:
-        return ""
     if any(node.action == "remove" or node.tags & _BREAKING for node in nodes):
         return "major, as a file or column was removed, renamed, retyped or emptied"
     if any(node.action in ("add", "copy") or node.tags & _GROWING for node in nodes):

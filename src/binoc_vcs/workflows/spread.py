@@ -84,10 +84,8 @@ def _on_processes(jobs: int, function: Callable[[Any], Any], tasks: Sequence[Any
     batches, done, deaths = _batches(function, tasks, jobs), 0, 0
     with tempfile.TemporaryDirectory(prefix="binoc-", ignore_cleanup_errors=True) as scratch:
         while done < len(batches):
-            # polars cannot survive a fork.
-            pool = ProcessPoolExecutor(
-                jobs, multiprocessing.get_context("spawn"), _start_worker, (scratch,)
-            )
+            spawn = multiprocessing.get_context("spawn")  # polars cannot survive a fork
+            pool = ProcessPoolExecutor(jobs, spawn, _start_worker, (scratch,))
             try:
                 for results in pool.map(_run_batch, batches[done:]):
                     done, deaths = done + 1, 0

@@ -26,9 +26,7 @@ _ABSENT = ("/dev/null", os.devnull)
 
 def difftool(project: Project, local: str, remote: str, merged: str) -> Report:
     if Path(local).is_dir() and Path(remote).is_dir():
-        old, new = (
-            dict(files(disk.from_path(side, follow_links=True))) for side in (local, remote)
-        )
+        old, new = (dict(files(disk.from_path(p, follow_links=True))) for p in (local, remote))
         return _report(_comparison(project, old, new))
     path = disk.name_of(merged or Path(remote if remote not in _ABSENT else local).name)
     # After a rename git gives the old path, and the new name only as that of the temporary file.
@@ -51,10 +49,9 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
     comparison = _one_file(project, disk.name_of(path), old, disk.name_of(new_path), new)
     comparison = replace(comparison, data_only=True)
     left, right = comparison.sides
-    header = [f"rename from {path}", f"rename to {new_path}"] * (path != new_path)
-    header += [f"old mode {old_mode}", f"new mode {new_mode}"] * (
-        "." != old_mode != new_mode != "."
-    )
+    header = [] if path == new_path else [f"rename from {path}", f"rename to {new_path}"]
+    if old_mode != new_mode and "." not in (old_mode, new_mode):
+        header += [f"old mode {old_mode}", f"new mode {new_mode}"]
     is_link = {old_mode, new_mode} & {"120000", "160000"}
     if is_link or not (is_pointer(path) or any(changes(left.root, right.root))):
         return _plain_diff(project.repository, path, old, new_path, new, header)
@@ -98,41 +95,36 @@ def _comparison(project: Project, old: Files, new: Files) -> Comparison:
 
 def _pipelines(project: Project, side: Files) -> Files:
     """git names no revision, so a lock's `dvc.yaml` comes from the commit that brought it."""
-    repository, found = project.repository, {}
+    found = {}
     for path, lock in side.items():
         if lock and posixpath.basename(path) == LOCK:
-            blob = repository.text("hash-object", "--stdin", stdin=lock.read())
-            search = (
-                "log",
-                "--all",
-                "--format=%H",
-                f"--find-object={blob}",
-                "--",
-                f":(literal){path}",
-            )
-            snapshots = (
-                git.revision(project.objects, c) for c in (repository.ask(*search) or "").split()
-            )
-            home = next(
-                (s for s in snapshots if (f := s.find(path)) and f.id == f"git:{blob}"), None
-            )
+            home = _commit_with(project, path, lock)
             for name in (STAGES, PARAMS):
                 sibling = posixpath.join(posixpath.dirname(path), name)
-                on_disk = repository.root / native(sibling)
+                on_disk = project.repository.root / native(sibling)
                 if sibling not in side:
                     now = _item(sibling, str(on_disk)) if on_disk.is_file() else None
                     found[sibling] = home.find(sibling) if home else now
     return found
 
 
+def _commit_with(project: Project, path: str, file: Item) -> Snapshot | None:
+    repository = project.repository
+    blob = repository.text("hash-object", "--stdin", stdin=file.read())
+    search = ("log", "--all", "--format=%H", f"--find-object={blob}", "--", f":(literal){path}")
+    for commit in (repository.ask(*search) or "").split():
+        snapshot = git.revision(project.objects, commit)
+        if (held := snapshot.find(path)) and held.id == f"git:{blob}":
+            return snapshot
+    return None
+
+
 def _report(comparison: Comparison, path: str = "", notices: Sequence[str] = ()) -> Report:
     changeset = comparison.changeset(identify=False)
     if path and not changeset.changed:
         covered = is_pointer(path) or comparison.scope.covers(path)
-        notices = [
-            *notices,
-            f"{path}: {'no data changes' if covered else 'out of scope, not compared'}",
-        ]
+        outcome = "no data changes" if covered else "out of scope, not compared"
+        notices = [*notices, f"{path}: {outcome}"]
     section = Section(changeset, notice=", ".join(notices))
     return replace(render.report([section], comparison.config), embedded=True)
 
@@ -140,19 +132,14 @@ def _report(comparison: Comparison, path: str = "", notices: Sequence[str] = ())
 def _plain_diff(
     repository: Repository, path: str, old: str, new_path: str, new: str, header: list[str]
 ) -> bytes:
-    patch = repository.run(
-        "diff", "--no-index", "--no-ext-diff", "--no-color", "--", old, new, success=(0, 1)
-    )
-    names = [
-        "/dev/null" if file in _ABSENT else name
-        for file, name in ((old, f"a/{path}"), (new, f"b/{new_path}"))
-    ]
-    hunks = re.search(rb"^@@.*", patch, re.MULTILINE | re.DOTALL)
-    body = (
-        f"--- {names[0]}\n+++ {names[1]}\n"
-        if hunks
-        else f"Files {names[0]} and {names[1]} differ\n" * bool(patch)
-    )
-    return os.fsencode("\n".join([f"diff --git a/{path} b/{new_path}", *header, body])) + (
-        hunks[0] if hunks else b""
-    )
+    """git's own hunks, under the real paths and not those of the temporary files."""
+    options = ("--no-index", "--no-ext-diff", "--no-color")
+    patch = repository.run("diff", *options, "--", old, new, success=(0, 1))
+    before = "/dev/null" if old in _ABSENT else f"a/{path}"
+    after = "/dev/null" if new in _ABSENT else f"b/{new_path}"
+    lines = [f"diff --git a/{path} b/{new_path}", *header]
+    if hunks := re.search(rb"^@@.*", patch, re.MULTILINE | re.DOTALL):
+        lines += [f"--- {before}", f"+++ {after}"]
+    elif patch:
+        lines.append(f"Files {before} and {after} differ")
+    return os.fsencode("\n".join([*lines, ""])) + (hunks[0] if hunks else b"")

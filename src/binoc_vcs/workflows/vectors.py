@@ -33,10 +33,8 @@ def check(vector: Path, *, update: bool = False) -> None:
         trees = [wire.dump_node(found.root) for found in (changeset, from_git)]
         raise AssertionError(f"{vector.name}: folders give {trees[0]}, but git gives {trees[1]}")
     section = Section(replace(changeset, from_snapshot=_SIDES[0], to_snapshot=_SIDES[1]))
-    text, file = (
-        render.renderer("markdown")(render.report([section], plain.config)),
-        vector / "expected.md",
-    )
+    text = render.renderer("markdown")(render.report([section], plain.config))
+    file = vector / "expected.md"
     if update:
         file.write_bytes(text.encode())
     expected = file.read_text("utf-8")
@@ -64,9 +62,8 @@ def _lay_out(source: Path, target: Path, config: str | None) -> None:
         shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
     for folder in sorted(target.rglob("*"), reverse=True):
         if folder.is_dir() and folder.suffix in _ARCHIVES:
-            archive = shutil.make_archive(
-                str(target.parent / "packed"), _ARCHIVES[folder.suffix], folder
-            )
+            base = str(target.parent / "packed")
+            archive = shutil.make_archive(base, _ARCHIVES[folder.suffix], folder)
             shutil.rmtree(folder)
             Path(archive).rename(folder)
     if config:
@@ -80,13 +77,7 @@ def _through_git(scratch: Path) -> Changeset:
     project, trees = Project.find(store), []
     for side in _SIDES:
         repository = replace(project.repository, index_file=str(scratch / f"{side}.index"))
-        repository.run(
-            "-c",
-            "core.autocrlf=false",
-            "add",
-            "--all",
-            "--force",
-            env={"GIT_WORK_TREE": str(scratch / side)},
-        )
+        env = {"GIT_WORK_TREE": str(scratch / side)}
+        repository.run("-c", "core.autocrlf=false", "add", "--all", "--force", env=env)
         trees.append(repository.text("write-tree"))
     return diff.of_revisions(project, trees).changeset()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from binoc_vcs.rules.write import phrases
 from binoc_vcs.sdk import Descriptor, Edit
@@ -25,16 +24,13 @@ class Merge:
     def compact(self, edits: Sequence[Edit]) -> list[Edit]:
         groups: dict[object, list[Edit]] = {}
         for number, edit in enumerate(edits):
-            groups.setdefault(_sameness(edit) if edit.verb in self.verbs else number, []).append(
-                edit
-            )
+            group = _sameness(edit) if edit.verb in self.verbs else number
+            groups.setdefault(group, []).append(edit)
         return [self._merged(group) if len(group) > 1 else group[0] for group in groups.values()]
 
     def _merged(self, group: list[Edit]) -> Edit:
         first = group[0]
-        params: dict[str, Any] = {
-            k: v for k, v in first.params.items() if k not in ("start", "place")
-        }
+        params = {k: v for k, v in first.params.items() if k not in ("start", "place")}
         for name in params.keys() & _SUMMED:
             params[name] = sum(edit.params[name] for edit in group)
         for name in params.keys() & _JOINED:

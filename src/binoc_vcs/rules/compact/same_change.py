@@ -1,7 +1,7 @@
 """One claim for a change that was made to many files."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from binoc_vcs.sdk import Claim, Descriptor, Edit, Explanation, words
 
@@ -24,39 +24,51 @@ class SameChange:
 
     def claim(self, explanations: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
         rest = {path: e for path, e in explanations.items() if _is_edit(e)}
-        copies: dict[object, Covered] = {}
-        for path, explanation in rest.items():
-            if "table" in explanation.details:
-                examples = repr(explanation.blocks)
-                copies.setdefault((_key(explanation.edits), examples), {})[path] = list(
-                    explanation.edits
-                )
-        for covered in copies.values():
-            # Many files with no examples to share are better served by the claims below.
-            if len(covered) == 2 or (len(covered) > 2 and explanations[min(covered)].blocks):
-                yield _claim(covered, example=next(iter(covered))), covered
-                rest = {path: e for path, e in rest.items() if path not in covered}
+        for find in (_copies, _alike, _shared_structure):
+            for claim, covered in list(find(rest)):
+                yield claim, covered
+                for path in covered:
+                    rest.pop(path, None)
 
-        alike: dict[object, Covered] = {}
-        for path, explanation in rest.items():
-            headline = tuple(edit.summary for edit in explanation.edits if edit.headline)
-            alike.setdefault(headline, {})[path] = list(explanation.edits)
-        for covered in alike.values():
-            if len(covered) >= _MANY_ALIKE:
-                yield _claim(covered), covered
-                rest = {path: e for path, e in rest.items() if path not in covered}
 
-        shared: dict[object, Covered] = {}
-        for path, explanation in rest.items():
-            for edit in explanation.edits:
-                if edit.verb.startswith(_STRUCTURAL) and edit.verb != "form.only":
-                    shared.setdefault(_key([edit]), {})[path] = [edit]
-        together: dict[object, Covered] = {}
-        for covered in shared.values():
-            for path, edits in covered.items() if len(covered) >= _MANY else ():
-                together.setdefault(tuple(covered), {}).setdefault(path, []).extend(edits)
-        for covered in together.values():
+def _copies(files: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
+    """Tables with the same edits and the same examples, as CSV and JSON copies have."""
+    tables = {path: e for path, e in files.items() if "table" in e.details}
+    for covered in _grouped(tables, lambda e: (_key(e.edits), repr(e.blocks))):
+        first = next(iter(covered))
+        # Many files with no examples to share are better served by the other claims.
+        if len(covered) == 2 or (len(covered) > 2 and files[first].blocks):
+            yield _claim(covered, example=first), covered
+
+
+def _alike(files: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
+    """Many files with one headline."""
+    for covered in _grouped(files, lambda e: tuple(d.summary for d in e.edits if d.headline)):
+        if len(covered) >= _MANY_ALIKE:
             yield _claim(covered), covered
+
+
+def _shared_structure(files: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
+    """A change of columns or of form that several files have, whatever else each has."""
+    shared: dict[str, Covered] = {}
+    for path, explanation in files.items():
+        for edit in explanation.edits:
+            if edit.verb.startswith(_STRUCTURAL) and edit.verb != "form.only":
+                shared.setdefault(_key([edit]), {})[path] = [edit]
+    together: dict[tuple[str, ...], Covered] = {}
+    for covered in shared.values():
+        for path, edits in covered.items():
+            together.setdefault(tuple(covered), {}).setdefault(path, []).extend(edits)
+    return ((_claim(covered), covered) for covered in together.values() if len(covered) >= _MANY)
+
+
+def _grouped(
+    files: Mapping[str, Explanation], sameness: Callable[[Explanation], object]
+) -> list[Covered]:
+    groups: dict[object, Covered] = {}
+    for path, explanation in files.items():
+        groups.setdefault(sameness(explanation), {})[path] = list(explanation.edits)
+    return list(groups.values())
 
 
 def _is_edit(explanation: Explanation) -> bool:

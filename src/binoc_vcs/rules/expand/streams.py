@@ -38,9 +38,7 @@ class TarMember(Member):
     def open(self) -> IO[bytes]:
         stream, (start, end) = self.archive.local_path().open("rb"), self.span
         stream.seek(start)
-        return guarded(
-            lambda size: stream.read(min(size, end - stream.tell())), stream.close, "tar"
-        )
+        return guarded(lambda n: stream.read(min(n, end - stream.tell())), stream.close, "tar")
 
 
 class Compressed:
@@ -82,10 +80,8 @@ def _members(plain: Item, budget: Budget) -> Iterator[tuple[str, Item]]:
                 if data.issparse():
                     raise UnreadableError("it holds sparse files. Pack it without --sparse")
                 if data.issym():
-                    yield (
-                        info.name,
-                        Blob("", data.linkname.encode("utf-8", "surrogateescape"), "symlink"),
-                    )
+                    target = data.linkname.encode("utf-8", "surrogateescape")
+                    yield info.name, Blob("", target, "symlink")
                 elif data.isfile():
                     budget.spend(data.size)
                     yield info.name, TarMember(plain, budget, data.offset_data, data.size)

@@ -35,16 +35,13 @@ class ContainerFromChildren:
                 votes[old, new] += 1
         for (old, new), count in votes.most_common():
             if 2 * count >= max(len(view.children(node) or ()) for node in (old, new)):
-                if kind_of(old) == kind_of(new):
+                if _sort(old) == _sort(new):
                     yield Link(old, new, self.descriptor.name)
                 else:
                     tags = words.tags("container-reshape", "serialization-change")
                     yield Link(old, new, self.descriptor.name, action=RESHAPED, tags=tags)
 
 
-def kind_of(container: Node) -> str:
-    return (
-        "folder"
-        if container.item.kind == "folder"
-        else container.item.name.lower().rpartition(".")[2]
-    )
+def _sort(container: Node) -> str:
+    item = container.item
+    return "folder" if item.kind == "folder" else item.name.lower().rpartition(".")[2]

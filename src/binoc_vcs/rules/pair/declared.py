@@ -10,7 +10,7 @@ from string import Template
 from binoc_vcs.rules.pair import exact
 from binoc_vcs.sdk import Descriptor, Link, Node, View, words
 from binoc_vcs.sdk.data.identity import Census, judge
-from binoc_vcs.sdk.data.semantics import Correspondence
+from binoc_vcs.sdk.data.semantics import Declaration
 from binoc_vcs.sdk.items import unchanged
 
 PATH_CHANGE = "binoc.path-change"
@@ -28,34 +28,37 @@ class Declared:
         for rule in rules:
             yield from self._apply(rule, [node for node in nodes if not view.link(node)], view)
 
-    def _apply(self, rule: Correspondence, nodes: list[Node], view: View) -> Iterator[Link]:
+    def _apply(self, rule: Declaration, nodes: list[Node], view: View) -> Iterator[Link]:
         members: dict[str | None, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
         groups: dict[Node, Groups] = {}
         for node in nodes:
             selector = rule.left if node.side == "from" else rule.right
-            # What lies inside a selected container belongs to it, though its path matches too.
             parent, found = view.parent(node), selector.match(node.path)
-            if found is not None and not (
+            # What lies inside a selected container belongs to it, though its path matches too.
+            if found is None or (
                 parent and parent.path and selector.match(parent.path) is not None
             ):
-                groups[node] = found
-                members[_fill(rule.key, found)][node.side == "to"].append(node)
+                continue
+            groups[node] = found
+            members[_fill(rule.key, found)][node.side == "to"].append(node)
         blank = members.pop(None, ([], []))
         _report_faults(rule, members, blank, view)
         for old, new in members.values():
             if len(old) == len(new) == 1:
-                link = exact.link(old[0], new[0], self.descriptor.name)
-                reported = rule.report_path_change and old[0].path != new[0].path
-                path = rule.logical_path and _fill(
-                    rule.logical_path, {**groups[old[0]], **groups[new[0]]}
-                )
-                yield replace(
-                    link,
-                    action="modify",
-                    settled=link.settled and not reported,
-                    path=path and "/".join(filter(None, path.split("/"))),
-                    tags=words.tags("declared-correspondence").union([PATH_CHANGE] * reported),
-                )
+                yield self._link(rule, old[0], new[0], {**groups[old[0]], **groups[new[0]]})
+
+    def _link(self, rule: Declaration, old: Node, new: Node, groups: Groups) -> Link:
+        link = exact.link(old, new, self.descriptor.name)
+        reported = rule.report_path_change and old.path != new.path
+        path = rule.logical_path and _fill(rule.logical_path, groups)
+        tags = words.tags("declared-correspondence")
+        return replace(
+            link,
+            action="modify",
+            settled=link.settled and not reported,
+            path=path and "/".join(filter(None, path.split("/"))),
+            tags=tags | {PATH_CHANGE} if reported else tags,
+        )
 
 
 def _differing(view: View, old: Node | None, new: Node | None) -> Iterator[Node]:
@@ -82,7 +85,7 @@ def _fill(template: str, groups: Groups) -> str | None:
 
 
 def _report_faults(
-    rule: Correspondence,
+    rule: Declaration,
     members: Mapping[str | None, tuple[list[Node], list[Node]]],
     blank: tuple[list[Node], list[Node]],
     view: View,

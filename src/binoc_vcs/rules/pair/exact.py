@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from binoc_vcs.rules.pair.reading import has_rows, or_none
 from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
@@ -71,7 +72,7 @@ class Copies:
         if view.turn or not came:
             return
         look_inside = view.dataset().correspondence.expand_renamed_unchanged_collections
-        sources = []
+        sources: list[Node] = []
         for found in view.links():
             moved = found.settled and found.evidence == ByHash.descriptor.name
             sources += _beneath(found.left, view) if moved and look_inside else [found.left]
@@ -80,9 +81,8 @@ class Copies:
         files = sorted((n for n in sources if n.item.kind == "file"), key=lambda node: node.path)
         for origins, targets in _twins(files, came, view):
             for target in targets:
-                yield Link(
-                    origins[0], target, self.descriptor.name, True, True, "copy", shared=True
-                )
+                copy = Link(origins[0], target, self.descriptor.name, identical=True, settled=True)
+                yield replace(copy, action="copy", shared=True)
 
 
 def _sole_member(node: Node, parent: Node) -> bool:
@@ -94,11 +94,10 @@ def _free(node: Node, view: View) -> bool:
     return view.parent(node) is not None and node.item.kind != "part"
 
 
-def _beneath(node: Node, view: View) -> list[Node]:
-    return [
-        node,
-        *(inner for child in view.children(node) or () for inner in _beneath(child, view)),
-    ]
+def _beneath(node: Node, view: View) -> Iterator[Node]:
+    yield node
+    for child in view.children(node) or ():
+        yield from _beneath(child, view)
 
 
 def _twins(
@@ -154,6 +153,6 @@ def _is_evidence(node: Node, view: View) -> bool:
 
 
 def _has_bytes(item: Item) -> bool:
-    return (
-        any(map(_has_bytes, listing(item).values())) if item.kind == "folder" else item.size() != 0
-    )
+    if item.kind == "folder":
+        return any(map(_has_bytes, listing(item).values()))
+    return item.size() != 0

@@ -60,15 +60,13 @@ def _partitions(
     order = {piece: n for n, piece in enumerate(pieces)}
     for whole in wholes:
         starts = joins.distinct(rows[whole][joins.among(rows[whole], firsts)]).tolist()
-        near = [
-            p for start in starts for p in by_first_row[start] if len(rows[p]) < len(rows[whole])
-        ]
+        size = len(rows[whole])
+        near = [p for start in starts for p in by_first_row[start] if len(rows[p]) < size]
         if len(near) < 2 or whole in used:
             continue
         parts = [p for p in near if p not in used and joins.among(rows[p], rows[whole]).all()]
-        if len(parts) > 1 and np.array_equal(
-            np.sort(np.concatenate([rows[p] for p in parts])), rows[whole]
-        ):
+        held = [rows[part] for part in parts]
+        if len(parts) > 1 and np.array_equal(np.sort(np.concatenate(held)), rows[whole]):
             used.update([whole, *parts])
             yield whole, sorted(parts, key=order.__getitem__)
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from binoc_vcs.errors import BinocError
+from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk import Node, View
 from binoc_vcs.sdk.data import TABLE, Table
 from binoc_vcs.sdk.data.artifacts import Cell
@@ -17,24 +16,19 @@ _T = TypeVar("_T")
 def or_none(read: Callable[[], _T]) -> _T | None:
     try:
         return read()
-    except (BinocError, MemoryError):
-        raise
     except Exception as error:
-        if getattr(error, "errno", None) == errno.ENOSPC:
+        if stops_the_run(error):
             raise
         return None
 
 
 def leaves(view: View) -> tuple[list[Node], list[Node]]:
     """The unpaired files and parts of each side, or none unless both sides have some."""
-    old, new = (
-        [
-            n
-            for n in view.unpaired(side)
-            if n.item.kind in ("file", "part") and view.children(n) is None
-        ]
-        for side in ("from", "to")
-    )
+
+    def is_leaf(node: Node) -> bool:
+        return node.item.kind in ("file", "part") and view.children(node) is None
+
+    old, new = (list(filter(is_leaf, view.unpaired(side))) for side in ("from", "to"))
     return (old, new) if old and new else ([], [])
 
 

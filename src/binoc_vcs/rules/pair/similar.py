@@ -80,7 +80,7 @@ def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Itera
     for rows in filter(None, batches(tables[node])):
         cells = ListCells.of(rows)
         flat = list(chain.from_iterable(cells.columns))
-        codes = {cell: crc32(values.loose(cell).encode()) for cell in set(flat)}
+        codes = {cell: values.loose_hash(cell) for cell in set(flat)}
         grid = np.fromiter(map(codes.__getitem__, flat), np.uint64).reshape(cells.width, -1)
         grid = np.sort(grid, axis=0)  # so the order of the columns is lost, and blanks come first
         if cells.width == 1:

@@ -53,13 +53,12 @@ def alike(
         votes = Counter(node for crowd in rarest for node in crowd[:_CROWD])
         named = namesakes.get(_stem(target), [])[:_CANDIDATES] if votes else []
         leaders = votes.most_common(_CANDIDATES)
-        for source in dict.fromkeys(
-            [*(n for n, count in leaders if 3 * count >= leaders[0][1]), *named]
-        ):
-            score = likeness(old[source], features)
-            if score >= (least / 2 if _stem(source) == _stem(target) else least):
+        likely = [node for node, count in leaders if 3 * count >= leaders[0][1]]
+        for source in dict.fromkeys([*likely, *named]):
+            score, same_name = likeness(old[source], features), _stem(source) == _stem(target)
+            if score >= (least / 2 if same_name else least):
                 names = SequenceMatcher(None, source.path, target.path).quick_ratio()
-                bonus = 0.1 * (_stem(source) == _stem(target)) + 0.01 * names
+                bonus = 0.1 * same_name + 0.01 * names
                 scored.append((score + bonus, source, target))
     for _, source, target in sorted(scored, key=lambda entry: -entry[0]):
         yield source, target

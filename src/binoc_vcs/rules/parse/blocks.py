@@ -59,10 +59,8 @@ class BlockReader:
         edges = np.searchsorted(ascending, firsts.astype(ascending.dtype))
         with self.item.local_path().open("rb") as stream:
             for number in np.flatnonzero(np.diff(edges)):
-                span, wanted = (
-                    spans[number],
-                    ascending[edges[number] : edges[number + 1]] - firsts[number],
-                )
+                span = spans[number]
+                wanted = ascending[edges[number] : edges[number + 1]] - firsts[number]
                 sparse = span.regular and 4 * len(wanted) < span.rows
                 if records and (not sparse or size > BLOCK):
                     yield self._parse(b"".join(records))
@@ -95,9 +93,8 @@ class BlockReader:
         if span.regular:
             return self._parse(self._block(stream, span))
         stream.seek(span.start)
-        return self._irregular(
-            stream, span.end, self.skip if self.spans and span is self.spans[0] else 0
-        )
+        first = self.spans and span is self.spans[0]
+        return self._irregular(stream, span.end, self.skip if first else 0)
 
     def _block(self, stream: IO[bytes], span: Span) -> bytes:
         stream.seek(span.start)
@@ -182,15 +179,12 @@ def _count_regular_rows(block: bytes, delimiter: int, width: int) -> int:
         return 0
     # The block ends with LF, so index -1 serves as the character before the first.
     before, after = data[quotes[::2] - 1], data[quotes[1::2] + 1]
-    if not (
-        np.isin(before, (delimiter, _LF, _QUOTE)).all()
-        and np.isin(after, (delimiter, _CR, _LF, _QUOTE)).all()
-    ):
+    edges = (delimiter, _LF, _QUOTE)
+    if not (np.isin(before, edges).all() and np.isin(after, (*edges, _CR)).all()):
         return 0
     lengths = quotes[1::2] - quotes[::2]
-    quoted = data[
-        np.repeat(quotes[::2] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-    ]
+    offsets = np.repeat(quotes[::2] - np.cumsum(lengths) + lengths, lengths)
+    quoted = data[offsets + np.arange(lengths.sum())]
 
     def unquoted(character: int) -> int:
         return int(np.count_nonzero(data == character) - np.count_nonzero(quoted == character))

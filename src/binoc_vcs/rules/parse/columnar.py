@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
 
-_FORMATS = {"parquet": "Parquet", "pq": "Parquet", "avro": "Avro"} | dict.fromkeys(
-    ("arrow", "arrows", "feather", "ipc"), "Arrow"
-)
+_FORMATS = {
+    **dict.fromkeys(("parquet", "pq"), "Parquet"),
+    "avro": "Avro",
+    **dict.fromkeys(("arrow", "arrows", "feather", "ipc"), "Arrow"),
+}
 SUFFIXES = tuple(f".{suffix}" for suffix in _FORMATS)
 _BATCH_CELLS = 500_000
 _LARGE_CELLS = 50_000
@@ -78,20 +80,18 @@ class _Reader:
 
         place = "binoc-vcs row"
         wanted = pl.col(place).is_in(pl.Series(ascending, dtype=pl.UInt32).implode())
-        return self._batches(
-            self.frame.with_row_index(place).filter(wanted).drop(place), len(ascending)
-        )
+        picked = self.frame.with_row_index(place).filter(wanted).drop(place)
+        return self._batches(picked, len(ascending))
 
     def _batches(self, frame: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
         kinds = frame.collect_schema().dtypes()
         text = frame.select(_as_text(n, kind).alias(str(n)) for n, kind in enumerate(kinds))
         step = 1 + _BATCH_CELLS // max(1, len(kinds))
         with _named_errors(self.format):
-            yield from (
-                text.collect_batches(chunk_size=step)
-                if rows > step
-                else [text.collect(engine="streaming")]
-            )
+            if rows > step:
+                yield from text.collect_batches(chunk_size=step)
+            else:
+                yield text.collect(engine="streaming")
 
 
 def _as_text(place: int, kind: pl.DataType) -> pl.Expr:

@@ -44,9 +44,8 @@ class DelimitedText:
         name, entries = node.item.name.lower(), context.dataset(node.side).tables.entries
         entry = next((e for key, e in entries.items() if e.selects(key, node)), None)
         declared = entry and entry.parse.delimiter
-        if not declared and not (
-            (name.endswith(_PERHAPS) or "." not in name) and _is_grid(node.item)
-        ):
+        likely = name.endswith(_PERHAPS) or "." not in name
+        if not (declared or (likely and _is_grid(node.item))):
             return None
         return Artifact(TABLE, self.descriptor.name, read(node.item, _settings(node, context)))
 
@@ -58,9 +57,8 @@ def _settings(node: Node, context: Context) -> Parse:
         encoding = decoding.require(node.item)
         with encoding.open(node.item) as stream:
             delimiter = parse.delimiter if (parse.separator or "") in stream.read(_HEAD) else None
-        return replace(
-            parse, delimiter=delimiter, encoding=parse.encoding if encoding.assumed else None
-        )
+        declared = parse.encoding if encoding.assumed else None
+        return replace(parse, delimiter=delimiter, encoding=declared)
     return parse
 
 
@@ -78,10 +76,9 @@ def read(item: Item, parse: Parse) -> Table:
     usual = _USUAL.get(item.name.lower()[-4:], ",")
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)
     skip = int(bool(declared))
-    top = list(
-        islice(dialect.split(text, delimiter), skip, skip + header.SAMPLE + (parse.skip_rows or 0))
-    )
+    top = list(islice(dialect.split(text, delimiter), skip, skip + header.sample_size(parse)))
     layout = header.locate(top, parse)
+    skip += layout.start
     form = encoding.form | dialect.describe(text, delimiter) | layout.form
     form["sep-line"] = "present" if declared else "absent"
     if len(layout.columns) > 1:
@@ -90,7 +87,7 @@ def read(item: Item, parse: Parse) -> Table:
     if not large:
         form["final-newline"] = "present" if text.endswith(("\n", "\r")) else "absent"
         form["blank-lines"] = str(dialect.count_blank_lines(text, delimiter))
-        reader = partial(_all_rows, text, delimiter, skip + layout.start)
+        reader = partial(_all_rows, text, delimiter, skip)
     elif (
         encoding.codec in ("utf-8", "cp1252")
         and delimiter.isascii()
@@ -99,13 +96,9 @@ def read(item: Item, parse: Parse) -> Table:
         from binoc_vcs.rules.parse.blocks import BlockReader
 
         widths = Counter(len(row) for row in top[layout.start :] if row) or Counter([1])
-        reader = BlockReader(
-            item, encoding, delimiter, skip + layout.start, widths.most_common(1)[0][0]
-        )
+        reader = BlockReader(item, encoding, delimiter, skip, widths.most_common(1)[0][0])
     else:
-        reader = partial(
-            _streamed_rows, item, encoding, delimiter, skip + layout.start, len(layout.columns)
-        )
+        reader = partial(_streamed_rows, item, encoding, delimiter, skip, len(layout.columns))
     return Table(
         columns=layout.columns,
         read=reader,

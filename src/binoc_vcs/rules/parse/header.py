@@ -14,8 +14,7 @@ from binoc_vcs.sdk.data.semantics import Parse
 from binoc_vcs.tables import values
 
 Row = Sequence[str]
-SAMPLE = 120
-"""Rows that are looked at."""
+_SAMPLE = 120
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,11 @@ class Layout:
     @property
     def form(self) -> dict[str, str]:
         return {"title-rows": self.titles}
+
+
+def sample_size(parse: Parse) -> int:
+    """How many of the first rows `locate` wants."""
+    return _SAMPLE + (parse.skip_rows or 0)
 
 
 def locate(rows: Sequence[Row], parse: Parse) -> Layout:
@@ -124,9 +128,7 @@ def _contrasts(row: Row, body: Sequence[Row]) -> bool:
 def _is_data(first: Row, body: Sequence[Row]) -> bool:
     typed = [n for n, cell in enumerate(first) if _typed(cell)]
     if not typed:  # all words: data only if most of them come again in their columns
-        others = [
-            row for row in body if row[1:] != first[1:] or len(row) < 2
-        ]  # not the header again
+        others = [row for row in body if row[1:] != first[1:] or len(row) < 2]  # no second header
         again = sum(any(r[n : n + 1] == [c] for r in others) for n, c in enumerate(first) if c)
         return again > 1 and 2 * again >= len(first) and not _contrasts(first, body)
     if _contrasts(first, body):

@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules.documents import Number
 from binoc_vcs.rules.parse import records
-from binoc_vcs.rules.trees import Number
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
 from binoc_vcs.sdk.data import DOCUMENT, TABLE
 from binoc_vcs.sdk.items import IN_MEMORY
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 _decode = json.JSONDecoder(
-    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=trees.mapping
+    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=documents.mapping
 ).decode
 # Half a surrogate pair is no character. It is kept as the six characters that spell it.
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
@@ -31,7 +31,9 @@ class Json:
         text, _ = decoding.read_text(node.item)
         if not text.strip():
             return None
-        return Artifact(DOCUMENT, self.descriptor.name, trees.check_depth(_loads(text)), data=False)
+        return Artifact(
+            DOCUMENT, self.descriptor.name, documents.check_depth(_loads(text)), data=False
+        )
 
 
 class JsonLines:
@@ -57,11 +59,11 @@ class JsonLines:
 
 def _loads(text: str, lines_before: int = 0) -> Any:
     if "\\ud" in text or "\\uD" in text:
-        text = _SURROGATES.sub(lambda found: "\\" * bool(found[1]) + found[0], text)
+        text = _SURROGATES.sub(lambda found: "\\" + found[0] if found[1] else found[0], text)
     try:
         return _decode(text)
     except json.JSONDecodeError as error:
         line = lines_before + 1 if lines_before else error.lineno
         raise UnreadableError(f"it is not valid JSON ({error.msg}, line {line})") from error
     except RecursionError as error:
-        raise UnreadableError(trees.TOO_DEEP) from error
+        raise UnreadableError(documents.TOO_DEEP) from error

@@ -4,7 +4,7 @@ from binoc_vcs.rules.parse import columnar, delimited, json, records, stats
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node
 from binoc_vcs.sdk.data import TABLE, Table, TablePart
 
-EMPTY = "empty file"
+NO_TABLE = Table(columns=(), read=list, format="empty file")
 
 
 class Parts:
@@ -34,6 +34,4 @@ class EmptyFile:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if node.item.size() != 0:
             return None
-        return Artifact(
-            TABLE, self.descriptor.name, Table(columns=(), read=list, format=EMPTY), data=False
-        )
+        return Artifact(TABLE, self.descriptor.name, NO_TABLE, data=False)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules import decoding, documents
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
@@ -88,12 +88,9 @@ def _obvious_path(root: Any) -> Path | None:
     paths = [path for path in paths if _at(root, path)] or paths
     if len(paths) != 1:
         return None
-    rows, rest = _at(root, paths[0]), trees.canonical(_without(root, paths[0]))
-    return (
-        paths[0]
-        if not rows or len(rows) >= 10 or 2 * len(trees.canonical(rows)) >= len(rest)
-        else None
-    )
+    rows, rest = _at(root, paths[0]), documents.canonical(_without(root, paths[0]))
+    dominant = not rows or len(rows) >= 10 or 2 * len(documents.canonical(rows)) >= len(rest)
+    return paths[0] if dominant else None
 
 
 def _declared_path(root: Any, declared: str) -> Path:
@@ -122,4 +119,4 @@ def _feature(feature: Record) -> Record:
         return feature
     own = {key: value for key, value in feature.items() if key not in ("type", "properties")}
     first = [("id", own.pop("id"))] if "id" in own else []
-    return trees.mapping([*first, *properties.items(), *own.items()])
+    return documents.mapping([*first, *properties.items(), *own.items()])

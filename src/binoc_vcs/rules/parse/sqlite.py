@@ -91,9 +91,8 @@ class Sqlite:
             for kind, name, sql in objects
             if name not in stored
         }
-        return Artifact(
-            COLLECTION, NAME, Database(others), parts=[DatabaseTable(n, node.item) for n in stored]
-        )
+        tables = [DatabaseTable(name, node.item) for name in stored]
+        return Artifact(COLLECTION, NAME, Database(others), parts=tables)
 
 
 @contextmanager

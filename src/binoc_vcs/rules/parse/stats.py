@@ -82,9 +82,8 @@ def _read(item: Item, **options: Any) -> Any:
         ) from error
     if function != "read_xport":
         options["user_missing"] = True  # one missing-value code can change to another
+    read = getattr(pyreadstat, function)
     try:
-        return getattr(pyreadstat, function)(
-            str(item.local_path()), output_format="dict", **options
-        )
+        return read(str(item.local_path()), output_format="dict", **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise UnreadableError(f"it is not a {format} file, or is cut short ({error})") from error

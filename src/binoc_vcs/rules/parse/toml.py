@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules import decoding, documents
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
 from binoc_vcs.sdk.data import DOCUMENT
 
@@ -15,11 +15,11 @@ class Toml:
 
         text, _ = decoding.read_text(node.item)
         try:
-            value = trees.check_depth(tomli.loads(text, parse_float=trees.Number))
+            value = documents.check_depth(tomli.loads(text, parse_float=documents.Number))
         except tomli.TOMLDecodeError as error:
             raise UnreadableError(f"it is not valid TOML: {error}") from error
         except RecursionError as error:
-            raise UnreadableError(trees.TOO_DEEP) from error
+            raise UnreadableError(documents.TOO_DEEP) from error
         return Artifact(DOCUMENT, self.descriptor.name, _with_numbers(value), data=False)
 
 
@@ -29,4 +29,4 @@ def _with_numbers(value: Any) -> Any:
         return {key: _with_numbers(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_with_numbers(inner) for inner in value]
-    return trees.Number(str(value)) if type(value) is int else value
+    return documents.Number(str(value)) if type(value) is int else value

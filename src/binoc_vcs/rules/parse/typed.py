@@ -7,10 +7,19 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from typing import Any
 
-from binoc_vcs.rules import trees
+from binoc_vcs.rules import documents
 from binoc_vcs.sdk.data.artifacts import Cell
 
 _MAX_HEX = 256
+_TYPE_NAMES = {
+    bool: "boolean",
+    str: "text",
+    dict: "object",
+    list: "list",
+    date: "date",
+    datetime: "date",
+    time: "time",
+}
 
 
 def cell(value: Any) -> Cell:
@@ -21,28 +30,17 @@ def cell(value: Any) -> Cell:
     if isinstance(value, datetime):
         return value.isoformat(" ")
     if isinstance(value, bytes):
-        return (
-            value.hex() if len(value) <= _MAX_HEX else f"sha256:{hashlib.sha256(value).hexdigest()}"
-        )
-    return trees.canonical(value) if isinstance(value, bool | dict | list) else str(value)
+        short = len(value) <= _MAX_HEX
+        return value.hex() if short else f"sha256:{hashlib.sha256(value).hexdigest()}"
+    return documents.canonical(value) if isinstance(value, bool | dict | list) else str(value)
 
 
-def type_name(kinds: Iterable[type]) -> str:
+def _type_name(kinds: Iterable[type]) -> str:
     """A column's type, where the format types only its cells."""
-    names = {
-        bool: "boolean",
-        str: "text",
-        dict: "object",
-        list: "list",
-        date: "date",
-        datetime: "date",
-        time: "time",
-    }
-    return " or ".join(
-        sorted({names.get(kind, "number") for kind in kinds if kind is not type(None)})
-    )
+    names = {_TYPE_NAMES.get(kind, "number") for kind in kinds if kind is not type(None)}
+    return " or ".join(sorted(names))
 
 
 def column_types(names: Sequence[str], kinds: Iterable[Iterable[type]]) -> dict[str, str]:
-    typed = zip(names, map(type_name, kinds), strict=False)
+    typed = zip(names, map(_type_name, kinds), strict=False)
     return {name: kind for name, kind in typed if kind}

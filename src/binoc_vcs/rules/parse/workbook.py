@@ -13,6 +13,7 @@ from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
 
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _MAX_CELLS = 100_000_000
 """Of a sheet's used rectangle, which one stray cell can make vast."""
 
@@ -23,23 +24,21 @@ class Sheet(TablePart):
             sheet = book.get_sheet_by_name(self.name)
             if sheet.width * sheet.height > _MAX_CELLS:
                 raise UnreadableError(f"the sheet spans over {_MAX_CELLS:,} cells")
-            grid: list[list[Any]] = [[]] * (
-                sheet.start[0] if sheet.start else 0
-            ) + sheet.to_python()
+            top, left = sheet.start or (0, 0)
+            grid: list[list[Any]] = [[]] * top + sheet.to_python()
         rows = [[typed.cell(value) or "" for value in row] for row in grid]
         for row, column, error in xlsx_errors.errors(self.file, self.name):
-            rows[row][column - (sheet.start[1] if sheet.start else 0)] = error
+            rows[row][column - left] = error
         rows = [row if any(row) else [] for row in rows]
         parse = table_settings(node, context).parse
-        layout = header.locate(rows[: header.SAMPLE + (parse.skip_rows or 0)], parse)
+        layout = header.locate(rows[: header.sample_size(parse)], parse)
         body = zip(*filter(None, grid[layout.start :]), strict=True)
+        kinds = ({type(value) for value in column if value != ""} for column in body)
         return Table(
             columns=layout.columns,
             read=lambda: [list(filter(None, rows[layout.start :]))],
             format="sheet",
-            types=typed.column_types(
-                layout.columns, ({type(v) for v in c if v != ""} for c in body)
-            ),
+            types=typed.column_types(layout.columns, kinds),
             form=layout.form,
             guesses=layout.guesses,
         )
@@ -73,10 +72,7 @@ def _opened(file: Item) -> Iterator[CalamineWorkbook]:
                 file.cache[Workbook] = CalamineWorkbook.from_filelike(stream)
         yield file.cache[Workbook]
     except CalamineError as error:
-        if (
-            isinstance(error, PasswordError)
-            or "EncryptedPackage".encode("utf-16-le") in file.read()
-        ):
+        if isinstance(error, PasswordError) or _ENCRYPTED in file.read():
             raise UnreadableError("the workbook is encrypted with a password") from error
         raise UnreadableError(f"it is not a workbook, or is cut short ({error})") from error
     except BaseException as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from binoc_vcs.rules import trees
+from binoc_vcs.rules import documents
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
 from binoc_vcs.sdk.data import DOCUMENT
 
@@ -29,15 +29,16 @@ class Xml:
                 root = ElementTree.parse(stream).getroot()
         except (ElementTree.ParseError, ValueError, LookupError) as error:
             raise UnreadableError(f"it is not self-contained, valid XML ({error})") from error
-        return Artifact(
-            DOCUMENT, self.descriptor.name, {_local(root.tag): _value(root, "", 1)}, data=False
-        )
+        value = {_local(root.tag): _value(root, "", 1)}
+        return Artifact(DOCUMENT, self.descriptor.name, value, data=False)
 
 
-def _value(element: ElementTree.Element, outer_namespace: str, depth: int) -> trees.Element:
-    if depth > trees.MAX_DEPTH:
-        raise UnreadableError(trees.TOO_DEEP)
-    value = trees.Element(trees.mapping([(f"@{_local(k)}", v) for k, v in sorted(element.items())]))
+def _value(element: ElementTree.Element, outer_namespace: str, depth: int) -> documents.Element:
+    if depth > documents.MAX_DEPTH:
+        raise UnreadableError(documents.TOO_DEEP)
+    value = documents.Element(
+        documents.mapping([(f"@{_local(k)}", v) for k, v in sorted(element.items())])
+    )
     namespace = element.tag.rpartition("}")[0][1:]
     if namespace != outer_namespace:
         value["@xmlns"] = namespace

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from binoc_vcs.rules import decoding, trees
+from binoc_vcs.rules import decoding, documents
 from binoc_vcs.rules.parse import records
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
 from binoc_vcs.sdk.data import DOCUMENT
@@ -27,23 +27,20 @@ class Yaml:
         try:
             depth = 0
             for event in yaml.parse(text, loader):  # libyaml composes by unbounded recursion
-                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
-                    event, yaml.CollectionEndEvent
-                )
-                if depth > trees.MAX_DEPTH:
-                    raise UnreadableError(trees.TOO_DEEP)
+                depth += isinstance(event, yaml.CollectionStartEvent)
+                depth -= isinstance(event, yaml.CollectionEndEvent)
+                if depth > documents.MAX_DEPTH:
+                    raise UnreadableError(documents.TOO_DEEP)
             builder = _Builder(len(text) + _MAX_EXTRA_VALUES)
-            documents = [builder.value(root, 0) for root in yaml.compose_all(text, loader)]
+            values = [builder.value(root, 0) for root in yaml.compose_all(text, loader)]
         except yaml.YAMLError as error:
-            mark, problem = (
-                getattr(error, "problem_mark", None),
-                getattr(error, "problem", "a bad character"),
-            )
+            mark = getattr(error, "problem_mark", None)
+            problem = getattr(error, "problem", "a bad character")
             line = f", line {mark.line + 1}" if mark else ""
             raise UnreadableError(f"it is not valid YAML ({problem}{line})") from error
-        if not documents:
+        if not values:
             return None
-        value = documents if len(documents) > 1 else documents[0]
+        value = values if len(values) > 1 else values[0]
         return Artifact(DOCUMENT, self.descriptor.name, value, data=False)
 
 
@@ -55,8 +52,8 @@ class _Builder:
         self.allowance -= 1
         if self.allowance < 0:
             raise UnreadableError(f"its aliases expand to over {_MAX_EXTRA_VALUES:,} values")
-        if depth > trees.MAX_DEPTH:
-            raise UnreadableError(trees.TOO_DEEP)
+        if depth > documents.MAX_DEPTH:
+            raise UnreadableError(documents.TOO_DEEP)
         plain = self._untagged(node, depth + 1)
         return plain if node.tag.startswith(_CORE) else {node.tag: plain}
 
@@ -74,9 +71,11 @@ class _Builder:
                 for source in reversed(sources):
                     merged |= source
             else:
-                name = key.value if key.id == "scalar" else trees.canonical(self.value(key, depth))
+                name = (
+                    key.value if key.id == "scalar" else documents.canonical(self.value(key, depth))
+                )
                 pairs.append((name, value))
-        return merged | trees.mapping(pairs)
+        return merged | documents.mapping(pairs)
 
 
 def _scalar(tag: str, text: str) -> Any:
@@ -86,4 +85,4 @@ def _scalar(tag: str, text: str) -> Any:
     if tag == "bool" and text.lower() in ("true", "false"):
         return text.lower() == "true"
     code = ":" in text or (text.isdigit() and len(text) > 1 and text[0] == "0")
-    return trees.Number(text) if tag in ("int", "float") and not code else text
+    return documents.Number(text) if tag in ("int", "float") and not code else text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
@@ -25,7 +26,9 @@ class ContainerWriter:
         noun = _noun(pair.node, context)
         item_type = {"folder": "directory"}.get(noun, noun)
         if not pair.link:
-            size = words.count(pair.members, "file") + " in scope" * pair.node.item.partial
+            size = words.count(pair.members, "file")
+            if pair.node.item.partial:
+                size += " in scope"
             return Explanation(item_type, (came_or_went(pair, noun, size),))
         return Explanation(item_type, _reshaped(pair, context))
 
@@ -40,10 +43,8 @@ class CollectionWriter:
         if not pair.link:
             size = words.count(pair.members, "sheet" if noun == "workbook" else "table")
             return Explanation(noun, (came_or_went(pair, noun, size),))
-        summary = (
-            "the file changed, "
-            f"but no cell value did ({_UNSEEN.get(noun, 'something else')} may have)"
-        )
+        suspect = _UNSEEN.get(noun, "something else")
+        summary = f"the file changed, but no cell value did ({suspect} may have)"
         unseen = Edit("form.only", summary, tags=words.tags("format-only"))
         return Explanation(noun, _reshaped(pair, context), otherwise=(unseen,))
 
@@ -54,28 +55,21 @@ class SqliteWriter:
     descriptor = Descriptor(name="binoc.write.sqlite", formats=(COLLECTION,))
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
-        found = [context.artifact(node, COLLECTION) for node in pair.nodes]
-        schemas = [
-            artifact.value.objects
-            for artifact in found
-            if artifact and artifact.producer == sqlite.NAME
-        ]
+        found = filter(None, (context.artifact(node, COLLECTION) for node in pair.nodes))
+        schemas = [artifact.value.objects for artifact in found if artifact.producer == sqlite.NAME]
         if len(schemas) < 2 or not (explanation := CollectionWriter().write(pair, context)):
             return None
-        old, new = schemas
-        edits = []
-        for name in sorted(old.keys() | new.keys()):
-            if old.get(name) != new.get(name):
-                change = (
-                    "added" if name not in old else "removed" if name not in new else "redefined"
-                )
-                kind, _, called = name.partition(" ")
-                summary, params = (
-                    f"{kind} {words.quote(called)} {change}",
-                    {"change": change, kind: called},
-                )
-                edits.append(Edit("sqlite.schema", summary, params, words.tags("schema-change")))
-        return replace(explanation, edits=(*explanation.edits, *edits))
+        return replace(explanation, edits=(*explanation.edits, *_schema_edits(*schemas)))
+
+
+def _schema_edits(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Edit]:
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) != new.get(name):
+            change = "added" if name not in old else "removed" if name not in new else "redefined"
+            kind, _, called = name.partition(" ")
+            summary = f"{kind} {words.quote(called)} {change}"
+            params = {"change": change, kind: called}
+            yield Edit("sqlite.schema", summary, params, words.tags("schema-change"))
 
 
 def _noun(node: Node, context: Context) -> str:
@@ -89,10 +83,5 @@ def _reshaped(pair: Pair, context: Context) -> tuple[Edit, ...]:
     if not (pair.link and pair.link.action == RESHAPED):
         return ()
     old = pair.link.left
-    return (
-        Edit(
-            "container.reshape",
-            f"converted from the {_noun(old, context)} {old.path}",
-            {"from": old.path},
-        ),
-    )
+    summary = f"converted from the {_noun(old, context)} {old.path}"
+    return (Edit("container.reshape", summary, {"from": old.path}),)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from binoc_vcs.rules import trees
+from binoc_vcs.rules import documents
 from binoc_vcs.rules.write import form, lists
 from binoc_vcs.sdk import (
     MAX_EXAMPLES,
@@ -33,37 +33,31 @@ class DocumentWriter:
     descriptor = Descriptor(name="binoc.write.document", formats=(DOCUMENT,))
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
-        documents = [found for node in pair.nodes if (found := context.artifact(node, DOCUMENT))]
-        if len(documents) < 2:
+        parsed = [found for node in pair.nodes if (found := context.artifact(node, DOCUMENT))]
+        if len(parsed) < 2:
             return None
-        kind = documents[1].producer.rpartition(".")[2]
+        kind = parsed[1].producer.rpartition(".")[2]
         changes = Changes()
-        changes.compare("$", documents[0].value, documents[1].value)
+        changes.compare("$", parsed[0].value, parsed[1].value)
         if not changes.counts:
             edits = form.only([], "values identical", "layout or comments changed")
             return Explanation(kind, tuple(edits), tags=words.tags("document-serialization-change"))
         tags = words.tags("content-changed", "document-value-change")
         edit = Edit("document.change", changes.summary(), dict(changes.counts), tags)
-        return Explanation(
-            kind,
-            (*_lost_records(pair, documents, context), edit),
-            blocks=(changes.block("Changed"),) * context.shows_values(pair),
-        )
+        blocks = (changes.block("Changed"),) if context.shows_values(pair) else ()
+        return Explanation(kind, (*_lost_records(pair, parsed, context), edit), blocks=blocks)
 
 
-def _lost_records(pair: Pair, documents: Sequence[Artifact], context: Context) -> list[Edit]:
+def _lost_records(pair: Pair, parsed: Sequence[Artifact], context: Context) -> list[Edit]:
     """A table that gave way to something far smaller, such as a server's error message."""
     old, new = (context.artifact(node, TABLE) for node in pair.nodes)
     if not old or not old.data or new:
         return []
-    before, after = (trees.canonical(document.value) for document in documents)
+    before, after = (documents.canonical(document.value) for document in parsed)
     if len(after) > min(len(before), _MESSAGE_CHARS) or "[{" in after:
         return []
-    return [
-        Edit(
-            "document.records_gone", "the list of records is gone", tags=words.tags("table-emptied")
-        )
-    ]
+    tags = words.tags("table-emptied")
+    return [Edit("document.records_gone", "the list of records is gone", tags=tags)]
 
 
 def same_document(pair: Pair, context: Context) -> bool:
@@ -85,33 +79,25 @@ class Changes:
         elif isinstance(old, list) and isinstance(new, list):
             self._compare_items(path, old, new, indexed=True)
         elif old != new:
-            self._note(
-                "added" if old is _ABSENT else "removed" if new is _ABSENT else "changed",
-                path,
-                old,
-                new,
-            )
+            kind = "added" if old is _ABSENT else "removed" if new is _ABSENT else "changed"
+            self._note(kind, path, old, new)
 
     def summary(self) -> str:
-        kinds = [
-            kind for kind in ("changed", "added", "removed", "reordered") if kind in self.counts
-        ]
+        nouns = {"changed": "value", "added": "value", "removed": "value", "reordered": "list"}
         return "; ".join(
-            f"{words.count(self.counts[k], 'list' if k == 'reordered' else 'value')} {k}"
-            for k in kinds
+            f"{words.count(self.counts[kind], noun)} {kind}"
+            for kind, noun in nouns.items()
+            if kind in self.counts
         )
 
     def block(self, label: str) -> Block:
         return Block("values", VALUES, label, self.counts.total(), tuple(self.examples))
 
     def _compare_fields(self, path: str, old: dict[str, Any], new: dict[str, Any]) -> None:
-        element = isinstance(old, trees.Element) and isinstance(new, trees.Element)
+        element = isinstance(old, documents.Element) and isinstance(new, documents.Element)
         for key in old | new:
-            step = (
-                f".{key}"
-                if str(key).replace("@", "").replace("-", "_").isidentifier()
-                else f"[{key!r}]"
-            )
+            plain = str(key).replace("@", "").replace("-", "_").isidentifier()
+            step = f".{key}" if plain else f"[{key!r}]"
             inner = path if element and key == "#text" else path + step
             a, b = old.get(key, _ABSENT), new.get(key, _ABSENT)
             if element and isinstance(a if b is _ABSENT else b, list):
@@ -134,10 +120,10 @@ class Changes:
         same, edited = lists.match(old, new)
         partner = same | edited
         for i, item in enumerate(old):
-            if i not in same:
-                self.compare(
-                    place(edited.get(i, i)), item, new[edited[i]] if i in edited else _ABSENT
-                )
+            if i in edited:
+                self.compare(place(edited[i]), item, new[edited[i]])
+            elif i not in same:
+                self.compare(place(i), item, _ABSENT)
         for j in sorted(set(range(len(new))).difference(partner.values())):
             self.compare(place(j), _ABSENT, new[j])
         order = [partner[i] for i in sorted(partner)]
@@ -148,14 +134,9 @@ class Changes:
     def _note(self, kind: str, path: str, old: Any, new: Any) -> None:
         self.counts[kind] += 1
         if len(self.examples) < MAX_EXAMPLES:
-            texts = ["" if value is _ABSENT else trees.describe(value) for value in (old, new)]
-            if texts[0] == texts[1]:
-                texts = [trees.canonical(value) for value in (old, new)]
-            before, after = words.focus(texts[0], texts[1], _MAX_CHARS)
+            before, after = (None if v is _ABSENT else documents.describe(v) for v in (old, new))
+            if before == after:
+                before, after = documents.canonical(old), documents.canonical(new)
             self.examples.append(
-                Example(
-                    {"at": path},
-                    None if old is _ABSENT else before,
-                    None if new is _ABSENT else after,
-                )
+                Example({"at": path}, *words.focus_given(before, after, _MAX_CHARS))
             )

@@ -33,14 +33,12 @@ class BytesWriter:
             old, new = (words.count(size, "byte") for size in sizes)
         extent = f"still {words.size(sizes[0])}" if old == new else f"{old} → {new}"
         params = {"left_size": sizes[0], "right_size": sizes[1]}
-        return Explanation(
-            "file", (Edit("binary.contents-differ", f"bytes changed ({extent})", params, _CHANGED),)
-        )
+        edit = Edit("binary.contents-differ", f"bytes changed ({extent})", params, _CHANGED)
+        return Explanation("file", (edit,))
 
     def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
-        node = {"content": pair.node, "content_left": pair.left, "content_right": pair.right}[
-            aspect
-        ]
+        nodes = {"content": pair.node, "content_left": pair.left, "content_right": pair.right}
+        node = nodes[aspect]
         return chunks(node.item) if node and node.item.kind not in ("folder", "part") else None
 
 
@@ -60,8 +58,8 @@ class LinkWriter:
             summary = f"{kind} now points to {targets[1]}, not {targets[0]}"
         else:
             old, new = (
-                f"a {item.kind}" + f" to {t}" * bool(t)
-                for item, t in zip(items, targets, strict=True)
+                f"a {item.kind} to {target}" if target else f"a {item.kind}"
+                for item, target in zip(items, targets, strict=True)
             )
             summary = f"was {old}, is now {new}"
         return Explanation(kind, (Edit("link.retarget", summary, tags=_CHANGED),))
@@ -80,10 +78,9 @@ class PlaceWriter:
             summary = "made executable" if link.right.item.executable else "no longer executable"
             edits.append(Edit("file.mode", summary, tags=words.tags("mode-change")))
         if PATH_CHANGE in link.tags:
-            params = {"from": link.left.path, "to": link.right.path}
-            edits.append(
-                Edit("file.path", f"path changed from {params['from']} to {params['to']}", params)
-            )
+            old, new = link.left.path, link.right.path
+            summary = f"path changed from {old} to {new}"
+            edits.append(Edit("file.path", summary, {"from": old, "to": new}))
         return Explanation("file", tuple(edits))
 
 
@@ -92,28 +89,16 @@ class PartitionWriter:
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
         link = pair.link
-        if not (
-            link
-            and link.evidence == partition.EVIDENCE
-            and (table := context.artifact(link.right, TABLE))
-        ):
+        if not link or link.evidence != partition.EVIDENCE:
+            return None
+        if not (table := context.artifact(link.right, TABLE)):
             return None
         rows = sum(map(len, table.value.read()))
-        size = words.count(rows, "row")
-        if link.merged:
-            parts = [node.path for node in (link.left, *link.merged)]
-            edit = Edit(
-                "tabular.merged_from",
-                f"merged from {words.series(parts)} ({size})",
-                {"from": parts, "rows": rows},
-            )
-        else:
-            edit = Edit(
-                "tabular.split_from",
-                f"split from {link.left.path} ({size})",
-                {"from": link.left.path, "rows": rows},
-            )
-        return Explanation("tabular", (edit,))
+        sources = [node.path for node in (link.left, *link.merged)]
+        verb = "merged" if link.merged else "split"
+        summary = f"{verb} from {words.series(sources)} ({words.count(rows, 'row')})"
+        params = {"from": sources if link.merged else link.left.path, "rows": rows}
+        return Explanation("tabular", (Edit(f"tabular.{verb}_from", summary, params),))
 
 
 def _size(item: Item) -> int:

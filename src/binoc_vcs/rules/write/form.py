@@ -20,11 +20,8 @@ def changes(old: Mapping[str, str], new: Mapping[str, str], *, data_changed: boo
         if before != after and _is_news(aspect, {before, after}, data_changed):
             tags = words.tags(f"{aspect}-change") if aspect in _TAGGED else frozenset()
             params = {} if aspect == "title-rows" else {"from": before, "to": after}
-            edits.append(
-                Edit(
-                    f"form.{aspect.replace('-', '_')}", _phrase(aspect, before, after), params, tags
-                )
-            )
+            verb = f"form.{aspect.replace('-', '_')}"
+            edits.append(Edit(verb, _phrase(aspect, before, after), params, tags))
     return edits
 
 

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
-from binoc_vcs.sdk import (
-    Item,
-)
+from binoc_vcs.sdk import Item
 
 if TYPE_CHECKING:
     from binoc_vcs.tables.cells import Indexes
@@ -46,21 +44,13 @@ class Text:
             while chunk := stream.read(_PIECE):
                 while chunk.endswith("\r") and (more := stream.read(1)):
                     chunk += more
-                crlf, cr, lf = (
-                    crlf + chunk.count("\r\n"),
-                    cr + chunk.count("\r"),
-                    lf + chunk.count("\n"),
-                )
-                *lines, carried = (carried + chunk.replace("\r\n", "\n").replace("\r", "\n")).split(
-                    "\n"
-                )
-                hashes.extend(
-                    map(
-                        hash,
-                        lines if len(lines[:1] and lines[0]) <= _PIECE else map(_folded, lines),
-                    )
-                )
-                carried, last = _folded(carried), chunk[-1]
+                crlf += chunk.count("\r\n")
+                cr += chunk.count("\r")
+                lf += chunk.count("\n")
+                lines = chunk.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+                lines[0] = _folded(carried + lines[0])  # only this one can be longer than a piece
+                carried, last = lines.pop(), chunk[-1]
+                hashes.extend(map(hash, lines))
         if carried:
             hashes.append(hash(carried))
         ending = {"final-newline": "present" if last in "\r\n" else "absent"}

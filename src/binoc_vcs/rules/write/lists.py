@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from binoc_vcs.rules import trees
+from binoc_vcs.rules import documents
 
 _IDENTITIES = ("id", "@id", "key", "@key", "name", "@name", "code", "@code", "path", "title")
 _NEARBY = 20
@@ -19,7 +19,7 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[dict[int, int], dict[
     from binoc_vcs.tables import joins, sequences
 
     a, b = (
-        np.array([hash(trees.canonical(item, by_value=True)) for item in side]).view(np.uint64)
+        np.array([hash(documents.canonical(item, by_value=True)) for item in side]).view(np.uint64)
         for side in (old, new)
     )
     partner = sequences.align(a, b)
@@ -31,7 +31,7 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[dict[int, int], dict[
     left, right = (side.tolist() for side in joins.unpaired(partner, len(b)))
     for name in _IDENTITIES:
         ids = [
-            [trees.canonical(i[name]) for i in side if isinstance(i, dict) and name in i]
+            [documents.canonical(i[name]) for i in side if isinstance(i, dict) and name in i]
             for side in (old, new)
         ]
         if all(len(set(found)) == len(side) for found, side in zip(ids, (old, new), strict=True)):
@@ -40,10 +40,8 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[dict[int, int], dict[
     free = set(left), set(right)
     edited: dict[int, int] = {}
     for i0, i1, j0, j1 in gaps:
-        gone, came = (
-            [i for i in range(i0, i1) if i in free[0]],
-            [j for j in range(j0, j1) if j in free[1]],
-        )
+        gone = [i for i in range(i0, i1) if i in free[0]]
+        came = [j for j in range(j0, j1) if j in free[1]]
         edited.update(_pair_alike(old, new, gone, came))
     return same, edited
 
@@ -69,6 +67,5 @@ def _pair_alike(
 def _share(record: dict[str, Any], other: Any) -> float:
     if not isinstance(other, dict):
         return 0
-    return sum(key in other and other[key] == value for key, value in record.items()) / max(
-        len(record), len(other)
-    )
+    equal = sum(key in other and other[key] == value for key, value in record.items())
+    return equal / max(len(record), len(other))

@@ -32,17 +32,12 @@ def value(cell: Cell) -> str:
 def edit(verb: str, **params: Any) -> Edit:
     """A parameter that is None is left out, as values are when they may not be shown."""
     params = {name: given for name, given in sorted(params.items()) if given is not None}
+    tags, phrase = _PATTERNS.get(verb) or _EDITS[verb]
+    said, headline = phrase(params), verb not in _FINDINGS
     if verb in _PATTERNS:
-        tag, phrase = _PATTERNS[verb]
-        subject = f"{count(params['cells'], 'cell')} in {_columns(params)}"
-        said = f"{subject} {phrase(params)}{_example(params)}"
-        return Edit(
-            verb, said, params, words.tags(*filter(None, [tag])), headline=verb in _ALARMING
-        )
-    tags, phrase = _EDITS[verb]
-    return Edit(
-        verb, phrase(params), params, words.tags(*tags.split()), headline=verb not in _FINDINGS
-    )
+        said = f"{count(params['cells'], 'cell')} in {_columns(params)} {said}{_example(params)}"
+        headline = verb in _ALARMING
+    return Edit(verb, said, params, words.tags(*tags.split()), headline=headline)
 
 
 def _columns(p: Params, limit: int = 4) -> str:
@@ -71,16 +66,14 @@ def _whitespace(p: Params) -> str:
     place, _, spaces = rest.partition(" ")
     if not verb:
         return "changed only in spacing"
-    return (
-        f"only {verb} a {place} {_SPACES[spaces]}"
-        if spaces in _SPACES
-        else f"only {verb} {place} whitespace"
-    )
+    if spaces in _SPACES:
+        return f"only {verb} a {place} {_SPACES[spaces]}"
+    return f"only {verb} {place} whitespace"
 
 
 def _rounded(p: Params) -> str:
     places = count(p["places"], "decimal place") if p["places"] else "whole numbers"
-    return f"{_be(p)} rounded to {'at most ' * p['varying']}{places}"
+    return f"{_be(p)} rounded to " + (f"at most {places}" if p["varying"] else places)
 
 
 def _dates(p: Params) -> str:
@@ -96,62 +89,72 @@ def _replaced(p: Params) -> str:
     return f"changed from {value(old)} to {value(new)}"
 
 
-def _affix(verb: str, place: str) -> Callable[[Params], str]:
-    return lambda p: (
-        f"{verb} the {place} {quote(p['affix'])}" if "affix" in p else f"{verb} one {place}"
-    )
+def _affix(verb: str, place: str, p: Params) -> str:
+    return f"{verb} the {place} {quote(p['affix'])}" if "affix" in p else f"{verb} one {place}"
 
 
-def _rows(what: str) -> Callable[[Params], str]:
-    def phrase(p: Params) -> str:
-        shared = [
-            f"{words.visible(name)} {value(cell)}" for name, cell in p.get("shared", {}).items()
-        ]
-        remark = (
-            ", all blank" if p.get("blank") else f", all with {series(shared)}" if shared else ""
-        )
-        place = f" at row {p['start'] + 1:,}" if "start" in p else ""
-        return f"{count(p['count'], 'row')} {what}{place}{remark}"
-
-    return phrase
+def _rows(what: str, p: Params) -> str:
+    said = f"{count(p['count'], 'row')} {what}"
+    if "start" in p:
+        said += f" at row {p['start'] + 1:,}"
+    if p.get("blank"):
+        return f"{said}, all blank"
+    shared = [f"{words.visible(name)} {value(cell)}" for name, cell in p.get("shared", {}).items()]
+    return f"{said}, all with {series(shared)}" if shared else said
 
 
 def _cells(p: Params) -> str:
-    said = f"{count(p['cells'], 'cell')} changed" + (
-        f" in {count(p['rows'], 'row')}" * (p["cells"] > 1)
-    )
+    said = f"{count(p['cells'], 'cell')} changed"
+    if p["cells"] > 1:
+        said += f" in {count(p['rows'], 'row')}"
     return f"{said}, in spelling only" if p["spelling_only"] else said
 
 
 def _column_count(p: Params) -> str:
-    said = f"{quote(p['column'])} changed in {p['cells']:,}{' other' * p['beside_pattern']}"
-    said += (
-        f" {'row' if p['cells'] == 1 else 'rows'}"
-        if p["beside_pattern"]
-        else f" of {count(p['rows'], 'row')}"
-    )
-    if "up" not in p:
-        return said
-    moves = [f"{p[way]:,} {way}" for way in ("up", "down") if p[way]]
-    if len(moves) == 1 and p["up"] + p["down"] == p["cells"]:
-        moves = ["all up" if p["up"] else "all down"]
+    if p["beside_pattern"]:
+        rows = count(p["cells"], "other row")
+    else:
+        rows = f"{p['cells']:,} of {count(p['rows'], 'row')}"
+    said = f"{quote(p['column'])} changed in {rows}"
+    return f"{said}: {_directions(p)}{_sizes(p)}" if "up" in p else said
+
+
+def _directions(p: Params) -> str:
+    ways = [way for way in ("up", "down") if p[way]]
+    if len(ways) == 1 and p[ways[0]] == p["cells"]:
+        return f"all {ways[0]}"
+    return ", ".join(f"{p[way]:,} {way}" for way in ways)
+
+
+def _sizes(p: Params) -> str:
+    def size(number: float) -> str:
+        text = f"{Decimal(str(number)).normalize():,f}" + ("%" if p["percent"] else "")
+        return f"about {text}" if number >= 1e6 else text
+
     if "typical" not in p:
-        return f"{said}: {', '.join(moves)}"
-    typical, largest = (
-        f"{'about ' * (p[k] >= 1e6)}{Decimal(str(p[k])).normalize():,f}{'%' * p['percent']}"
-        for k in ("typical", "largest")
-    )
+        return ""
     if p["smallest"] == p["largest"]:
-        return f"{said}: {', '.join(moves)}, each by {largest}"
-    return f"{said}: {', '.join(moves)}; typically by {typical}, at most by {largest}"
+        return f", each by {size(p['largest'])}"
+    return f"; typically by {size(p['typical'])}, at most by {size(p['largest'])}"
 
 
 def _emptied(p: Params) -> str:
-    return (
-        "table emptied: "
-        + ("its only row" if p["count"] == 1 else f"all {p['count']:,} rows")
-        + " removed"
-    )
+    rows = "its only row" if p["count"] == 1 else f"all {p['count']:,} rows"
+    return f"table emptied: {rows} removed"
+
+
+def _key_repeats(p: Params) -> str:
+    tell = "tells" if len(p["columns"]) == 1 else "tell"
+    return f"{_columns(p)} no longer {tell} all rows apart ({count(p['count'], 'repeated value')})"
+
+
+def _set_key(p: Params) -> str:
+    old, new = (series(map(quote, p[side])) or "none" for side in ("from", "to"))
+    return f"primary key changed from {old} to {new}"
+
+
+def _header_repeated(p: Params) -> str:
+    return "the header is repeated as " + ("a row" if p["rows"] == 1 else count(p["rows"], "row"))
 
 
 def _reordered(what: str, p: Params) -> str:
@@ -177,10 +180,10 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.cells_replaced": ("value-replaced", _replaced),
     "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
     "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
-    "tabular.cells_gained_prefix": ("", _affix("gained", "prefix")),
-    "tabular.cells_lost_prefix": ("", _affix("lost", "prefix")),
-    "tabular.cells_gained_suffix": ("", _affix("gained", "suffix")),
-    "tabular.cells_lost_suffix": ("", _affix("lost", "suffix")),
+    "tabular.cells_gained_prefix": ("", partial(_affix, "gained", "prefix")),
+    "tabular.cells_lost_prefix": ("", partial(_affix, "lost", "prefix")),
+    "tabular.cells_gained_suffix": ("", partial(_affix, "gained", "suffix")),
+    "tabular.cells_lost_suffix": ("", partial(_affix, "lost", "suffix")),
     "tabular.cells_leading_zeros": ("leading-zeros-lost", lambda p: "lost leading zeros"),
     "tabular.cells_damaged": ("text-damaged", lambda p: "gained garbled characters"),
 }
@@ -206,35 +209,20 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     ),
     "tabular.add_header": ("column-rename schema-change", lambda p: "header row added"),
     "tabular.remove_header": ("column-rename schema-change", lambda p: "header row removed"),
-    "tabular.key_repeats": (
-        "",
-        lambda p: (
-            f"{_columns(p)} no longer {'tells' if len(p['columns']) == 1 else 'tell'} "
-            f"all rows apart ({count(p['count'], 'repeated value')})"
-        ),
-    ),
+    "tabular.key_repeats": ("", _key_repeats),
     "tabular.keys_lost_zeros": (
         "leading-zeros-lost",
         lambda p: f"the key of {count(p['rows'], 'row')} lost leading zeros",
     ),
-    "tabular.set_key": (
-        "schema-change",
-        lambda p: (
-            "primary key changed from "
-            + " to ".join(series(map(quote, p[k])) or "none" for k in ("from", "to"))
-        ),
-    ),
+    "tabular.set_key": ("schema-change", _set_key),
     "tabular.move_column": (
         "column-reorder",
         lambda p: f"column {_columns(p)} is now column {p['place'] + 1}",
     ),
     "tabular.reorder_columns": ("column-reorder", partial(_reordered, "columns")),
-    "tabular.add_rows": ("row-addition", _rows("added")),
-    "tabular.remove_rows": ("row-removal", _rows("removed")),
-    "tabular.reorder_rows": (
-        "row-reorder",
-        partial(_reordered, "rows"),
-    ),
+    "tabular.add_rows": ("row-addition", partial(_rows, "added")),
+    "tabular.remove_rows": ("row-removal", partial(_rows, "removed")),
+    "tabular.reorder_rows": ("row-reorder", partial(_reordered, "rows")),
     "tabular.edit_cells": ("cell-change", _cells),
     "tabular.column_changed": ("", _column_count),
     "tabular.other_columns_changed": (
@@ -248,12 +236,7 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
         lambda p: "rows could not be matched with confidence",
     ),
     "tabular.table_emptied": ("table-emptied row-removal", _emptied),
-    "tabular.header_repeated": (
-        "header-repeated",
-        lambda p: (
-            "the header is repeated as " + ("a row" if p["rows"] == 1 else count(p["rows"], "row"))
-        ),
-    ),
+    "tabular.header_repeated": ("header-repeated", _header_repeated),
     "tabular.duplicate_rows": (
         "duplicate-rows",
         lambda p: _new_rows(p, "now duplicates another", "now duplicate others"),
@@ -264,6 +247,6 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     ),
     "tabular.text_damaged": (
         "text-damaged",
-        lambda p: _new_rows(p, "came", "came") + " with garbled characters",
+        lambda p: f"{count(p['rows'], 'row')} came with garbled characters",
     ),
 }

@@ -22,9 +22,8 @@ class TableWriter:
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
         old, new = _table(pair.left, context), _table(pair.right, context)
-        if pair.node.item.kind != "part" and not any(
-            table and table.columns for table in (old, new)
-        ):
+        has_columns = any(table and table.columns for table in (old, new))
+        if not has_columns and pair.node.item.kind != "part":
             return None
         from binoc_vcs.rules.write import table_story
 
@@ -35,9 +34,8 @@ class TableWriter:
             return None  # a file's content is its bytes
         from binoc_vcs.rules.write import table_extract
 
-        return table_extract.extract(
-            pair, _table(pair.left, context), _table(pair.right, context), aspect, context
-        )
+        old, new = _table(pair.left, context), _table(pair.right, context)
+        return table_extract.extract(pair, old, new, aspect, context)
 
 
 def _table(node: Node | None, context: Context) -> Table | None:

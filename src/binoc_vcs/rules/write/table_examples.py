@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from binoc_vcs.rules import trees
+from binoc_vcs.rules import documents
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
@@ -46,9 +46,8 @@ class Examples:
                 if text(cell) and n not in named
             ]
             fields = {column: words.clip(cell, _MAX_CHARS) for column, cell in cells[:_MAX_FIELDS]}
-            examples.append(
-                Example(locator, None if side else name, name if side else None, fields)
-            )
+            before, after = (None, name) if side else (name, None)
+            examples.append(Example(locator, before, after, fields))
         aspect, label = ("rows_added", "Added") if side else ("rows_removed", "Removed")
         return Block(aspect, ROWS, label, survey.count, tuple(examples), (aspect,))
 
@@ -66,24 +65,12 @@ class Examples:
         rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
         examples = []
         for (change, column, *_), number, row in zip(changes, numbers.tolist(), rows, strict=True):
-            locator, name = self._name(
-                row, number, [c for other, c, *_ in changes if other.row == change.row]
-            )
-            examples.append(
-                Example(
-                    locator | {"column": column},
-                    *self._versions(column, change.old, change.new),
-                    {"row": name},
-                )
-            )
-        return Block(
-            "cells_changed",
-            CELLS,
-            "Changed",
-            total,
-            tuple(examples),
-            ("cells_changed", "rows_modified"),
-        )
+            changed = [c for other, c, *_ in changes if other.row == change.row]
+            locator, name = self._name(row, number, changed)
+            before, after = self._versions(column, change.old, change.new)
+            examples.append(Example(locator | {"column": column}, before, after, {"row": name}))
+        aspects = "cells_changed", "rows_modified"
+        return Block("cells_changed", CELLS, "Changed", total, tuple(examples), aspects)
 
     def _name(
         self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
@@ -115,20 +102,20 @@ class Examples:
         typed = any(column in side.table.types for side in self.comparison.sides)
         try:
             nested = typed and cell and cell[0] in "[{"
-            return json.loads(cell or "", parse_float=trees.Number) if nested else None
+            return json.loads(cell or "", parse_float=documents.Number) if nested else None
         except (ValueError, RecursionError):
             return None
 
     def _readable(self, column: str, cell: Cell) -> str:
         nested = self._nested(column, cell)
-        return text(cell) if nested is None else trees.describe(nested)
+        return text(cell) if nested is None else documents.describe(nested)
 
     def _versions(self, column: str, old: Cell, new: Cell) -> tuple[str | None, str | None]:
         before, after = (NULL_SHOWN if c == NULL else self._readable(column, c) for c in (old, new))
         a, b = self._nested(column, old), self._nested(column, new)
         if a is not None and b is not None:
             own = [_own(a, b), _own(b, a)]
-            before, after = (f"… {trees.describe(part)} …" if part else "…" for part in own)
+            before, after = (f"… {documents.describe(part)} …" if part else "…" for part in own)
         if before == after:
             before, after = text(old), text(new)
         before, after = words.focus(before, after, _MAX_CHARS)
@@ -140,6 +127,6 @@ def _own(value: Any, other: Any) -> Any:
     if isinstance(value, dict) and isinstance(other, dict):
         return {k: v for k, v in value.items() if k not in other or other[k] != v}
     if isinstance(value, list) and isinstance(other, list):
-        theirs = set(map(trees.canonical, other))
-        return [item for item in value if trees.canonical(item) not in theirs]
+        theirs = set(map(documents.canonical, other))
+        return [item for item in value if documents.canonical(item) not in theirs]
     return value

@@ -19,7 +19,6 @@ def identity(
 ) -> tuple[frozenset[str], list[Diagnostic]]:
     """Judge a declared key under its policy, and disclose whatever was guessed."""
     matching = comparison.matching
-    key = words.series(map(words.quote, comparison.key))
     tags, diagnostics = frozenset[str](), list[Diagnostic]()
     if matching.census and matching.by == "declared-key":
         example = _repeated_key(comparison) if context.shows_values(pair) else ""
@@ -27,37 +26,17 @@ def identity(
             replace(matching.census, example=example),
             settings_in(context.dataset(), pair.node).row_identity.policy,
             member="row",
-            key=f"the key {key}",
+            key=f"the key {_quoted(comparison.key)}",
             where=pair.path,
             new_side_only=context.new_side_only,
         )
     if comparison.missing_key:
         tags |= words.tags("identity-diagnostic")
-        lacking = [
-            v
-            for v, side in zip(("old", "new"), comparison.sides, strict=True)
-            if set(comparison.missing_key) - set(side.names)
-        ]
-        which = "This table" if len(lacking) != 1 else f"The {lacking[0]} version"
-        missing = words.series(map(words.quote, comparison.missing_key))
-        message = f"{which} has no column {missing}, so the declared key was not used"
-        diagnostics.append(Diagnostic("warning", "binoc.key_column_missing", message))
+        diagnostics.append(_missing_key(comparison))
     if matching.by == "inferred-key":
         tags |= words.tags("row-identity-inferred")
-    # Identical rows cancel without a guess, so there is one only if both sides had rows left.
-    guessed = len(matching.edited) or (len(matching.added) and len(matching.removed))
-    similar = f"{words.count(matching.similar, 'row')} by similarity"
-    if guessed and matching.by == "inferred-key":
-        message = f"Rows were matched by {key} (an inferred key)" + f", and {similar}" * bool(
-            matching.similar
-        )
-        diagnostics.append(Diagnostic("suggestion", "binoc.tabular_auto_key", message))
-    elif matching.similar:
-        message = f"Matched {similar}, as no key tells the rows apart"
-        diagnostics.append(Diagnostic("suggestion", "binoc.rows_matched_by_similarity", message))
-    elif matching.uncertain:
-        message = "No key was found; if the table has one, declare it in row_identity.columns"
-        diagnostics.append(Diagnostic("suggestion", "binoc.no_key", message))
+    if guess := _guess(comparison):
+        diagnostics.append(Diagnostic("suggestion", *guess))
     return tags, diagnostics
 
 
@@ -80,7 +59,40 @@ def about(comparison: Comparison, shown: bool) -> tuple[list[Edit], list[Block]]
         return [], []
     summary = f"metadata: {changes.summary()}"
     edit = Edit("metadata.change", summary, dict(changes.counts), words.tags("metadata-change"))
-    return [edit], [changes.block("Metadata")] * shown
+    return [edit], [changes.block("Metadata")] if shown else []
+
+
+def _missing_key(comparison: Comparison) -> Diagnostic:
+    old, new = (set(comparison.missing_key) - set(side.names) for side in comparison.sides)
+    which = "This table" if bool(old) == bool(new) else f"The {'old' if old else 'new'} version"
+    missing = _quoted(comparison.missing_key)
+    message = f"{which} has no column {missing}, so the declared key was not used"
+    return Diagnostic("warning", "binoc.key_column_missing", message)
+
+
+def _guess(comparison: Comparison) -> tuple[str, str] | None:
+    """A code and a message that disclose how rows were matched, if that took a guess."""
+    matching = comparison.matching
+    # Identical rows cancel without a guess, so there is one only if both sides had rows left.
+    guessed = len(matching.edited) or (len(matching.added) and len(matching.removed))
+    similar = f"{words.count(matching.similar, 'row')} by similarity"
+    if guessed and matching.by == "inferred-key":
+        message = f"Rows were matched by {_quoted(comparison.key)} (an inferred key)"
+        return (
+            "binoc.tabular_auto_key",
+            f"{message}, and {similar}" if matching.similar else message,
+        )
+    if matching.similar:
+        message = f"Matched {similar}, as no key tells the rows apart"
+        return "binoc.rows_matched_by_similarity", message
+    if matching.uncertain:
+        message = "No key was found; if the table has one, declare it in row_identity.columns"
+        return "binoc.no_key", message
+    return None
+
+
+def _quoted(columns: list[str]) -> str:
+    return words.series(map(words.quote, columns))
 
 
 def _repeated_key(comparison: Comparison) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from binoc_vcs.rules.parse.parts import EMPTY
+from binoc_vcs.rules.parse.parts import NO_TABLE
 from binoc_vcs.rules.write import form, table_notes
 from binoc_vcs.rules.write.document import same_document
 from binoc_vcs.rules.write.phrases import edit
@@ -31,11 +31,10 @@ _FEW_CELLS = 5
 def compared(pair: Pair, old: Table | None, new: Table | None, context: Context) -> Comparison:
     """A table that came or went is compared with one that has no rows."""
     settings = settings_in(context.dataset(), pair.node)
-    nothing = Table(columns=(), read=list, format=EMPTY)
     if not (old and new):
         declared = settings.row_identity if new else RowIdentity()
         settings = TableSettings(row_identity=replace(declared, fallback="content"))
-    return compare(old or nothing, new or nothing, settings)
+    return compare(old or NO_TABLE, new or NO_TABLE, settings)
 
 
 def explain(
@@ -99,12 +98,10 @@ def _unchanged(pair: Pair, comparison: Comparison) -> list[Edit]:
 def _form_edits(old: Table, new: Table, *, data_changed: bool) -> list[Edit]:
     if old.format == new.format:
         return form.changes(old.form, new.form, data_changed=data_changed)
-    if EMPTY in (old.format, new.format):
+    if NO_TABLE.format in (old.format, new.format):
         return []
-    summary, params = (
-        f"converted from {old.format} to {new.format}",
-        {"from": old.format, "to": new.format},
-    )
+    summary = f"converted from {old.format} to {new.format}"
+    params = {"from": old.format, "to": new.format}
     return [Edit("form.format", summary, params, words.tags("serialization-change"))]
 
 
@@ -134,20 +131,13 @@ def _column_edits(comparison: Comparison) -> Iterator[Edit]:
 
 
 def _order_edits(comparison: Comparison, *, alone: bool) -> Iterator[Edit]:
-    rows_moved = comparison.matching.reordered
+    rows_moved, order = comparison.matching.reordered, comparison.names
     if _columns_reordered(comparison):
-        places = list(comparison.links.items())
-        for (i, j), usual, name in zip(
-            places, sorted(comparison.links), comparison.names, strict=True
-        ):
+        links, only = comparison.links, alone and not rows_moved
+        for name, i, usual in zip(order, links, sorted(links), strict=True):
             if i != usual:
-                order = comparison.names
                 yield edit(
-                    "tabular.move_column",
-                    columns=[name],
-                    place=j,
-                    order=order,
-                    alone=alone and not rows_moved,
+                    "tabular.move_column", columns=[name], place=links[i], order=order, alone=only
                 )
     if rows_moved:
         yield edit("tabular.reorder_rows", row_count=comparison.sides[1].count, alone=alone)
@@ -173,10 +163,8 @@ def _row_edits(
 
     if comparison.matching.uncertain:
         yield edit("tabular.row_correspondence_uncertain")
-    if comparison.matching.lost_uniqueness:
-        yield edit(
-            "tabular.key_repeats", columns=comparison.key, count=comparison.matching.lost_uniqueness
-        )
+    if repeated := comparison.matching.lost_uniqueness:
+        yield edit("tabular.key_repeats", columns=comparison.key, count=repeated)
     rows = comparison.matching.added
     breaks = np.flatnonzero(np.diff(rows) > 1) + 1
     if 0 < len(breaks) < _MAX_RUNS:
@@ -219,9 +207,8 @@ def _cell_edits(
             **numbers,
         )
     if others := largest[lines:]:
-        yield edit(
-            "tabular.other_columns_changed", count=len(others), cells=sum(r.count for r in others)
-        )
+        cells = sum(rest.count for rest in others)
+        yield edit("tabular.other_columns_changed", count=len(others), cells=cells)
 
 
 def _pattern_edit(pattern: Pattern, shown: bool) -> Edit:

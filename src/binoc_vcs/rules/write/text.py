@@ -50,16 +50,14 @@ class TextWriter:
         changed = any(counts.values())
         edits = form.changes(old_form, new_form, data_changed=changed)
         if not changed:
-            return Explanation(
-                "text", tuple(form.only(edits, "text identical")), diagnostics=guesses
-            )
+            edits = form.only(edits, "text identical")
+            return Explanation("text", tuple(edits), diagnostics=guesses)
         summary = "; ".join(f"{words.count(n, 'line')} {what}" for what, n in counts.items() if n)
         tags = words.tags("content-changed", *(f"lines-{what}" for what, n in counts.items() if n))
         if texts[0].ink() == texts[1].ink():
             summary, tags = f"{summary} (spacing only)", tags | words.tags("whitespace-only-change")
-        edit = Edit(
-            "text.change_lines", summary, {f"lines_{what}": n for what, n in counts.items()}, tags
-        )
+        params = {f"lines_{what}": n for what, n in counts.items()}
+        edit = Edit("text.change_lines", summary, params, tags)
         blocks = (_examples(texts, partner, len(new)),) if context.shows_values(pair) else ()
         return Explanation("text", (edit, *edits), blocks=blocks, diagnostics=guesses)
 
@@ -81,16 +79,11 @@ def _examples(texts: list[Text], partner: Indexes, count: int) -> Block:
     total, places = 0, list[tuple[int | None, int | None]]()
     for i, i_end, j, j_end in gaps(partner, count):
         total += max(i_end - i, j_end - j)
-        if len(places) < MAX_EXAMPLES:
-            places += islice(
-                zip_longest(range(i, i_end), range(j, j_end)), MAX_EXAMPLES - len(places)
-            )
+        if room := MAX_EXAMPLES - len(places):
+            places += islice(zip_longest(range(i, i_end), range(j, j_end)), room)
     old, new = (pick(text, {p[side] for p in places}) for side, text in enumerate(texts))
     examples = []
     for a, b in places:
-        before, after = words.focus(old.get(a, ""), new.get(b, ""), _MAX_CHARS)
         at = f"old line {(a or 0) + 1:,}" if b is None else f"line {b + 1:,}"
-        examples.append(
-            Example({"at": at}, None if a is None else before, None if b is None else after)
-        )
+        examples.append(Example({"at": at}, *words.focus_given(old.get(a), new.get(b), _MAX_CHARS)))
     return Block("lines", VALUES, "Changed", total, tuple(examples), ("diff",))

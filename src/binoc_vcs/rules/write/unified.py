@@ -5,26 +5,22 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from binoc_vcs.rules.write.lines import Gap, Text, align, gaps
-from binoc_vcs.sdk import (
-    Pair,
-)
-
-if TYPE_CHECKING:
-    pass
+from binoc_vcs.sdk import Pair
 
 _CONTEXT = 3
+
+
+def _lines(text: Text | None) -> Iterator[str]:
+    return (line.rstrip("\r\n") + "\n" for line in (text.lines() if text else ()))
 
 
 def unified(pair: Pair, texts: list[Text]) -> Iterator[str]:
     """A unified diff. Line ends are no difference here, as they are none in the counts."""
     sides = [texts[0] if pair.left else None, texts[-1] if pair.right else None]
     old, new = (side.scan()[0] if side else array("q") for side in sides)
-    a, b = (
-        (line.rstrip("\r\n") + "\n" for line in (side.lines() if side else ())) for side in sides
-    )
+    a, b = map(_lines, sides)
     yield f"--- {'a/' + pair.left.path if pair.left else '/dev/null'}\n"
     yield f"+++ {'b/' + pair.right.path if pair.right else '/dev/null'}\n"
     hunks: list[list[Gap]] = []

@@ -35,7 +35,7 @@ class PathSelector:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Correspondence(IdentityPolicy):
+class Declaration(IdentityPolicy):
     name: str
     left: PathSelector
     right: PathSelector
@@ -46,7 +46,7 @@ class Correspondence(IdentityPolicy):
 
 @dataclass(frozen=True)
 class Files:
-    correspondences: tuple[Correspondence, ...] = ()
+    correspondences: tuple[Declaration, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,12 @@ from binoc_vcs.sources.stored import Stored
 
 
 @dataclass(frozen=True)
-class Project:
+class DvcProject:
     root: Path
     caches: tuple[str, ...]
 
     @classmethod
-    def at(cls, repository: Repository, folder: str) -> Project:
+    def at(cls, repository: Repository, folder: str) -> DvcProject:
         """A linked worktree has a cache of its own, and may borrow from the main one."""
         trees = (repository.work_tree or repository.git_dir, repository.common_dir.parent)
         roots = [tree / native(folder) for tree in dict.fromkeys(trees)]
@@ -36,7 +36,7 @@ class Project:
 class Origin:
     """The output that an object belongs to, and where it was found."""
 
-    project: Project
+    project: DvcProject
     output: Output
     commit: str | None
 
@@ -56,10 +56,11 @@ class Cached(Stored):
         self.md5 = md5
 
     def places(self) -> Sequence[str]:
-        layout, md5 = "files/md5/" * (self.origin.output.scheme == "md5"), self.md5
-        return (
-            [f"{c}/{layout}{md5[:2]}/{md5[2:]}" for c in self.origin.project.caches] if md5 else []
-        )
+        if not self.md5:
+            return ()
+        layout = "files/md5/" if self.origin.output.scheme == "md5" else ""
+        name = f"{layout}{self.md5[:2]}/{self.md5[2:]}"
+        return [f"{cache}/{name}" for cache in self.origin.project.caches]
 
     def matches(self, path: Path) -> bool:
         scheme = "md5" if self.kind == "folder" else self.origin.output.scheme

@@ -10,7 +10,7 @@ from binoc_vcs.changeset.paths import ancestors
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError
 from binoc_vcs.sources.dvc import pointers, workspace
-from binoc_vcs.sources.dvc.cache import Origin, Project, cached
+from binoc_vcs.sources.dvc.cache import DvcProject, Origin, cached
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Snapshot, changes, files
 from binoc_vcs.sources.stored import Unknown
@@ -31,7 +31,7 @@ def resolve(
     for snapshot in (left, right):
         if snapshot.live and repository.text("ls-files", "--", "*.dvc", f"*{pointers.LOCK}"):
             paths += [path for path, _ in files(snapshot)]
-    project = cache(partial(Project.at, repository))
+    project = cache(partial(DvcProject.at, repository))
     overlays: tuple[Overlay, Overlay] = ({}, {})
     for path in sorted(set(filter(pointers.is_pointer, paths))):
         found: list[Overlay | str] = []
@@ -59,7 +59,7 @@ def resolve_all(repository: Repository, snapshot: Snapshot) -> Snapshot:
 
 
 def _data(
-    repository: Repository, snapshot: Snapshot, path: str, project: Project, pathspec: Pathspec
+    repository: Repository, snapshot: Snapshot, path: str, project: DvcProject, pathspec: Pathspec
 ) -> Overlay:
     pointer = snapshot.find(path)
     if pointer is None or pointer.kind != "file":

@@ -48,12 +48,11 @@ def live(root: Path, recorded: Cached) -> Item | None:
         known = recorded.files() if isinstance(recorded, CachedFolder) else {}
     except UnavailableError:
         known = {}
-    files = {
-        name_of(f.relative_to(path).as_posix()): _file(f, recorded) for f in _walk(path, project)
-    }
-    files |= {
-        n: f for n, f in known.items() if n not in files and isinstance(f, Cached) and not f.present
-    }
+    found = _walk(path, project)
+    files = {name_of(f.relative_to(path).as_posix()): _file(f, recorded) for f in found}
+    for name, file in known.items():
+        if name not in files and isinstance(file, Cached) and not file.present:
+            files[name] = file
     folder = Folder(recorded.name, nest(files))
     folder.external = True
     folder.id = f"{output.scheme}:{_manifest_hash(files)}.dir"

@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.items import listing, same_content
 from binoc_vcs.sources.dvc import cache, pointers, resolve
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot, changes
+from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot, files
 from binoc_vcs.workflows import diff
 from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.dvc.entries import (
@@ -38,39 +38,32 @@ def compare(
     changeset = comparison.changeset(spread, identify=False)
     old, new = resolve.resolve(repository, comparison.left, comparison.right, pathspec)
     for path in wanted:
-        if not any(_exists(side, path) for side in (old, new)) and not _is_output(
-            project, comparison, path
-        ):
+        if not (_exists(old, path) or _exists(new, path) or _is_output(project, comparison, path)):
             raise BinocError(
                 f"The target {path} is not DVC data in either revision. Check the path."
             )
     found = [d for d in _differences(old.root, new.root, "") if pathspec.selects(d[0].rstrip("/"))]
     entries = _entries(found, home)
     if new.live:
-        absent = (
-            c
-            for c in changes(None, new.root)
-            if isinstance(c.right, cache.Cached) and pathspec.selects(c.path)
-        )
         entries[MISSING] = [
-            {"path": relative(c.path, home), "hash": hash_of(c.right)} for c in absent
+            {"path": relative(path, home), "hash": hash_of(item)}
+            for path, item in files(new)
+            if isinstance(item, cache.Cached) and pathspec.selects(path)
         ]
     return explained(entries, changeset, comparison, home) if any(entries.values()) else {}
 
 
 def _target_paths(project: Project, comparison: Comparison, target: str) -> list[str]:
-    [pattern] = Pathspec.parse(
-        [f":(literal){target}"], project.repository.prefix, project.repository.work_tree
-    ).wanted
-    if not pointers.is_pointer(pattern.text):
-        return [pattern.text]
-    holders = (side for side in (comparison.left, comparison.right) if side.find(pattern.text))
+    repository = project.repository
+    pathspec = Pathspec.parse([f":(literal){target}"], repository.prefix, repository.work_tree)
+    path = pathspec.wanted[0].text
+    if not pointers.is_pointer(path):
+        return [path]
+    holders = (side for side in (comparison.left, comparison.right) if side.find(path))
     try:
-        return [
-            out.path for side in holders for out in pointers.outputs(pattern.text, side.read)
-        ] or [pattern.text]
+        return [out.path for side in holders for out in pointers.outputs(path, side.read)] or [path]
     except UNLISTABLE:
-        return [pattern.text.removesuffix(".dvc")]
+        return [path.removesuffix(".dvc")]
 
 
 def _exists(snapshot: Snapshot, path: str) -> bool:
@@ -121,9 +114,8 @@ def _entries(found: Sequence[tuple[str, Item | None, Item | None]], home: str) -
         if old and new:
             entries["modified"].append({"path": name, "hash": hashes})
         elif new and hashes["new"] and gone.get(hashes["new"]):
-            entries["renamed"].append(
-                {"path": {"old": gone[hashes["new"]].pop(0), "new": name}, "hash": hashes["new"]}
-            )
+            names = {"old": gone[hashes["new"]].pop(0), "new": name}
+            entries["renamed"].append({"path": names, "hash": hashes["new"]})
         elif new:
             entries["added"].append({"path": name, "hash": hashes["new"]})
     entries["deleted"] = [

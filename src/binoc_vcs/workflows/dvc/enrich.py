@@ -28,7 +28,7 @@ from binoc_vcs.workflows.project import Project
 
 def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
     home = project_folder(project)
-    store = cache.Project.at(project.repository, home)
+    store = cache.DvcProject.at(project.repository, home)
     sides: tuple[dict[str, Item | None], dict[str, Item | None]] = ({}, {})
     try:
         entries: Entries = json.loads(text)
@@ -52,7 +52,7 @@ def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
     return explained(entries, comparison.changeset(spread, identify=False), comparison, home)
 
 
-def _by_hash(project: Project, store: cache.Project, path: str, md5: str | None) -> Item:
+def _by_hash(project: Project, store: cache.DvcProject, path: str, md5: str | None) -> Item:
     """DVC's JSON does not say which algorithm gave a hash, so both cache layouts are tried."""
     schemes = ("md5", "md5-dos2unix")
     outputs = (

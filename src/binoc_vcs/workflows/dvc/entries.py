@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from binoc_vcs.changeset import paths, wire
-from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.changeset.model import UNAVAILABLE, Changeset, DiffNode
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import native
-from binoc_vcs.sdk import Item
+from binoc_vcs.sdk import Item, count
 from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.project import Project
 
@@ -23,59 +23,50 @@ MISSING = "not in cache"
 def explained(entries: Entries, changeset: Changeset, comparison: Comparison, home: str) -> Entries:
     nodes = {node.path: node for node in changeset.root.walk()}
     moved = {s.path: node for node in nodes.values() for s in node.sources if node.action == "move"}
+
+    def about(name: str) -> Mapping[str, Any]:
+        path = absolute(name, home)
+        logical = paths.of(path)
+        if node := nodes.get(logical) or moved.get(logical) or carrier(logical):
+            return _about(node, _summary(node, own=node.path == logical), node.tags)
+        covered = comparison.scope.covers(path, folder=name.endswith(("/", os.sep)))
+        return _about(None, "No data changes" if covered else "Outside the dataset's scope")
+
+    def carrier(path: str) -> DiffNode | None:
+        """The folder that moved with this path in it."""
+        above = (moved.get(folder) or nodes.get(folder) for folder in paths.ancestors(path))
+        nearest = next((node for node in above if node and node.summary), None)
+        return nearest if nearest and nearest.action == "move" else None
+
     for state, members in entries.items():
         for entry in members:
-            path = absolute(version_of(entry["path"], "new"), home)
-            logical = paths.of(path)
-            node = nodes.get(logical) or moved.get(logical)
-            carrier = next(
-                (
-                    n
-                    for f in paths.ancestors(logical)
-                    if (n := moved.get(f) or nodes.get(f)) and n.summary
-                ),
-                None,
-            )
-            if node is None and carrier and carrier.action == "move":
-                node = carrier
             if state == MISSING:
                 entry["binoc"] = _about(
-                    None, "Content unavailable; `dvc pull` gets it", ["binoc.content-unavailable"]
-                )
-            elif node:
-                entry["binoc"] = _about(
-                    node, _summary(node, own=node.path == logical), sorted(node.tags)
+                    None, "Content unavailable; `dvc pull` gets it", [UNAVAILABLE]
                 )
             else:
-                covered = comparison.scope.covers(
-                    path, folder=version_of(entry["path"], "new").endswith(("/", os.sep))
-                )
-                entry["binoc"] = _about(
-                    None, "No data changes" if covered else "Outside the dataset's scope", []
-                )
+                entry["binoc"] = about(version_of(entry["path"], "new"))
     return entries
 
 
-def _about(node: DiffNode | None, summary: str, tags: list[str]) -> Mapping[str, Any]:
-    return {"summary": summary, "tags": tags, "node": node and wire.dump_node(node)}
+def _about(node: DiffNode | None, summary: str, tags: Iterable[str] = ()) -> Mapping[str, Any]:
+    return {"summary": summary, "tags": sorted(tags), "node": node and wire.dump_node(node)}
 
 
 def _summary(node: DiffNode, *, own: bool) -> str:
+    folder = node.item_type == "directory"
     if node.action == "move" and not own:
-        return (
-            f"Moved to {node.path}"
-            if node.item_type != "directory"
-            else f"Moved with the folder {node.path}"
-        )
+        return f"Moved with the folder {node.path}" if folder else f"Moved to {node.path}"
     if "binoc.move.modified" in node.tags:
         return f"Moved from {node.sources[0].path}; {node.summary}"
+    if node.summary:
+        return node.summary
     inner = [n for n in node.walk() if n.summary]
-    if node.summary or node.item_type != "directory":
-        return node.summary or "; ".join(
-            f"{paths.name(n.path)}: {n.summary}" for n in inner[:3]
-        ) + "; …" * (len(inner) > 3)
+    if not folder:
+        members = [f"{paths.name(n.path)}: {n.summary}" for n in inner]
+        return "; ".join(members if len(members) <= 3 else [*members[:3], "…"])
     files = {paths.outermost(n.path) for n in inner if n.item_type != "directory" or not n.children}
-    return f"{len(files):,} {'entry' if len(files) == 1 else 'entries'} changed"
+    return f"{count(len(files), 'entry', 'entries')} changed"
 
 
 def project_folder(project: Project) -> str:

@@ -52,13 +52,8 @@ def canonical(value: Any, *, by_value: bool = False) -> str:
     if isinstance(value, dict):
         entries = [(str(key), value[key]) for key in sorted(value, key=str)]
         order = value.order if by_value and isinstance(value, Element) else []
-        return (
-            "{"
-            + ", ".join(
-                [*(f"{_string(k)}: {canonical(v, by_value=by_value)}" for k, v in entries), *order]
-            )
-            + "}"
-        )
+        fields = (f"{_string(k)}: {canonical(v, by_value=by_value)}" for k, v in entries)
+        return "{" + ", ".join([*fields, *order]) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(canonical(inner, by_value=by_value) for inner in value) + "]"
     if isinstance(value, Number):

@@ -25,6 +25,7 @@ from binoc_vcs.workflows.project import Project
 _SAVE_EVERY = 2.0
 """Seconds between writes, which is the most that an interrupted run loses."""
 _OPENNESS = ("never", "auto", "always")
+_UNCHECKED = "From a stored note, which could not be checked against the data under today's config."
 _SHALLOW = (
     "This shallow clone lacks the history before this point. `git fetch --unshallow` gets it."
 )
@@ -59,9 +60,8 @@ def parent_of(project: Project, commit: Commit) -> Snapshot:
     if not commit.parents:
         return nothing(project)
     oid = commit.parents[0]
-    return git.tree(
-        project.objects, project.objects.read(oid).split(maxsplit=2)[1].decode(), oid[:10], oid
-    )
+    tree = project.objects.read(oid).split(maxsplit=2)[1].decode()
+    return git.tree(project.objects, tree, oid[:10], oid)
 
 
 def nothing(project: Project) -> Snapshot:
@@ -97,7 +97,7 @@ def lacks_data(changeset: Changeset) -> bool:
 
 
 @dataclass
-class Records:
+class History:
     project: Project
     spread: Map = map
 
@@ -167,31 +167,21 @@ class Records:
             return None
         wanted = comparison(self.project, step.left, step.right)
         for changeset in stored:
-            if changeset.metadata.get(
-                PREFIX + "fingerprint"
-            ) == wanted.fingerprint and not lacks_data(changeset):
+            fingerprint = changeset.metadata.get(PREFIX + "fingerprint")
+            if fingerprint == wanted.fingerprint and not lacks_data(changeset):
                 return wanted.named(changeset)
         return None
 
     def _section(self, step: Step, result: Changeset | str | None) -> Section:
         if isinstance(result, Changeset) and not lacks_data(result):
-            return Section(result, step.title, step.date)
-        if older := self._older(step):
-            notice = (
-                "From a stored note, which could not be checked "
-                "against the data under today's config."
-            )
-            return Section(older, step.title, step.date, notice)
-        if isinstance(result, Changeset):
-            return Section(
-                result, step.title, step.date, "Incomplete: some data was not available."
-            )
-        return Section(
-            Changeset("unknown", step.right.name, NO_CHANGE),
-            step.title,
-            step.date,
-            result or _SHALLOW,
-        )
+            changeset, notice = result, ""
+        elif older := self._older(step):
+            changeset, notice = older, _UNCHECKED
+        elif isinstance(result, Changeset):
+            changeset, notice = result, "Incomplete: some data was not available."
+        else:
+            changeset, notice = Changeset("unknown", step.right.name, NO_CHANGE), result or _SHALLOW
+        return Section(changeset, step.title, step.date, notice)
 
     def _older(self, step: Step) -> Changeset | None:
         """A note on the same stretch under other settings, unless it shows too many values."""
@@ -199,16 +189,16 @@ class Records:
         allowed = _OPENNESS[: _OPENNESS.index(config.history.values) + 1]
         field = "from" if step.left else "from-commit"
         start = f"git:{step.left.tree}" if step.left else step.hidden_parent
-        return next(
-            (
-                changeset
-                for changeset in self._stored(step)
-                if start and changeset.metadata.get(PREFIX + field) == start
-                if changeset.metadata.get(PREFIX + "values") in allowed
+        for changeset in self._stored(step):
+            facts = changeset.metadata
+            same_stretch = start and facts.get(PREFIX + field) == start
+            if (
+                same_stretch
+                and facts.get(PREFIX + "values") in allowed
                 and not lacks_data(changeset)
-            ),
-            None,
-        )
+            ):
+                return changeset
+        return None
 
 
 def _compute(task: tuple[Project, Snapshot, Snapshot], spread: Map = map) -> Changeset | str:

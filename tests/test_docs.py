@@ -78,6 +78,7 @@ def test_every_config_key_is_documented_and_the_examples_load():
 
 
 def test_every_tag_is_documented():
+    from binoc_vcs.changeset import tags
     from binoc_vcs.rules.write import phrases
 
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("src/**/*.py"))
@@ -88,8 +89,8 @@ def test_every_tag_is_documented():
     }
     tabled = {
         tag
-        for tags, _ in (*phrases._PATTERNS.values(), *phrases._EDITS.values())
-        for tag in tags.split()
+        for names, _ in (*phrases._PATTERNS.values(), *phrases._EDITS.values())
+        for tag in names.split()
     }
     produced = {
         tag.removeprefix("binoc.")
@@ -98,7 +99,9 @@ def test_every_tag_is_documented():
         for tag in node.tags
     }
     assert len(named | tabled | produced) > 45
-    assert not undocumented(named | tabled | produced, "changeset.md")
+    standard = {tag.removeprefix("binoc.") for tag in tags.STANDARD}
+    assert standard >= named | tabled | produced
+    assert not undocumented(standard, "changeset.md")
 
 
 def test_the_public_names_are_documented():

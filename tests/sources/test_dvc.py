@@ -307,3 +307,34 @@ def test_a_pointer_counts_before_git_tracks_it(project):
     project.write({"new.csv": "a,b\n1,x\n"})
     project.run("dvc", "add", "new.csv")
     assert summaries(project.diff()) == {"new.csv": "New table (2 columns, 1 row)"}
+
+
+def test_naming_a_pointer_means_its_data(project):
+    assert list(summaries(project.diff("v1", "v2", paths=["no.dvc"]))) == ["no"]
+    assert "1 row added" in project.binoc("changelog", "--", "d.dvc")
+
+
+def test_a_deletion_is_disclosed_as_a_guess_and_a_stale_link_is_none(project):
+    project.write({"no": None, "d/same.txt": None})
+    [warning] = project.diff().diagnostics
+    assert "taken as deleted: d/same.txt and no." in warning.message
+    assert "dvc checkout" in project.error("release", "v3")
+    for name in ("no", "d/same.txt"):
+        (project.path / name).symlink_to(project.path / "former-cache")
+    assert not project.diff().changed
+
+
+def test_half_of_a_move_from_git_is_not_called_new_or_removed(project):
+    project.binoc("install", "--driver", "--difftool")
+    project.commit({"g/t.csv": TREES + "9,x,1\n"}, "v3")
+    project.git("rm", "-rq", "--cached", "g")
+    add(project, {}, "g", tag="v4")
+    listed = project.run("dvc", "diff", "v3", "v4", "--json", "--show-hash").stdout
+    for text in (
+        project.git("diff", "v3", "v4"),
+        project.git("difftool", "-y", "-t", "binoc", "v3", "v4"),
+        project.run("dvc-binoc", "enrich", stdin=listed).stdout,
+    ):
+        assert text.count("between git and DVC") == 2
+        assert "New " not in text
+    assert "New table" in project.git("diff", "v2", "v3")

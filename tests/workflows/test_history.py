@@ -243,3 +243,51 @@ def test_a_changelog_that_links_out_of_the_repository_is_refused(repo, tmp_path)
     (repo.path / "CHANGELOG.md").symlink_to(tmp_path / "outside.md")
     assert "leads out" in repo.error("release", "v3")
     assert not (tmp_path / "outside.md").exists()
+
+
+def test_a_merged_hotfix_is_counted_from_the_higher_release(repo, monkeypatch):
+    repo.git("checkout", "-qb", "fixes", "v1")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00")
+    repo.commit({"fix.csv": "a,b\n1,x\n"}, "v1.1")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-edit", "fixes")
+    done = repo.run("git", "binoc", "release", "v3")
+    assert ("fix.csv" in done.stdout, "t.csv" in done.stdout) == (True, False)
+    assert "Counted from v2." in done.stderr
+
+
+def test_an_alias_does_not_take_the_change_of_a_release(repo):
+    repo.git("tag", "latest")
+    releases = binoc_vcs.changelog(repo=repo.path, releases=True)
+    found = {c.metadata["binoc-vcs.title"]: c.changed for c in releases}
+    assert found == {"latest": False, "v2": True, "v1": True}
+
+
+def test_an_incomplete_block_is_replaced_only_while_nobody_has_edited_it(repo):
+    file, blob = repo.path / "CHANGELOG.md", repo.git("rev-parse", "v2:data/t.csv").strip()
+    stored = repo.path / ".git/objects" / blob[:2] / blob[2:]
+    stored.rename(repo.path / "aside")
+    repo.binoc("changelog", "--releases", "--write")
+    incomplete = file.read_text("utf-8")
+    (repo.path / "aside").rename(stored)
+    edited = incomplete.replace("### Changed", "The cedar grew.")
+    for text, replaced in ((edited, False), (incomplete, True)):
+        repo.write({"CHANGELOG.md": text})
+        repo.binoc("changelog", "--releases", "--write")
+        assert ("1 cell changed" in file.read_text("utf-8")) == replaced
+    repo.git("tag", "-d", "v2")
+    assert "already has a block for v2" in repo.error("release", "v2")
+
+
+def test_data_that_moves_with_its_include_pattern_is_followed(repo):
+    repo.commit({".binoc.yaml": "dataset: {include: [data/**]}"}, "v3")
+    moved = {"data/t.csv": None, "tables/t.csv": EDITED.replace("5,fir,40\n", "")}
+    repo.commit(moved | {".binoc.yaml": "dataset: {include: [tables/**]}"})
+    assert "1 row removed" in repo.binoc("release", "v4", "--dry-run")
+
+
+def test_the_repair_of_a_released_key_fault_can_be_released(repo):
+    config = "dataset: {tables: [{path: data/t.csv, columns: [id], on_duplicate_key: error}]}"
+    repo.commit({"data/t.csv": EDITED + "5,yew,9\n", ".binoc.yaml": config}, "v3")
+    repo.commit({"data/t.csv": EDITED})
+    assert "1 row removed" in repo.binoc("release", "v4")

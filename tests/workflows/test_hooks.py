@@ -1,6 +1,8 @@
 """Drafts, the gate and git's own tools, through the real git and pre-commit."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -47,7 +49,7 @@ def test_first_and_partial_commits_with_a_hooks_path_and_the_message(empty):
     empty.git("commit", "-m", "Only a", "a.csv")
     assert (
         empty.git("log", "-1", "--format=%B").strip()
-        == "Only a\n\nData changes:\n\n- **a.csv**: 1 row added"
+        == "Only a\n\nData changes, by git binoc:\n\n- **a.csv**: 1 row added"
     )
 
 
@@ -192,3 +194,43 @@ def test_a_change_cannot_ignore_a_column_or_drop_a_policy_to_pass(repo):
     assert "repeated value" in repo.binoc("check", status=1)
     repo.write(defaults("row_identity: {columns: [id, tree], on_duplicate_key: error}"))
     assert repo.binoc("check") == ""
+
+
+def test_an_earlier_hook_finds_its_name_and_its_neighbours_in_any_language(repo):
+    python = (
+        "#!/usr/bin/env python\nimport pathlib, sys\nme = pathlib.Path(sys.argv[0])\n"
+        "far = me.resolve().parent / 'far'\n"
+        "print(me.name, (me.parent / 'near').read_text(), far.read_text())"
+    )
+    repo.write({"scripts/run": python, "scripts/far": "far", ".git/hooks/near": "near"})
+    (repo.path / "scripts/run").chmod(0o755)
+    (repo.path / ".git/hooks/pre-commit").symlink_to("../../scripts/run")
+    repo.binoc("install", "--hooks")
+    assert "pre-commit near far" in repo.run("git", "commit", "--allow-empty", "-m", "x").stderr
+    assert not list(repo.path.glob(".git/hooks.*"))
+
+
+def test_the_summary_in_a_message_is_never_stale_alone_or_below_the_trailers(repo):
+    repo.binoc("install", "--commit-message")
+    repo.write({"data/t.csv": OAK})
+    assert "no subject" in repo.run("git", "commit", "-a", GIT_EDITOR="true", status=1).stderr
+    repo.git("commit", "-sam", "Oak")
+    repo.git("commit", "--amend", "--no-edit")
+    assert "1 row added" in repo.git("log", "-1", "--format=%b")
+    assert repo.git("log", "-1", "--format=%(trailers)").startswith("Signed-off-by")
+    repo.write({"data/t.csv": OAK + "7,yew,9\n"})
+    repo.git("commit", "-a", "--amend", "--no-edit")
+    assert repo.git("log", "-1", "--format=%B").startswith("Oak\n\nSigned-off-by")
+
+
+def test_git_diff_goes_on_where_the_driver_cannot_be_found(repo):
+    repo.binoc("install", "--driver")
+    path = str(Path(shutil.which("git")).parent)
+    assert "data/t.csv differs" in repo.git("diff", "v1", "v2", PATH=path)
+
+
+def test_a_misspelt_tag_does_not_turn_the_gate_off(repo):
+    repo.write({".binoc.yaml": "check:\n  fail_on: [mine.own, move.modified, table-emptyed]"})
+    said = repo.error("check")
+    assert "line 2" in said
+    assert "Did you mean 'binoc.table-emptied'?" in said

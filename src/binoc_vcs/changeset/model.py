@@ -8,14 +8,6 @@ from importlib import import_module
 from typing import Any, Literal
 
 Side = Literal["from", "to"]
-UNAVAILABLE = "binoc.content-unavailable"
-DAMAGE = (
-    "binoc.table-emptied",
-    "binoc.header-repeated",
-    "binoc.text-damaged",
-    "binoc.leading-zeros-lost",
-)
-"""The tags that are seldom meant."""
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,24 @@ from binoc_vcs.workflows import check as workflow
 from binoc_vcs.workflows.project import Project
 
 
-@click.command(epilog=options.example("git binoc check origin/main...HEAD"))
+@click.command(cls=options.WithPaths, epilog=options.example("git binoc check origin/main...HEAD"))
 @click.argument("revisions", nargs=-1, metavar="[A [B]]")
 @options.staged
 @options.working
 def check(
-    revisions: tuple[str, ...], staged: bool, fetch: bool, jobs: int | None, scheduler: str | None
+    revisions: tuple[str, ...],
+    paths: tuple[str, ...] | None,
+    staged: bool,
+    fetch: bool,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> int:
     """Exit with 1 if the change damages the data.
 
     It fails on the tags in check.fail_on, as committed at A, and on key policies set to error.
     """
+    if paths:
+        raise click.UsageError("check takes no paths. It covers what the config at A includes.")
     with working("Checking", jobs, scheduler) as spread:
         faults = workflow.check(Project.find(fetch=fetch), revisions, staged=staged, spread=spread)
     output.write("".join(f"{fault}\n" for fault in faults))

@@ -36,6 +36,8 @@ def release(
             spread=spread,
         )
     output.write(done.text)
+    if done.previous:
+        click.echo(f"Counted from {done.previous}.", err=True)
     if done.step:
         click.echo(f"Suggested version step: {done.step}.", err=True)
     click.echo(

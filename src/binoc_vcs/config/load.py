@@ -12,7 +12,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from string import Template
 from typing import Any
 
-from binoc_vcs.config.model import Config, History
+from binoc_vcs.changeset import tags
+from binoc_vcs.config.model import Check, Config, History
 from binoc_vcs.config.syntax import read_toml, read_yaml
 from binoc_vcs.config.typed import MistakeError, Place, build
 from binoc_vcs.errors import BinocError
@@ -23,6 +24,7 @@ from binoc_vcs.sdk.data.semantics import (
     PathSelector,
     matches_any,
 )
+from binoc_vcs.sdk.words import did_you_mean
 
 FILE = ".binoc.yaml"
 _MAX_BYTES = 1 << 20
@@ -129,7 +131,7 @@ def _parts(value: Any, place: Place) -> Iterator[tuple[Place, Any]]:
 def _verify(part: Any, place: Place) -> None:
     """Check what types alone cannot."""
     for key, problem in _problems(part):
-        raise MistakeError((*place, key), f"{key} {problem}.")
+        raise MistakeError((*place, key), f"{key} {problem}" + ("" if problem[-1] in ".?" else "."))
 
 
 def _problems(part: Any) -> Iterator[tuple[str, str]]:
@@ -156,6 +158,11 @@ def _problems(part: Any) -> Iterator[tuple[str, str]]:
             for key, names in ("key", known), ("logical_path", known | _groups(part.right)):
                 for name in set(Template(getattr(part, key) or "").get_identifiers()) - names:
                     yield key, f"uses ${{{name}}}, but path_regex has no group (?P<{name}>...)"
+        case Check():
+            for tag in map(tags.qualified, part.fail_on):
+                if tag.startswith("binoc.") and tag not in tags.STANDARD:
+                    hint = did_you_mean(tag, tags.STANDARD) or " The manual lists the tags."
+                    yield "fail_on", f"has '{tag}', which no change carries.{hint}"
         case History():
             path = PurePosixPath(part.changelog.replace("\\", "/").lower())
             outside = path.is_absolute() or PureWindowsPath(path).drive or not path.parts

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from binoc_vcs.changeset.model import DAMAGE
+from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.sdk.data.semantics import Dataset
 from binoc_vcs.sdk.report import Group, Report, Verbosity
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from binoc_vcs.changeset.model import UNAVAILABLE, Claim, Diagnostic
+from binoc_vcs.changeset.model import Claim, Diagnostic
+from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.sdk import words

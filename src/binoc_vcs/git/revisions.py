@@ -1,5 +1,6 @@
 """Name commits, and list history and tags."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -81,14 +82,25 @@ def selection(repository: Repository, text: str) -> list[str]:
 
 
 def tags(repository: Repository, tip: str, pattern: str = "*") -> dict[str, list[str]]:
-    """The tags that `tip` can reach, by commit, in version order."""
-    layout = "--format=%(refname:strip=2) %(objectname) %(*objectname) %(*objecttype)"
+    """The tags that `tip` can reach, by commit, in version order.
+
+    Of one commit's tags the oldest comes first, and an alias such as `latest` last.
+    """
+    fields = "refname:strip=2", "creatordate:unix", "objectname", "*objectname", "*objecttype"
+    layout = "--format=" + " ".join(f"%({field})" for field in fields)
     listing = repository.text(
         "for-each-ref", "--merged", tip, "--sort=v:refname", layout, "refs/tags"
     )
     found: dict[str, list[str]] = {}
-    for name, oid, target, kind in (line.split(" ") for line in listing.splitlines()):
+    rank = {}
+    for name, made, oid, target, kind in (line.split(" ") for line in listing.splitlines()):
         if fnmatchcase(name, pattern):
             commit = resolve(repository, oid) if kind == "tag" else target or oid
             found.setdefault(commit, []).append(name)
-    return found
+            rank[name] = not any(map(str.isdigit, name)), int(made or 0)
+    return {commit: sorted(names, key=rank.__getitem__) for commit, names in found.items()}
+
+
+def independent(repository: Repository, commits: Iterable[str]) -> list[str]:
+    """Those commits that none of the others builds on."""
+    return repository.text("merge-base", "--independent", *commits).split()

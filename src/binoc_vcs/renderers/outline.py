@@ -9,7 +9,8 @@ from os.path import commonprefix
 from typing import Any
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.changeset.model import DAMAGE, Changeset, Claim, DiffNode
+from binoc_vcs.changeset.model import Changeset, Claim, DiffNode
+from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.sdk import FACTS, Block, Diagnostic, Example, Report, Section, words
 
 _ALARMS = words.tags("duplicate-rows", "ragged-rows", "row-correspondence-uncertain").union(DAMAGE)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.data.semantics import matches_any
+from binoc_vcs.sources.dvc.pointers import LOCK, SUFFIX, is_pointer
 
 _MAGIC = re.compile(r":(?:\(([^)]*)\)|([/!^]*):?)(.*)", re.DOTALL)
 _SHORT = {"/": "top", "!": "exclude", "^": "exclude"}
@@ -58,6 +59,16 @@ class Pathspec:
         """Pathspecs that give this one from anywhere in the repository."""
         patterns = (*self.wanted, *self.unwanted)
         return [f":({','.join(sorted(p.magic | {'top'}))}){p.text}" for p in patterns]
+
+    def of_data(self) -> Pathspec:
+        """Naming a DVC pointer means its output, and naming a lock the folder of its pipeline."""
+
+        def data(pattern: Pattern) -> Pattern:
+            folder, name = posixpath.split(pattern.text)
+            text = folder if name == LOCK else pattern.text.removesuffix(SUFFIX)
+            return replace(pattern, text=text) if is_pointer(name) else pattern
+
+        return replace(self, wanted=tuple(map(data, self.wanted)))
 
     def selects(self, path: str) -> bool:
         wanted = not self.wanted or any(p.matches(path) for p in self.wanted)

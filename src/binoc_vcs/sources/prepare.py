@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk.data.semantics import Dataset, matches_any
@@ -26,6 +26,8 @@ class Scope:
     dataset: Dataset
     changelog: str
     pathspec: Pathspec = Pathspec()
+    former: tuple[str, ...] = ()
+    """What the old side's config includes. It matters for the files that went."""
 
     def enters(self, folder: str) -> bool:
         hidden = self.dataset.include is None and is_hidden(folder)
@@ -75,6 +77,8 @@ def keep(
 
 def _in_scope(change: Change, scope: Scope) -> bool:
     folder = any(item and item.kind == "folder" for item in (change.left, change.right))
+    if scope.former and not change.right and matches_any(scope.former, change.path):
+        scope = replace(scope, dataset=replace(scope.dataset, include=scope.former))
     return scope.covers(change.path, folder=folder)
 
 

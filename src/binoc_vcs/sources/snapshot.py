@@ -39,6 +39,13 @@ class Snapshot:
             item = listing(item).get(name) if item else None
         return item
 
+    def may_have(self, path: str) -> bool:
+        """True also where a folder on the way cannot be listed."""
+        try:
+            return self.find(path) is not None
+        except UNLISTABLE:
+            return True
+
     def read(self, path: str) -> bytes | None:
         item = self.find(path)
         return item.read() if item and item.kind == "file" else None

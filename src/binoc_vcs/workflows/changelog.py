@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset, DiffNode
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
-from binoc_vcs.git.revisions import Commit
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
+from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.workflows import changelog_file, history, render
 from binoc_vcs.workflows.history import History, Step
 from binoc_vcs.workflows.project import Project
 
 UNRELEASED = "Unreleased"
+_log = logging.getLogger(__name__)
 
 
 def of_history(
@@ -31,7 +34,7 @@ def of_history(
     """Newest first. A commit that changes no data is left out; a release never is."""
     repository = project.repository
     sections = History(project, spread).sections(_steps(project, revision, releases))
-    pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree)
+    pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree).of_data()
     sections = [replace(s, changeset=_limited(s.changeset, pathspec)) for s in sections]
     return [
         s
@@ -55,7 +58,9 @@ def write(
     if releases:
         steps = [step for step in steps if step.title != UNRELEASED]
     names = {step: step.title if releases else step.right.commit or "" for step in steps}
-    wanted = [step for step in steps if not file.has_complete(names[step])]
+    wanted = [step for step in steps if not file.keeps(names[step])]
+    if revisions.shallow_boundary(project.repository):
+        _log.warning("This clone is shallow; `git fetch --unshallow --tags` gets the rest.")
     sections = History(project, spread).sections(wanted)
     blocks = {
         names[step]: section
@@ -66,36 +71,38 @@ def write(
 
 
 def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
-    """What is unreleased, then each tag against the latest tag among its ancestors."""
+    """What is unreleased, then each tag against the release that it builds on."""
     repository, tip = project.repository, selection[0]
     tags = revisions.tags(repository, tip, project.config.history.release_tags)
     cut = revisions.shallow_boundary(repository)
-    commits = revisions.log(repository, "--date-order", tip)
-    age = {commit.oid: number for number, commit in enumerate(commits)}
-    chosen = {c.oid for c in revisions.log(repository, *selection)} if selection[1:] else age
-    latest: dict[str, Commit] = {}
-    """For each commit, the newest tagged or cut-off commit that it builds on."""
+    commits = {c.oid: c for c in revisions.log(repository, "--date-order", tip)}
+    chosen = {c.oid for c in revisions.log(repository, *selection)} if selection[1:] else commits
+    version = {oid: number for number, oid in enumerate(tags)}
+    latest: dict[str, str] = {}
+    """For each commit, the tagged or cut-off commit that it builds on."""
     steps = []
 
-    def step(previous: Commit | None, commit: Commit, title: str, date: str) -> Step:
-        right = history.snapshot(project, commit)
-        if previous is None:
-            return Step(history.nothing(project), right, title, date)
-        known = previous.oid in tags and (previous is not commit or title != tags[commit.oid][0])
-        return Step(history.snapshot(project, previous) if known else None, right, title, date)
+    @cache
+    def newest(bases: frozenset[str]) -> str | None:
+        """Where two lines of releases merge, as with a hotfix, the higher version is the base."""
+        heads = revisions.independent(repository, bases) if len(bases) > 1 else bases
+        return max(heads, key=lambda oid: (version.get(oid, -1), oid), default=None)
 
-    for commit in reversed(commits):
-        inherited = (latest[parent] for parent in commit.parents if parent in latest)
-        newest = min(inherited, key=lambda c: age[c.oid], default=None)
-        previous = commit if commit.oid in cut else newest
-        for tag in tags.get(commit.oid, ()):
-            if commit.oid in chosen:
-                steps.append(step(previous, commit, tag, commit.date))
-            previous = commit
-        if previous:
-            latest[commit.oid] = previous
-    steps.append(step(latest.get(tip), commits[0], UNRELEASED, ""))
-    return steps[::-1]
+    def snapshot(oid: str | None) -> Snapshot | None:
+        if oid is None:
+            return history.nothing(project)
+        return history.snapshot(project, commits[oid]) if oid in tags else None
+
+    for oid, commit in reversed(commits.items()):
+        base = newest(frozenset(latest[parent] for parent in commit.parents if parent in latest))
+        if oid in chosen and oid in tags:
+            right, (first, *aliases) = history.snapshot(project, commit), tags[oid]
+            steps.append(Step(None if oid in cut else snapshot(base), right, first, commit.date))
+            steps += (Step(right, right, alias, commit.date) for alias in aliases)
+        if base := oid if oid in tags or oid in cut else base:
+            latest[oid] = base
+    head = history.snapshot(project, commits[tip])
+    return [Step(snapshot(latest.get(tip)), head, UNRELEASED), *reversed(steps)]
 
 
 def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]:

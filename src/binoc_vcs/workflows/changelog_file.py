@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
+from zlib import crc32
 
 from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
@@ -18,7 +19,7 @@ from binoc_vcs.workflows.project import Project
 
 _BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
-    rb"^<!-- binoc-vcs:(begin|end) (\S+)( incomplete)? -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE
+    rb"^<!-- binoc-vcs:(begin|end) (\S+)(?: incomplete (\w+))? -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE
 )
 _RELEASE_HEADING = re.compile(rb"^## (?!\[?unreleased)", re.MULTILINE | re.IGNORECASE)
 
@@ -27,7 +28,8 @@ _RELEASE_HEADING = re.compile(rb"^## (?!\[?unreleased)", re.MULTILINE | re.IGNOR
 class Span:
     start: int
     end: int
-    incomplete: bool
+    replaceable: bool
+    """Incomplete, and just as it was written."""
 
 
 @dataclass
@@ -47,9 +49,10 @@ class ChangelogFile:
             raise BinocError(f"{name} is UTF-16. Save it as UTF-8.")
         return cls(path, project.config, data)
 
-    def has_complete(self, name: str) -> bool:
+    def keeps(self, name: str) -> bool:
+        """Whether the file has a block of this name that must stay as it is."""
         span = self._spans().get(_label(name))
-        return span is not None and not span.incomplete
+        return span is not None and not span.replaceable
 
     def text(self, section: Section, *, release: bool) -> str:
         report = render.report([section], self.config)
@@ -62,8 +65,9 @@ class ChangelogFile:
         labels, written = list(map(_label, order)), 0
         for name, section in reversed(list(blocks.items())):
             label, spans = _label(name), self._spans()
-            flag = b" incomplete" if section.notice else b""
-            block = _BLOCK % (label, flag, encode(self.text(section, release=releases)), label)
+            body = encode(self.text(section, release=releases))
+            flag = b" incomplete " + _checksum(body) if section.notice else b""
+            block = _BLOCK % (label, flag, body, label)
             if span := spans.get(label):
                 start, end = span.start, span.end
             else:
@@ -102,8 +106,13 @@ class ChangelogFile:
                     f"{self.path.name}, line {line}: this binoc-vcs marker lacks its partner or is "
                     "repeated. Give each block one begin and one end marker."
                 )
-            spans[begin[2]] = Span(begin.start(), end.end(), bool(begin[3]))
+            untouched = begin[3] == _checksum(self.data[begin.end() : end.start()])
+            spans[begin[2]] = Span(begin.start(), end.end(), untouched)
         return spans
+
+
+def _checksum(body: bytes) -> bytes:
+    return b"%08x" % crc32(body.replace(b"\r\n", b"\n"))
 
 
 def _label(name: str) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from binoc_vcs.changeset import tags
 from binoc_vcs.config.model import Check, Config
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.sdk import words
@@ -65,7 +66,7 @@ def _faults(comparison: Comparison, spread: Map) -> list[str]:
     for diagnostic in changeset.diagnostics:
         if diagnostic.severity == "error":
             _log.warning("%s was not checked. %s.", diagnostic.location, diagnostic.message)
-    failing = {tag if "." in tag else f"binoc.{tag}" for tag in comparison.config.check.fail_on}
+    failing = set(map(tags.qualified, comparison.config.check.fail_on))
     return [
         words.visible(f"{node.path}: {', '.join(sorted(node.tags & failing))}: {node.summary}")
         for node in changeset.root.walk()

@@ -17,6 +17,7 @@ from binoc_vcs.engine.compare import Map, compare
 from binoc_vcs.engine.run import Run
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk import Item, Node
+from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.data.semantics import Borrowed
 from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
@@ -66,7 +67,8 @@ class Comparison:
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.config.dataset, self.config.history.changelog, self.pathspec)
+        former = (self.left_config or self.config).dataset.include or ()
+        return Scope(self.config.dataset, self.config.history.changelog, self.pathspec, former)
 
     @cached_property
     def sides(self) -> Sides:
@@ -96,6 +98,15 @@ class Comparison:
 
     def changeset(self, spread: Map = map, *, identify: bool = True) -> Changeset:
         """Without `identify`, plain files are not hashed, and `extract` cannot use the result."""
+        try:
+            return self._changeset(spread, identify)
+        except IdentityError:
+            if self.new_side_only or not self.for_history:
+                raise
+        # A fault that lies in history cannot be repaired, and must not block its repair.
+        return replace(self, new_side_only=True)._changeset(spread, identify)
+
+    def _changeset(self, spread: Map, identify: bool) -> Changeset:
         left, right = self.sides
         metadata = self.settings | {"packs": self.run.rules.version}
         explain = partial(compare, self.run, left.root, right.root, spread)

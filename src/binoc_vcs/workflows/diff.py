@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +14,10 @@ from binoc_vcs.config.model import Config
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
+from binoc_vcs.sdk import Diagnostic
+from binoc_vcs.sdk.words import series
 from binoc_vcs.sources import disk, git
+from binoc_vcs.sources.dvc.resolve import resolve_all
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.workflows import idle
@@ -37,7 +40,7 @@ def of_revisions(
     left, right = snapshots(project, names, staged=staged)
     comparison = Comparison.of(project, left, right, load.from_file(config))
     pathspec = Pathspec.parse(paths, repository.prefix, repository.work_tree)
-    return replace(comparison, key=tuple(key), pathspec=pathspec)
+    return replace(comparison, key=tuple(key), pathspec=pathspec.of_data())
 
 
 def of_paths(
@@ -61,12 +64,27 @@ def of_paths(
 
 
 def explain(comparison: Comparison, spread: Map = map, *, identify: bool = True) -> Changeset:
-    """The changeset, with a warning for each setting or path that matched nothing."""
+    """The changeset, with warnings: of what matched nothing, and of what may not be deleted."""
     changeset = comparison.changeset(spread, identify=identify)
-    warnings = idle.warnings(comparison, changeset)
+    warnings = [*idle.warnings(comparison, changeset), *_taken_as_deleted(comparison, changeset)]
     for warning in warnings:
         _log.warning("%s.", warning.message)
     return replace(changeset, diagnostics=(*changeset.diagnostics, *warnings))
+
+
+def _taken_as_deleted(comparison: Comparison, changeset: Changeset) -> Iterator[Diagnostic]:
+    """DVC data that was fetched and never checked out looks just like data that was deleted."""
+    gone = [node.path for node in changeset.root.walk() if node.action == "remove" and node.summary]
+    if not (gone and comparison.right.live and comparison.objects):
+        return
+    recorded = resolve_all(comparison.objects.repository, comparison.right)
+    absent = [path for path in gone if recorded.may_have(path)]
+    if tops := [path for path in absent if path.rpartition("/")[0] not in absent]:
+        message = (
+            f"DVC data that is not in the workspace was taken as deleted: {series(tops)}. "
+            "If it was never checked out, run `dvc checkout`"
+        )
+        yield Diagnostic("warning", "binoc.deletion_assumed", message)
 
 
 def snapshots(

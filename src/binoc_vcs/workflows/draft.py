@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.git.repository import encode
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff, files, render
+from binoc_vcs.workflows.message import summarise
 from binoc_vcs.workflows.project import Project
-
-_HEADING = b"Data changes:"
 
 
 def draft(project: Project, message: Path | None = None) -> str:
@@ -29,14 +27,5 @@ def draft(project: Project, message: Path | None = None) -> str:
     saved.parent.mkdir(exist_ok=True)
     files.write(saved, encode(text))
     if message:
-        _insert(message, encode(markdown(replace(report, verbosity="summary", groups=()))))
+        summarise(message, markdown(replace(report, verbosity="summary", groups=())))
     return text
-
-
-def _insert(message: Path, summary: bytes) -> None:
-    """Below what the user wrote, and above git's comments and a verbose commit's diff."""
-    text = message.read_bytes()
-    if _HEADING not in text:
-        comments = re.search(rb"\n(?=#)", text)
-        cut = comments.start() if comments else len(text)
-        files.write(message, b"\n\n".join([text[:cut].rstrip(), _HEADING, summary + text[cut:]]))

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from binoc_vcs.changeset import wire
-from binoc_vcs.changeset.model import NO_CHANGE, UNAVAILABLE, Changeset
+from binoc_vcs.changeset.model import NO_CHANGE, Changeset
+from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions

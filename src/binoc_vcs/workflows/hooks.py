@@ -8,31 +8,39 @@ from pathlib import Path
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository
 from binoc_vcs.workflows import files
+from binoc_vcs.workflows.message import HEADING, MESSAGE_SOURCE
 
 COMMANDS = {
     "pre-commit": "git binoc draft",
     "post-commit": "git binoc record --hook",
     "post-merge": "git binoc record --hook ORIG_HEAD..HEAD",
-    "prepare-commit-msg": 'case "$2" in\n    "" | message | template) '
-    'git binoc draft --message "$1" ;;\nesac',
+    "prepare-commit-msg": f'{MESSAGE_SOURCE}="$2" git binoc draft --message "$1"',
+    "commit-msg": f"""\
+# Leaving the editor without a message aborts a commit, and the summary must not prevent that.
+if [ "$(git stripspace --strip-comments <"$1" | head -n 1)" = "{HEADING}" ]; then
+    echo "Aborting commit: the message has only the data summary, and no subject." >&2
+    exit 1
+fi""",
 }
 _MARK = "# Installed by binoc-vcs."
 _EARLIER = ".before-binoc"
 _SCRIPT = """\
 #!/bin/sh
 {mark} `git binoc uninstall --hooks` removes it.
-earlier="$(dirname "$0")/{name}{earlier}"
+here=$(cd "$(dirname "$0")" && pwd)
+earlier="$here/{name}{earlier}"
 # The pre-commit framework must not be started again by a hook that it is running.
 [ -n "$PRE_COMMIT_RUNNING_LEGACY" ] && grep -qs hook-impl "$earlier" && earlier=
-if [ -x "$earlier" ]; then
-    # A shell script may dispatch on its own name, so it is run under the one it had.
-    shell=$(sed -n '1s/^#!//p' "$earlier")
-    case "$shell " in
-        *[/\\ ]sh\\ * | *[/\\ ][bd]ash\\ *)
-            EARLIER="$earlier" $shell -c '. "$EARLIER"' "${{earlier%{earlier}}}" "$@" ;;
-        *) "$earlier" "$@" ;;
-    esac || exit
-fi
+if [ -x "$earlier" ]; then (
+    # A hook may go by its own name and place, so it runs in a twin of this folder, made of links.
+    twin=$(mktemp -d "$here.XXXXXX") || exec "$earlier" "$@"
+    trap 'rm -rf "$twin"' EXIT
+    trap 'exit 130' INT TERM
+    echo '*' >"$twin/.gitignore"
+    ln -s "$here"/* "$here"/.[!.]* "$twin" 2>/dev/null
+    ln -sf "$earlier" "$twin/{name}"
+    "$twin/{name}" "$@"
+) || exit; fi
 for replay in rebase-merge rebase-apply sequencer; do
     [ -d "$(git rev-parse --git-path $replay)" ] && exit 0
 done

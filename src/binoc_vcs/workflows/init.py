@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.changeset.model import DAMAGE
+from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.config import load
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.explain import explain

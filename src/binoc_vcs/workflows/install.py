@@ -14,8 +14,13 @@ from binoc_vcs.workflows.project import Project
 
 _DIFFTOOL = {"difftool.binoc.cmd": 'git binoc difftool -- "$LOCAL" "$REMOTE" "$MERGED"'}
 # LFS files keep their `diff=lfs` attribute, and reach the driver under that name.
-_DRIVER = dict.fromkeys(("diff.binoc.command", "diff.lfs.command"), "git binoc driver --")
-_HOOK_PARTS = {"prepare-commit-msg": "commit_message"}
+_DRIVER = dict.fromkeys(
+    ("diff.binoc.command", "diff.lfs.command"),
+    'command -v git-binoc >/dev/null || { echo "$1 differs (git-binoc is not on PATH)"; exit 0; }; '
+    "git binoc driver --",
+)
+_OURS = "git binoc "
+_HOOK_PARTS = dict.fromkeys(("prepare-commit-msg", "commit-msg"), "commit_message")
 _BEGIN, _END = "# binoc-vcs:begin", "# binoc-vcs:end"
 _DRIVER_LINE = re.compile(r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', re.MULTILINE)
 _BLOCK = re.compile(f"{_BEGIN}\n.*?{_END}\n", re.DOTALL)
@@ -38,7 +43,7 @@ def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
     repository = project.repository
     for part, settings in (("difftool", _DIFFTOOL), ("driver", _DRIVER)):
         for key in settings if part in parts else ():
-            if (repository.ask("config", "--local", "--get", key) or "").startswith("git binoc "):
+            if _OURS in (repository.ask("config", "--local", "--get", key) or ""):
                 repository.run("config", "--local", "--unset-all", key)
                 yield f"Unset {key}"
     if "driver" in parts:
@@ -50,7 +55,7 @@ def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
 def _set(repository: Repository, settings: dict[str, str]) -> Iterator[str]:
     for key, value in settings.items():
         current = repository.ask("config", "--local", "--get", key)
-        if current and not current.startswith("git binoc "):
+        if current and _OURS not in current:
             raise BinocError(f"{key} is already set to '{current}'. Unset it first.")
         if current != value:
             repository.run("config", "--local", key, value)

@@ -40,6 +40,8 @@ _GROWING = words.tags("row-addition", "row-removal", "column-addition")
 @dataclass(frozen=True)
 class Release:
     text: str
+    previous: str
+    """The tag that the change is counted from, if there is one."""
     step: str
     """The version step that the change suggests: major, minor or patch, and why."""
 
@@ -54,6 +56,11 @@ def release(
 ) -> Release:
     _refuse_unless_ready(project, tag)
     file = ChangelogFile.of(project)
+    if file.keeps(tag):
+        raise BinocError(
+            f"{file.path.name} already has a block for {tag}. Delete the block to have it "
+            f"written again, or keep it and run `git tag {tag}`."
+        )
     steps = changelog.release_steps(project, [revisions.resolve(project.repository, "HEAD")])
     step = replace(steps[0], title=tag, date=date.today().isoformat())
     if step.left is None:
@@ -75,8 +82,9 @@ def release(
             _commit_and_tag(project, file.path, section, undo)
             _record(project, step.left, changeset)
             undo.pop_all()
-    first = step.left.commit is None
-    return Release(file.text(section, release=True), "" if first else _suggestion(changeset))
+    previous = [s.title for s in steps[1:] if s.right.commit == step.left.commit]
+    suggestion = _suggestion(changeset) if previous and changeset.complete else ""
+    return Release(file.text(section, release=True), previous[-1] if previous else "", suggestion)
 
 
 def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
@@ -107,7 +115,7 @@ def _refuse_unless_ready(project: Project, tag: str) -> None:
         raise BinocError("A merge or rebase is under way. Finish it first.")
     for staged in (True, False):
         pending = replace(diff.of_revisions(project, (), staged=staged), data_only=True)
-        nodes = pending.changeset(identify=False).root.walk()
+        nodes = diff.explain(pending, identify=False).root.walk()
         if changed := [node.path for node in nodes if node.summary]:
             raise BinocError(
                 f"There are uncommitted data changes in {words.series(changed)}. "

@@ -9,14 +9,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from binoc_vcs.changeset.model import NO_CHANGE, Changeset
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk import Item, Report, Section
 from binoc_vcs.sources import disk, git
-from binoc_vcs.sources.dvc.pointers import LOCK, PARAMS, STAGES, is_pointer
+from binoc_vcs.sources.dvc.pointers import LOCK, PARAMS, STAGES, SUFFIX, is_pointer
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, changes, files
-from binoc_vcs.workflows import render
+from binoc_vcs.workflows import handover, render
 from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.project import Project
 
@@ -33,7 +34,8 @@ def difftool(project: Project, local: str, remote: str, merged: str) -> Report:
     name = path if remote in _ABSENT else disk.name_of(Path(remote).name)
     renamed = not name.endswith(posixpath.basename(path))
     new_path = posixpath.join(posixpath.dirname(path), name) if renamed else path
-    return _report(_one_file(project, path, local, new_path, remote), path)
+    comparison = _one_file(project, path, local, new_path, remote)
+    return _handover(project, path, local, remote) or _report(comparison, path)
 
 
 def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
@@ -44,8 +46,8 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
         raise BinocError("git calls this with 1, 7 or 9 arguments. Run `git diff` instead.")
     path, old, _, old_mode, new, _, new_mode = arguments[:7]
     new_path = arguments[7] if arguments[7:] else path
-    if new in _ABSENT and Path(f"{path}.dvc").is_file():
-        return os.fsencode(f"{path}: no longer in git; DVC tracks it now\n")
+    if moved := _handover(project, disk.name_of(path), old, new):
+        return moved
     comparison = _one_file(project, disk.name_of(path), old, disk.name_of(new_path), new)
     comparison = replace(comparison, data_only=True)
     left, right = comparison.sides
@@ -56,6 +58,19 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
     if is_link or not (is_pointer(path) or any(changes(left.root, right.root))):
         return _plain_diff(project.repository, path, old, new_path, new, header)
     return _report(comparison, disk.name_of(path), header)
+
+
+def _handover(project: Project, path: str, old: str, new: str) -> Report | None:
+    """For a file that came or went, and may be half of a move between git and DVC."""
+    added = old in _ABSENT
+    if added == (new in _ABSENT):
+        return None
+    find = handover.taken_over if is_pointer(path) else handover.handed_over
+    if not find(project.repository, [path.removesuffix(SUFFIX)], added=added):
+        return None
+    notice = f"{path} {'added to' if added else 'removed from'} git. Its data {handover.NOTICE}"
+    section = Section(Changeset("old", "new", NO_CHANGE), notice=notice)
+    return replace(render.report([section]), embedded=True)
 
 
 def _one_file(project: Project, path: str, old: str, new_path: str, new: str) -> Comparison:

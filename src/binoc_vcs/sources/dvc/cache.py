@@ -43,8 +43,10 @@ class Origin:
     @cached_property
     def remedy(self) -> str:
         command = f"dvc fetch {shlex.quote(self.output.path)}"
-        where = f" in a checkout of {self.commit[:10]}" if self.commit else ""
-        return f"The data is not in the DVC cache. Run again with --fetch, or `{command}`{where}"
+        remedy = f"The data is not in the DVC cache. Run again with --fetch, or `{command}`"
+        if self.commit:
+            return f"{remedy} in a checkout of {self.commit[:10]}"
+        return f"{remedy}; if it is only in the workspace, run `dvc commit`"
 
 
 class Cached(Stored):

@@ -12,6 +12,7 @@ from typing import Any
 
 from binoc_vcs.sdk.items import UnreadableError
 
+SUFFIX = ".dvc"
 LOCK, STAGES, PARAMS = "dvc.lock", "dvc.yaml", "params.yaml"
 _HASH = re.compile(r"[0-9a-f]{32}(\.dir)?")
 _NOT_NAMES = frozenset(["", ".", ".."])
@@ -40,7 +41,7 @@ class Output:
 
 def is_pointer(path: str) -> bool:
     name = posixpath.basename(path)
-    return name == LOCK or (name.endswith(".dvc") and name != ".dvc")
+    return name == LOCK or (name.endswith(SUFFIX) and name != SUFFIX)
 
 
 def outputs(path: str, read: Reader) -> list[Output]:
@@ -70,14 +71,14 @@ def checked_hash(md5: str) -> str:
     return md5
 
 
-def _yaml(data: bytes | None) -> Any:
+def _yaml(data: bytes | None, name: str = "it") -> Any:
     """Every scalar stays text: DVC writes `path: no` and `path: 12:30` without quotes."""
     import yaml
 
     try:
         return yaml.load(data or b"", getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
     except yaml.YAMLError as error:
-        raise ValueError("it is not valid YAML") from error
+        raise ValueError(f"{name} is not valid YAML") from error
 
 
 def _output(base: str, out: Mapping[str, Any], *, imported: bool = False) -> Output | None:
@@ -106,7 +107,7 @@ def _uncached(options: Mapping[str, Any]) -> bool:
 
 def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[Output]:
     """The lock has the hashes; only `dvc.yaml` knows the folder, the flags and what is stale."""
-    pipeline = _yaml(read(posixpath.join(folder, STAGES)))
+    pipeline = _yaml(read(posixpath.join(folder, STAGES)), f"its {STAGES}")
     for name, locked in (lock.get("stages", {}) if "schema" in lock else lock).items():
         group, _, instance = name.partition("@")
         stage = pipeline.get("stages", {}).get(group)
@@ -135,7 +136,7 @@ def _variables(folder: str, pipeline: Mapping[str, Any], read: Reader) -> dict[s
     for source in (PARAMS, *pipeline.get("vars", ())):
         if isinstance(source, str):
             file = posixpath.normpath(posixpath.join(folder, source.partition(":")[0]))
-            source = _yaml(read(file))
+            source = _yaml(read(file), file)
         variables |= source
     return variables
 

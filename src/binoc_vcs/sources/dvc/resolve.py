@@ -79,7 +79,7 @@ def _data(
 def _reason(path: str, error: Exception) -> str:
     if isinstance(error, UnavailableError):
         return str(error)
-    return f"The DVC pointer {path} cannot be read ({error}). Restore it from git"
+    return f"The DVC pointer {path} cannot be read ({error}). Correct or restore that file"
 
 
 def _unknown(pointer: str, reason: str, other: Overlay | str) -> Overlay:
@@ -87,7 +87,7 @@ def _unknown(pointer: str, reason: str, other: Overlay | str) -> Overlay:
     known = {p: item.kind for p, item in other.items() if item} if isinstance(other, dict) else {}
     return {
         path: Unknown(posixpath.basename(path), kind, reason)
-        for path, kind in (known or {pointer.removesuffix(".dvc"): "file"}).items()
+        for path, kind in (known or {pointer.removesuffix(pointers.SUFFIX): "file"}).items()
     }
 
 

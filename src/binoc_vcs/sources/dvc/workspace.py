@@ -41,7 +41,8 @@ def live(root: Path, recorded: Cached) -> Item | None:
     output, project = recorded.origin.output, recorded.origin.project.root
     path = root / native(output.path)
     if not path.exists():
-        return None if _was_here(recorded) and path.parent.exists() else recorded
+        deleted = not path.is_symlink() and path.parent.exists() and _was_here(recorded)
+        return None if deleted else recorded
     if not path.is_dir() or not _safe(path, recorded):
         return _file(path, recorded)
     try:
@@ -51,8 +52,10 @@ def live(root: Path, recorded: Cached) -> Item | None:
     found = _walk(path, project)
     files = {name_of(f.relative_to(path).as_posix()): _file(f, recorded) for f in found}
     for name, file in known.items():
-        if name not in files and isinstance(file, Cached) and not file.present:
-            files[name] = file
+        if name not in files and isinstance(file, Cached):
+            stale_link = (path / native(name)).is_symlink()  # as when the cache was moved
+            if stale_link or not file.present:
+                files[name] = file
     folder = Folder(recorded.name, nest(files))
     folder.external = True
     folder.id = f"{output.scheme}:{_manifest_hash(files)}.dir"

@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.items import listing, same_content
 from binoc_vcs.sources.dvc import cache, pointers, resolve
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot, files
+from binoc_vcs.sources.snapshot import UNLISTABLE, files
 from binoc_vcs.workflows import diff
 from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.dvc.entries import (
@@ -38,7 +38,7 @@ def compare(
     changeset = comparison.changeset(spread, identify=False)
     old, new = resolve.resolve(repository, comparison.left, comparison.right, pathspec)
     for path in wanted:
-        if not (_exists(old, path) or _exists(new, path) or _is_output(project, comparison, path)):
+        if not (old.may_have(path) or new.may_have(path) or _is_output(project, comparison, path)):
             raise BinocError(
                 f"The target {path} is not DVC data in either revision. Check the path."
             )
@@ -63,18 +63,11 @@ def _target_paths(project: Project, comparison: Comparison, target: str) -> list
     try:
         return [out.path for side in holders for out in pointers.outputs(path, side.read)] or [path]
     except UNLISTABLE:
-        return [path.removesuffix(".dvc")]
-
-
-def _exists(snapshot: Snapshot, path: str) -> bool:
-    try:
-        return snapshot.find(path) is not None
-    except UNLISTABLE:
-        return True
+        return [path.removesuffix(pointers.SUFFIX)]
 
 
 def _is_output(project: Project, comparison: Comparison, path: str) -> bool:
-    return _exists(resolve.resolve_all(project.repository, comparison.right), path)
+    return resolve.resolve_all(project.repository, comparison.right).may_have(path)
 
 
 def _differences(

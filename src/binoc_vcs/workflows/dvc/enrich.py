@@ -9,14 +9,16 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import native
-from binoc_vcs.sdk import Item
+from binoc_vcs.sdk import Item, words
 from binoc_vcs.sources.dvc import cache, pointers
 from binoc_vcs.sources.dvc.workspace import WorkspaceFile
 from binoc_vcs.sources.snapshot import EMPTY
+from binoc_vcs.workflows import handover
 from binoc_vcs.workflows.comparison import Comparison
 from binoc_vcs.workflows.dvc.entries import (
     STATES,
     Entries,
+    about,
     absolute,
     explained,
     hash_of,
@@ -49,7 +51,12 @@ def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
         EMPTY.overlaid({p: item for p, item in side.items() if p not in parents}) for side in sides
     )
     comparison = Comparison(project.objects, old, new, project.config)
-    return explained(entries, comparison.changeset(spread, identify=False), comparison, home)
+    explained(entries, comparison.changeset(spread, identify=False), comparison, home)
+    for state in ("added", "deleted"):
+        by_path = {absolute(entry["path"], home): entry for entry in entries.get(state, ())}
+        for path in handover.taken_over(project.repository, list(by_path), added=state == "added"):
+            by_path[path]["binoc"] = about(None, words.sentence(handover.NOTICE))
+    return entries
 
 
 def _by_hash(project: Project, store: cache.DvcProject, path: str, md5: str | None) -> Item:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from binoc_vcs.changeset import paths, wire
-from binoc_vcs.changeset.model import UNAVAILABLE, Changeset, DiffNode
+from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import native
 from binoc_vcs.sdk import Item, count
@@ -24,13 +25,13 @@ def explained(entries: Entries, changeset: Changeset, comparison: Comparison, ho
     nodes = {node.path: node for node in changeset.root.walk()}
     moved = {s.path: node for node in nodes.values() for s in node.sources if node.action == "move"}
 
-    def about(name: str) -> Mapping[str, Any]:
+    def entry_at(name: str) -> Mapping[str, Any]:
         path = absolute(name, home)
         logical = paths.of(path)
         if node := nodes.get(logical) or moved.get(logical) or carrier(logical):
-            return _about(node, _summary(node, own=node.path == logical), node.tags)
+            return about(node, _summary(node, own=node.path == logical), node.tags)
         covered = comparison.scope.covers(path, folder=name.endswith(("/", os.sep)))
-        return _about(None, "No data changes" if covered else "Outside the dataset's scope")
+        return about(None, "No data changes" if covered else "Outside the dataset's scope")
 
     def carrier(path: str) -> DiffNode | None:
         """The folder that moved with this path in it."""
@@ -41,15 +42,15 @@ def explained(entries: Entries, changeset: Changeset, comparison: Comparison, ho
     for state, members in entries.items():
         for entry in members:
             if state == MISSING:
-                entry["binoc"] = _about(
+                entry["binoc"] = about(
                     None, "Content unavailable; `dvc pull` gets it", [UNAVAILABLE]
                 )
             else:
-                entry["binoc"] = about(version_of(entry["path"], "new"))
+                entry["binoc"] = entry_at(version_of(entry["path"], "new"))
     return entries
 
 
-def _about(node: DiffNode | None, summary: str, tags: Iterable[str] = ()) -> Mapping[str, Any]:
+def about(node: DiffNode | None, summary: str, tags: Iterable[str] = ()) -> Mapping[str, Any]:
     return {"summary": summary, "tags": sorted(tags), "node": node and wire.dump_node(node)}
 
 

@@ -39,16 +39,19 @@ from binoc_vcs.tables.kinds import Spelling
     ],
 )
 def test_kind_of_change(old, new, kind):
-    assert Spelling.of(((), ()), [(old, new)]).judge(old, new).name == kind
+    assert Spelling().fitted(((), ()), [(old, new)]).judge(old, new).name == kind
 
 
 def test_the_column_decides_what_a_separator_means():
     assert (
-        Spelling.of((["2.500,75"], []), [("1.000", "1000")]).judge("1.000", "1000").name
+        Spelling().fitted((["2.500,75"], []), [("1.000", "1000")]).judge("1.000", "1000").name
         == "number-format"
     )
 
 
 def test_an_order_of_day_and_month_that_only_the_change_shows_is_disclosed():
-    assert Spelling.of(((), ()), [("01/02/2024", "2024-01-02")]).assumed_order == "mdy"
-    assert Spelling.of((["01/30/2024"], ()), [("01/02/2024", "2024-01-02")]).assumed_order is None
+    assert Spelling().fitted(((), ()), [("01/02/2024", "2024-01-02")]).assumed_order == "mdy"
+    assert (
+        Spelling().fitted((["01/30/2024"], ()), [("01/02/2024", "2024-01-02")]).assumed_order
+        is None
+    )

@@ -39,6 +39,8 @@ class Cells(Protocol):
 
     def take(self, rows: Indexes) -> Self: ...
 
+    def first(self, count: int) -> Self: ...
+
     def select(self, columns: Sequence[int]) -> Self:
         """A column beyond the width is all missing."""
 
@@ -88,6 +90,9 @@ class ListCells:
     def take(self, rows: Indexes) -> ListCells:
         wanted = rows.tolist()
         return ListCells([[column[n] for n in wanted] for column in self.columns], len(wanted))
+
+    def first(self, count: int) -> ListCells:
+        return ListCells([column[:count] for column in self.columns], min(count, self.length))
 
     def select(self, columns: Sequence[int]) -> ListCells:
         return ListCells([self.column(column) for column in columns], self.length)

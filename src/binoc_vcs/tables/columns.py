@@ -11,13 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import placeholder
-from binoc_vcs.tables import joins, kinds
+from binoc_vcs.tables import dates, joins, kinds, values
 from binoc_vcs.tables.cells import Cells, Indexes
 from binoc_vcs.tables.rows import Rows, both
 
 Links = dict[int, int]
 """The new place of each old column."""
-_PERIOD = re.compile(r"\d+(?:[-/.]\d+)+|(?:18|19|20)\d\d(?:[-_ ]?[QM]?\d+)?")
+_PERIOD = re.compile(
+    r"\d+(?:[-/.]\d+)+|(?:18|19|20)\d\d(?:[-_ ]?[QM]?\d+)?|(?<![a-z])(?:Q[1-4]|"
+    + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in values.MONTHS)
+    + ")(?![a-z])",
+    re.IGNORECASE,
+)
 _SKETCH = 256
 _ROWS = 200
 """Matched rows on which a rename is tested."""
@@ -67,16 +72,22 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     }
     links = _best(sides, scores)
     # Without evidence from values, a name still counts if only its spelling or nothing changed.
-    left = {_plain(sides[0].names[i]): i for i in spare[0] if i not in links}
-    right = {_plain(sides[1].names[j]): j for j in spare[1] if j not in links.values()}
+    left = _by_meaning(sides[0].names, [i for i in spare[0] if i not in links])
+    right = _by_meaning(sides[1].names, [j for j in spare[1] if j not in links.values()])
     return links | {i: right[name] for name, i in left.items() if name and name in right}
+
+
+def _by_meaning(names: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
+    """Columns by name without its spelling: no case or punctuation, and dates in one form."""
+    order = values.date_orders(names)[0]
+    return {_plain(dates.spelled(order, True, names[n])): n for n in columns}
 
 
 def _credible(sides: Sequence[Rows], i: int, j: int, score: float, variety: int) -> bool:
     """Constants agree by chance, and so may the period that left a table and the one that came."""
     old, new = sides[0].names[i], sides[1].names[j]
     constant = variety < 2 < sides[0].count
-    periods = [_PERIOD.findall(name) for name in (old, new)]
+    periods = [_PERIOD.findall(name.lower()) for name in (old, new)]
     if all(periods) and periods[0] != periods[1] and _PERIOD.sub("", old) == _PERIOD.sub("", new):
         return score == 1 and not constant
     return not constant or i == j or _likeness(old, new) >= 0.6

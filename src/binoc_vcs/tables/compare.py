@@ -9,14 +9,29 @@ from itertools import chain
 
 import numpy as np
 
-from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch, Table, column_names
+from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch, Cell, Table, column_names
 from binoc_vcs.sdk.data.semantics import TableSettings
-from binoc_vcs.tables import columns, crossing, health
+from binoc_vcs.tables import columns, crossing, health, roles
 from binoc_vcs.tables.cells import Cells, Indexes
 from binoc_vcs.tables.columns import Links
+from binoc_vcs.tables.kinds import Spelling
 from binoc_vcs.tables.matching import Matching, Method, match
 from binoc_vcs.tables.rows import Rows, aligned, both
 from binoc_vcs.tables.tally import Tally
+
+
+@dataclass(frozen=True)
+class Modified:
+    """The rows whose cells changed."""
+
+    count: int
+    shared: dict[str, Cell]
+    """The unchanged columns in which they all have one value, and other rows do not."""
+    tallies: dict[str, Tally]
+
+    @property
+    def cells(self) -> int:
+        return sum(tally.count for tally in self.tallies.values())
 
 
 @dataclass(frozen=True)
@@ -55,22 +70,36 @@ class Comparison:
             old, new = old.select(self.places(0)), new.select(self.places(1))
             yield edited[part], old, new, old.differences(new)
 
-    def tally(self) -> tuple[int, dict[str, Tally]]:
-        """The number of modified rows, and the changed cells by column."""
-        places, modified = list(self.links.items()), 0
-        marks = self.sides[0].decimal_mark, self.sides[1].decimal_mark
-        tallies: dict[int, Tally] = {}
+    def tally(self) -> Modified:
+        found, tallies = health.Shared(), dict[int, Tally]()
         for rows, old, new, differences in self.differing():
             touched = np.zeros(len(rows), np.bool_)
             for n, where in differences.items():
                 touched[where] = True
                 if n not in tallies:
-                    glances = [s.glance(c) for s, c in zip(self.sides, places[n], strict=True)]
-                    tallies[n] = Tally(glances, marks)
+                    tallies[n] = self._new_tally(n)
                 before, after = (cells.select([n]).take(where) for cells in (old, new))
                 tallies[n].add(rows[where], before, after)
-            modified += int(touched.sum())
-        return modified, {self.names[n]: tallies[n] for n in sorted(tallies)}
+            found.add(new if touched.all() else new.take(np.flatnonzero(touched)))
+        shared = {
+            self.names[n]: cell
+            for n, cell in found.cells.items()
+            if n not in tallies and self._tells_apart(1, self.places(1)[n], cell)
+        }
+        return Modified(found.count, shared, {self.names[n]: tallies[n] for n in sorted(tallies)})
+
+    def _new_tally(self, column: int) -> Tally:
+        old, new = self.sides
+        glances = [old.glance(self.places(0)[column]), new.glance(self.places(1)[column])]
+        codes = roles.has_dotted_codes(self.names[column], glances[0])
+        return Tally(glances, Spelling((old.decimal_mark, new.decimal_mark), codes=codes))
+
+    def _tells_apart(self, side: int, column: int, cell: Cell) -> bool:
+        """Whether many rows at the top of either side have another value there."""
+        twin = dict(zip(self.places(side), self.places(1 - side), strict=True)).get(column)
+        theirs = [] if twin is None else self.sides[1 - side].glance(twin)
+        glances = self.sides[side].glance(column), theirs
+        return any(cells and 3 * cells.count(cell) <= 2 * len(cells) for cells in glances)
 
     def keys_that_lost_zeros(self) -> int:
         """A declared key reads 00501 and 501 as two rows, so the fault is not among the cells."""
@@ -89,8 +118,14 @@ class Comparison:
 
     def surveys(self) -> tuple[health.Survey, health.Survey]:
         """Of the removed rows, and of the added ones."""
-        sides, rows = self.sides, (self.matching.removed, self.matching.added)
-        return both(sides, lambda n: health.survey(sides[n], sides[n].fetch(rows[n])))
+
+        def survey(side: int) -> health.Survey:
+            rows = self.matching.added if side else self.matching.removed
+            found = health.survey(self.sides[side], self.sides[side].fetch(rows))
+            found.cells = {n: v for n, v in found.cells.items() if self._tells_apart(side, n, v)}
+            return found
+
+        return both(self.sides, survey)
 
 
 def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:

@@ -41,6 +41,9 @@ class FrameCells:
         frame = self.frame[pl.Series(rows, dtype=pl.UInt32)] if self.width else self.frame
         return FrameCells(frame, len(rows))
 
+    def first(self, count: int) -> FrameCells:
+        return self.take(np.arange(min(count, self.length)))
+
     def select(self, columns: Sequence[int]) -> FrameCells:
         if list(columns) == list(range(self.width)):
             return self

@@ -9,20 +9,34 @@ import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
-from binoc_vcs.tables import values
 from binoc_vcs.tables.cells import Cells
 from binoc_vcs.tables.matching import Matching
 from binoc_vcs.tables.rows import Rows
+from binoc_vcs.tables.values import DAMAGE, is_blank
 
 
 @dataclass
-class Survey:
-    """Of the added rows, or of the removed ones."""
+class Shared:
+    """The columns in which some rows all have one value."""
 
     count: int = 0
+    cells: dict[int, Cell] = field(default_factory=dict)
+
+    def add(self, rows: Cells) -> None:
+        if not len(rows):
+            return
+        if not self.count:
+            first = enumerate(zip(*rows.first(MAX_EXAMPLES).rows(), strict=True))
+            self.cells = {n: c[0] for n, c in first if len(set(c)) == 1 and not is_blank(c[0])}
+        self.cells = {n: cell for n, cell in self.cells.items() if set(rows.column(n)) == {cell}}
+        self.count += len(rows)
+
+
+@dataclass
+class Survey(Shared):
+    """Of the added rows, or of the removed ones."""
+
     first: list[Sequence[Cell]] = field(default_factory=list)
-    shared: dict[int, Cell] = field(default_factory=dict)
-    """The columns in which they all have one value, and other rows do not."""
     headers: int = 0
     damaged: int = 0
     blank: int = 0
@@ -31,23 +45,13 @@ class Survey:
 def survey(side: Rows, chunks: Iterable[Cells]) -> Survey:
     found = Survey()
     header = list(side.table.columns)
-    for cells in chunks:
-        if not len(cells):
-            continue
-        room = MAX_EXAMPLES - len(found.first)
-        found.first += cells.take(np.arange(min(len(cells), room))).rows()
-        if not found.count:
-            columns = enumerate(zip(*found.first, strict=True))
-            found.shared = {
-                n: c[0] for n, c in columns if len(set(c)) == 1 and not values.is_blank(c[0])
-            }
-        found.shared = {n: v for n, v in found.shared.items() if set(cells.column(n)) == {v}}
-        found.count += len(cells)
-        found.damaged += int(cells.contains(values.DAMAGE).sum())
+    for cells in filter(len, chunks):
+        found.add(cells)
+        found.first += cells.first(MAX_EXAMPLES - len(found.first)).rows()
+        found.damaged += int(cells.contains(DAMAGE).sum())
         empty_start = np.flatnonzero(cells.select([0]).blanks())
         found.blank += int(cells.take(empty_start).blanks().all(axis=1).sum())
         found.headers += _count_headers(cells, header)
-    found.shared = {n: v for n, v in found.shared.items() if set(side.glance(n)) != {v}}
     return found
 
 
@@ -65,7 +69,10 @@ def alarms(
     if 2 * old.ragged <= old.count:
         found["ragged-rows"] = new.ragged - old.ragged
     if matching and old.count and matching.duplicates[1] >= 2 * matching.duplicates[0]:
-        found["duplicate-rows"] = matching.duplicates[1] - matching.duplicates[0] - added.blank
+        twins = matching.duplicates[1] - matching.duplicates[0] - added.blank
+        # Among rows that nothing identifies, such as answers to a survey, a few meet by chance.
+        copied = matching.key or (added.count and not matching.uncertain)
+        found["duplicate-rows"] = twins if copied or 10 * twins >= new.count else 0
     return {name: rows for name, rows in found.items() if rows > 0}
 
 

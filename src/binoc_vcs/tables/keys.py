@@ -36,10 +36,15 @@ class Evidence:
     """From the rows that have no identical partner."""
     identical: int
 
+    @property
+    def sample(self) -> Cells:
+        """Of the larger side."""
+        return max(self.spread, key=len)
+
     @cached_property
     def bits(self) -> NDArray[np.float64]:
         """Per column, how surprising it is that two different rows agree there."""
-        ordered = np.sort(_some(max(self.spread, key=len), 500).loose_hashes(), axis=0)
+        ordered = np.sort(_some(self.sample, 500).loose_hashes(), axis=0)
         rows = len(ordered)
         equal_pairs = np.array([joins.ranks(column).sum() for column in ordered.T])
         chance = equal_pairs / max(1, rows * (rows - 1) / 2)
@@ -65,7 +70,7 @@ class Evidence:
 
     @cached_property
     def roles(self) -> list[Role]:
-        glance = _some(max(self.spread, key=len), _GLANCE)
+        glance = _some(self.sample, _GLANCE)
         return [roles.role(name, n, glance.column(n)) for n, name in enumerate(self.names)]
 
 
@@ -162,7 +167,8 @@ class _Pairing:
             margin = 0.95 if other_counts_rows and disputed.sum() >= 3 else 1.05
             return bool(self.bits[disputed].sum() > margin * other.bits[disputed].sum())
         # A row or two that only one of them pairs may be a coincidence.
-        coincidence = max(min(2, min(self.evidence.counts) // 2), len(other.agreement) // 50)
+        few = min(2, min(self.evidence.counts) // 2)
+        coincidence = max(few, min(map(len, self.evidence.leftovers)) // 20)
         return len(self.agreement) - len(other.agreement) > coincidence
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
@@ -23,8 +23,9 @@ class Kind(NamedTuple):
     detail: str = ""
 
     @property
-    def is_affix(self) -> bool:
-        return self.name.endswith(("prefix", "suffix"))
+    def quotes_data(self) -> bool:
+        """Whether the detail is a text that the cells gained, lost or became."""
+        return self.name.endswith(("prefix", "suffix", "overwritten"))
 
 
 OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
@@ -32,6 +33,7 @@ FILLED, CLEARED = Kind("filled"), Kind("cleared")
 NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
 ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
 DIGITS_LOST, NOISE = Kind("digits-lost"), Kind("noise")
+CENTURY_LOST = Kind("date-format", "century")
 REGROUPED = Kind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
 SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
@@ -43,6 +45,7 @@ _MAX_DIGITS = 15
 """A longer string of digits is a code, not a quantity."""
 _may_count = re.compile(r"[-+−.,]*[0-9]|[A-Za-z]{3,9}[-/. ]+[0-9]{1,2}[-/., ]").match
 """Whether a cell starts as a number or a date does."""
+_year = re.compile(r"[0-9]{4}").search
 _damage = re.compile(values.DAMAGE).findall
 
 
@@ -54,30 +57,28 @@ class Spelling:
     orders: tuple[str, str] = ("dmy", "dmy")
     assumed_order: str | None = None
     """The order of day and month, if nothing but the change itself shows it."""
+    codes: bool = False
+    """The digits are no quantities: 3.10 is another section than 3.1."""
 
-    @classmethod
-    def of(
-        cls,
-        columns: Sequence[Sequence[Cell]],
-        changed: Sequence[tuple[Cell, Cell]],
-        usual: tuple[str, str] = (".", "."),
+    def fitted(
+        self, columns: Sequence[Sequence[Cell]], changed: Sequence[tuple[Cell, Cell]]
     ) -> Spelling:
-        """`usual` is each table's decimal mark, for a column that does not show its own."""
+        """What a column's cells show. Where they leave the decimal mark open, ours stands."""
         old, new = (values.filled([*columns[n], *(pair[n] for pair in changed)]) for n in (0, 1))
         pairs = [(a, b) for a, b in changed if a and b]
-        marks = values.decimal_mark(old, usual[0]), values.decimal_mark(new, usual[1])
-        if not any(values.moment(a) or values.moment(a, "mdy") for a, _ in pairs[:10]):
-            return cls(marks)
+        marks = values.decimal_mark(old, self.marks[0]), values.decimal_mark(new, self.marks[1])
+        if not any(values.any_moment(a) for a, _ in pairs[:10]):
+            return replace(self, marks=marks)
         # Where a column leaves day and month open, they are read alike on both sides.
         orders = list(product(values.date_orders(old), values.date_orders(new)))
         alike = [o for o in orders if o[0] == o[1]] if len(orders) == 4 else orders
         fits = {o: sum(values.same_moment(*pair, o) for pair in pairs) for o in alike}
         best = max(fits, key=fits.__getitem__)
         guessed = len(orders) == 4 and len(set(fits.values())) > 1
-        return cls(marks, best, best[0] if guessed else None)
+        return replace(self, marks=marks, orders=best, assumed_order=best[0] if guessed else None)
 
     def numbers(self, old: str, new: str) -> tuple[Decimal, Decimal] | None:
-        a = values.number(old, self.marks[0])
+        a = None if self.codes else values.number(old, self.marks[0])
         b = None if a is None else values.number(new, self.marks[1])
         return None if a is None or b is None else (a, b)
 
@@ -112,7 +113,7 @@ class Spelling:
             return None
         numbers = self.numbers(old, new)
         if numbers is None:
-            return DATE if values.same_moment(old, new, self.orders) else None
+            return self._judge_other_digits(old, new)
         a, b = numbers
         if a != b and old.isdigit() and "e" in new.lower() and abs(a - b) * 100 < a:
             return DIGITS_LOST
@@ -124,11 +125,18 @@ class Spelling:
             return ROUNDED
         return NOISE if abs(a - b).scaleb(_MAX_DIGITS - 1) < abs(a) else REVISED
 
+    def _judge_other_digits(self, old: str, new: str) -> Kind | None:
+        if values.same_moment(old, new, self.orders):
+            return CENTURY_LOST if _year(old) and not _year(new) else DATE
+        if len(new) <= _MAX_AFFIX and old not in new and self.numbers(old, old):
+            return None if values.number(new) is not None else Kind("overwritten", new)
+        return None
+
 
 def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
     """How many cells have the same value, though rounded or spelled otherwise."""
     pairs = [(a, b) for a, b in zip(old, new, strict=True) if not values.is_blank(a)]
-    spelling = Spelling.of(((), ()), pairs[:20])
+    spelling = Spelling().fitted(((), ()), pairs[:20])
 
     def same(some: Sequence[tuple[Cell, Cell]]) -> int:
         return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
@@ -141,9 +149,13 @@ def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
 def rounded_to(old: Decimal, new: Decimal) -> int | None:
     """The decimal places to which `old` was rounded to give `new`, if it was."""
     written = max(0, -int(new.as_tuple().exponent))
-    needed = len(f"{new:f}".partition(".")[2].rstrip("0"))
-    fitting = (n for n in range(written, needed - 1, -1) if abs(old - new).scaleb(n) * 2 <= 1)
-    return next(fitting, None)
+    possible = range(written, decimal_places(new) - 1, -1)
+    return next((n for n in possible if abs(old - new).scaleb(n) * 2 <= 1), None)
+
+
+def decimal_places(number: Decimal) -> int:
+    """Without the zeros that pad it."""
+    return len(f"{number:f}".partition(".")[2].rstrip("0"))
 
 
 def plainly_revised(old: NDArray[np.float64], new: NDArray[np.float64]) -> Mask:

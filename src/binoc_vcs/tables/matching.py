@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.identity import Census, IdentityPolicy
-from binoc_vcs.tables import joins, keyed, keys, sequences, similarity
-from binoc_vcs.tables.cells import Cells, Hashes, Indexes, Mask
+from binoc_vcs.tables import dates, joins, keyed, keys, sequences, similarity
+from binoc_vcs.tables.cells import Cells, Hashes, Indexes, Mask, Respelling
+from binoc_vcs.tables.crowd import Crowd
 from binoc_vcs.tables.keyed import Keyed
 from binoc_vcs.tables.rows import Rows, both
 
@@ -73,12 +74,17 @@ class _Matcher:
         self.columns = columns
         self.method = method
         self.by, self.key = method.by, method.key
+        self.likely_key = method.key
+        self.dates: Sequence[Mapping[int, Respelling]] = {}, {}
         self.census: Census | None = None
         self.repeated_row: tuple[int, int] | None = None
         self.similar, self.uncertain, self.lost_uniqueness = 0, False, 0
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
-        self.likely_key = self.key or self._likely_key()
+        if not self.key:
+            heads = both(self.sides, lambda n: self.sides[n].head())
+            self.dates = dates.respellings(*(heads[n].select(self.columns[n]) for n in (0, 1)))
+            self.likely_key = self._likely_key(heads)
         scans = both(self.sides, lambda n: self._scan(n, whole[n]))
         self.counts = self.sides[0].count, self.sides[1].count
         self.hashes = [scan.pop(0) for scan in scans]
@@ -112,14 +118,19 @@ class _Matcher:
             lost_uniqueness=self.lost_uniqueness,
         )
 
-    def _likely_key(self) -> keys.Key:
+    def _likely_key(self, heads: Sequence[Cells]) -> keys.Key:
         """What the first rows suggest. Hashing it in the first pass may save a second one."""
         if self.by != "inferred-key" or not self.sides[0].bulk:
             return ()
-        old, new = both(self.sides, lambda n: self.sides[n].head().select(self.columns[n]))
-        none = old.take(np.arange(0))
+        old, new = (self._comparable(n, heads[n]) for n in (0, 1))
+        none = old.first(0)
         evidence = keys.Evidence(self._names(), (len(old), len(new)), (old, new), (none, none), 0)
         return next(keys.candidates(evidence), ())
+
+    def _comparable(self, side: int, cells: Cells) -> Cells:
+        """The shared columns, as they are read wherever rows are paired by a guess."""
+        shared = cells.select(self.columns[side])
+        return shared.respelled(self.dates[side]) if self.dates[side] else shared
 
     def _names(self) -> list[str]:
         names = self.sides[1].names
@@ -137,7 +148,7 @@ class _Matcher:
         return self.sides[side].scan(measure)
 
     def _key_arrays(self, side: int, cells: Cells, key: keys.Key) -> list[NDArray[Any]]:
-        parts = cells.select([self.columns[side][n] for n in key])
+        parts = self._comparable(side, cells).select(key)
         return Keyed.measure(parts, declared=bool(self.method.key))
 
     def _cancel(self) -> Indexes:
@@ -160,7 +171,8 @@ class _Matcher:
             self._pair_by_similarity(*undecided)
         matched = self.counts[0] - len(self._unpaired()[0])
         hopeless = not self.columns[0] or min(self.counts) >= 3
-        self.uncertain |= not self.key and hopeless and 4 * matched < min(self.counts)
+        least = min(self.counts) / (4 if matched > self.similar else 2)
+        self.uncertain |= not self.key and hopeless and matched < least
         if self.uncertain:
             self.partner[undecided[0]] = joins.UNPAIRED
             self.similar = 0
@@ -215,7 +227,7 @@ class _Matcher:
     def _pair_by_similarity(self, ours: Indexes, theirs: Indexes) -> None:
         def loose(side: int) -> NDArray[np.uint32]:
             chunks = self.sides[side].fetch((ours, theirs)[side])
-            return np.concatenate([c.select(self.columns[side]).loose_hashes() for c in chunks])
+            return np.concatenate([self._comparable(side, c).loose_hashes() for c in chunks])
 
         key = self.key if self.by == "inferred-key" else ()
         # A column that was found to only number the rows would pair each with its neighbour.
@@ -238,7 +250,7 @@ class _Matcher:
             np.delete(right, j, axis=0),
             self._expected(ours),
             theirs,
-            self._evidence.bits[kept],
+            Crowd(self._evidence.sample.select(kept).loose_hashes(), self._evidence.bits[kept]),
             [kept.index(n) for n in key],
             max(self.counts),
         )
@@ -264,7 +276,7 @@ class _Matcher:
         self._hold(spread, leftovers)
 
         def taken(rows: Sequence[Indexes]) -> tuple[Cells, Cells]:
-            old, new = (self.sides[n].take(rows[n]).select(self.columns[n]) for n in (0, 1))
+            old, new = (self._comparable(n, self.sides[n].take(rows[n])) for n in (0, 1))
             return old, new
 
         identical = self.counts[0] - len(self.leftovers[0])

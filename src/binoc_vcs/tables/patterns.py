@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from binoc_vcs.tables import kinds
+from binoc_vcs.tables import kinds, values
 from binoc_vcs.tables.kinds import Kind
 from binoc_vcs.tables.tally import Change, Swap, Tally
 
@@ -25,8 +26,12 @@ class Pattern:
     name: str
     column: str
     count: int
-    example: Change | None
+    examples: list[Change]
     params: Mapping[str, Any]
+
+    @property
+    def keeps_meaning(self) -> bool:
+        return self.name in kinds.SPELLINGS and not self.params.get("century_lost")
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Remainder:
     examples: list[Change]
     numbers: Mapping[str, Any]
     """Direction and size, if many of them are revised numbers."""
+    outlier: Change | None
+    """A revision far larger than the typical one."""
 
 
 def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
@@ -48,47 +55,70 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     patterns, remainders = [], []
     for column, tally in tallies.items():
         stated = {kind: n for kind, n in counts[column].items() if kind in common}
-        if counts[column][kinds.ROUNDED] < counts[column][kinds.REVISED]:
-            stated.pop(kinds.ROUNDED, None)  # some revisions look like roundings by chance
+        if kinds.ROUNDED in stated and _rounded_by_chance(tally, counts[column]):
+            del stated[kinds.ROUNDED]
         others = [change for change in tally.examples if (change.old, change.new) not in swaps]
         for swap in filter(tally.swaps.__contains__, swaps):
+            cases = [change for change in tally.examples if (change.old, change.new) == swap]
             params = {"values": list(swap)}
-            patterns.append(Pattern("replaced", column, tally.swaps[swap], None, params))
+            patterns.append(Pattern("replaced", column, tally.swaps[swap], cases, params))
         for kind, count in stated.items():
-            example = next((change for change in others if change.kind == kind), None)
-            patterns.append(Pattern(kind.name, column, count, example, _params(kind, tally)))
+            cases = [change for change in others if change.kind == kind]
+            patterns.append(Pattern(kind.name, column, count, cases, _params(kind, tally)))
         if rest := counts[column].total() - sum(stated.values()):
             examples = [change for change in others if change.kind not in stated]
             moved = [kind for kind in tally.moves if kind not in stated and counts[column][kind]]
             whole = all(counts[column][kind] == tally.kinds[kind] for kind in moved)
             numbers = _numbers(tally, moved) if whole else {}
-            remainders.append(Remainder(column, rest, examples, numbers))
+            if outlier := _outlier(tally, swaps) if numbers else None:
+                examples = [outlier, *(change for change in examples if change != outlier)]
+            remainders.append(Remainder(column, rest, examples, numbers, outlier))
     return sorted(patterns, key=lambda pattern: -pattern.count), remainders
+
+
+def _rounded_by_chance(tally: Tally, counts: Counter[Kind]) -> bool:
+    """A price that rose from 9.99 to 10.00 was not rounded, if the others keep their cents."""
+    places, mark = max(filter(None, tally.places), default=0), tally.spelling.marks[1]
+    numbers = filter(None, (values.number(cell or "", mark) for cell in tally.glances[1]))
+    finer = any(kinds.decimal_places(number) > places for number in numbers)
+    return counts[kinds.ROUNDED] < max(counts[kinds.REVISED], _MANY_NUMBERS if finer else 0)
+
+
+def _outlier(tally: Tally, swaps: list[Swap]) -> Change | None:
+    if not tally.largest:
+        return None
+    size, change = tally.largest
+    typical = np.median(np.abs(np.concatenate(tally.moves[kinds.REVISED])[:, 1]))
+    return change if size > 10 * typical and (change.old, change.new) not in swaps else None
 
 
 def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
     """One value that became one other value in many cells."""
-    counts, fair = Counter[Swap](), set()
+    counts, overall = Counter[Swap](), Counter[Kind]()
     for tally in tallies.values():
         counts.update(tally.swaps)
-        for swap, count in tally.swaps.most_common(_MAX_PATTERNS):
-            kind = tally.spelling.judge(*swap)
-            if kind in tally.moves:
-                dominant = swap == tally.commonest and 2 * count > tally.count
-                stands_out = dominant and kind != kinds.ROUNDED
-            elif kind == kinds.OTHER:
-                stands_out = 50 * count >= tally.count
-            else:
-                exact = kind in _ALWAYS or kind.name in kinds.SPELLINGS
-                stands_out = not exact and 2 * count > tally.kinds[kind]
-            if stands_out and count > 1:
-                fair.add(swap)
+        overall.update(tally.kinds)
+
+    def stands_out(swap: Swap, tally: Tally) -> bool:
+        kind, count = tally.spelling.judge(*swap), tally.swaps[swap]
+        if kind in tally.moves:
+            return swap == tally.commonest and 2 * count > tally.count and kind != kinds.ROUNDED
+        if kind == kinds.OTHER:
+            same_start = sum(n for (old, _), n in tally.swaps.items() if old == swap[0])
+            return 50 * count >= tally.count and 2 * count >= same_start
+        exact = kind in _ALWAYS or kind.name in kinds.SPELLINGS
+        return not exact and 2 * counts[swap] > overall[kind]
 
     def counted_exactly(swap: Swap) -> bool:
         return all(tally.has_exact_count(swap) for tally in tallies.values() if swap in tally.swaps)
 
-    many = (s for s in counts if s in fair and (counts[s] >= _MANY or counts[s] == total))
-    return sorted(filter(counted_exactly, many), key=lambda swap: -counts[swap])[:_MAX_PATTERNS]
+    fair = {
+        swap: None
+        for tally in tallies.values()
+        for swap, count in tally.swaps.most_common(_MAX_PATTERNS)
+        if count > 1 and counts[swap] >= min(_MANY, total) and stands_out(swap, tally)
+    }
+    return sorted(filter(counted_exactly, fair), key=lambda swap: -counts[swap])[:_MAX_PATTERNS]
 
 
 def _without(tally: Tally, swaps: list[Swap]) -> Counter[Kind]:
@@ -113,8 +143,8 @@ def _common_kinds(counts: Mapping[str, Counter[Kind]], total: int) -> set[Kind]:
         or (kind in (kinds.FILLED, kinds.CLEARED) and count >= _MANY)
     }
     least = max(_MANY, total / 50)
-    affixes = [k for k, n in overall.most_common() if k.is_affix and n >= least]
-    return common.union(affixes[:_MAX_PATTERNS])
+    quoting = [k for k, n in overall.most_common() if k.quotes_data and n >= least]
+    return common.union(quoting[:_MAX_PATTERNS])
 
 
 def _params(kind: Kind, tally: Tally) -> dict[str, Any]:
@@ -123,11 +153,12 @@ def _params(kind: Kind, tally: Tally) -> dict[str, Any]:
             "places": max(filter(None, tally.places), default=0),
             "varying": len(tally.places) > 1,
         }
-    if kind == kinds.DATE:
-        return {"assumed": tally.spelling.assumed_order}
+    if kind.name == kinds.DATE.name:
+        lost = kind == kinds.CENTURY_LOST
+        return {"assumed": tally.spelling.assumed_order, "century_lost": lost or None}
     if kind.name == "whitespace":
         return {"change": kind.detail}
-    return {"affix": kind.detail} if kind.is_affix else {}
+    return {"text": kind.detail} if kind.quotes_data else {}
 
 
 def _numbers(tally: Tally, moved: list[Kind]) -> dict[str, Any]:
@@ -151,4 +182,20 @@ def _numbers(tally: Tally, moved: list[Kind]) -> dict[str, Any]:
         "typical": typical,
         "largest": largest,
         "percent": relative,
+        **_factor(old, change),
     }
+
+
+def _factor(old: NDArray[np.float32], change: NDArray[np.float32]) -> dict[str, Any]:
+    """One factor that takes each number to its new value, as in a change of units."""
+    if not old.all() or np.ptp(change) == 0:
+        return {}
+    factors = 1 + change.astype(np.float64) / old
+    factor = float(np.median(factors))
+    scale = min(abs(factor), abs(factor - 1))
+    if not scale or np.ptp(factors) > scale / 100:
+        return {}
+    divided = 0 < factor < 1 and abs(1 / factor - round(1 / factor)) < 1e-3 / factor
+    shown = float(f"{1 / factor if divided else factor:.4g}")
+    error = np.abs((1 / factors if divided else factors) / shown - 1).max()
+    return {"divisor" if divided else "factor": shown, "exact": bool(error < 1e-6)}

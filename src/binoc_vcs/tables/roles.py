@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import takewhile
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables import values
 
+_MAX_DIMENSIONS = 7
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
 _IDENTIFIER = re.compile(
     r"id|uid|uuid|guid|key|pk|code|cod|codes|codice|codigo|código|no|nr|num|number|numero|sku|isbn"
@@ -25,6 +27,7 @@ _MEASURE = re.compile(
     r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth"
     r"|mass|temp|temperature|income|cost|votes|of|per|n|rownum|unnamed"
 )
+_NUMBERING = re.compile(r"version|release|section|subsection|chapter|paragraph|clause|icd")
 _NAME = re.compile(r"name|names|title|nome|nombre|nom|denominazione")
 
 
@@ -38,8 +41,7 @@ class Role(IntEnum):
 
 
 def role(name: str, position: int, cells: Sequence[Cell]) -> Role:
-    words = [word.lower() for word in _WORD.findall(name)] or [""]
-    texts = values.filled(cells)
+    words, texts = _words(name), values.filled(cells)
     identifies = bool(_IDENTIFIER.fullmatch(words[-1])) or words[0] in _LEADING_IDENTIFIERS
     if not texts or texts[0].startswith(("{", "[")):  # a nested value changes with any part
         return Role.MEASUREMENT
@@ -55,13 +57,20 @@ def role(name: str, position: int, cells: Sequence[Cell]) -> Role:
     return Role.LABEL if timed or position == 0 else Role.MEASUREMENT
 
 
+def has_dotted_codes(name: str, cells: Sequence[Cell]) -> bool:
+    """Whether a column holds the likes of version 1.10, and not just ids that became floats."""
+    words = _words(name)
+    dotted = any(re.search(r"\d\.0*[1-9]", text) for text in values.filled(cells))
+    return dotted and bool(_NUMBERING.fullmatch(words[-1]) or _IDENTIFIER.fullmatch(words[-1]))
+
+
 def label_column(
     names: Sequence[str], columns: Sequence[Sequence[Cell]], key: Sequence[int]
 ) -> int | None:
     """The column that best names a row for a reader, beside its key."""
 
     def called_name(column: int) -> bool:
-        return any(_NAME.fullmatch(word.lower()) for word in _WORD.findall(names[column]))
+        return any(map(_NAME.fullmatch, _words(names[column])))
 
     def readable(column: int) -> bool:
         texts = values.filled(columns[column])
@@ -73,6 +82,17 @@ def label_column(
         return None
     others = [column for column in range(len(names)) if column not in key]
     return next(filter(readable, sorted(others, key=lambda c: not called_name(c))), None)
+
+
+def dimensions(names: Sequence[str], columns: Sequence[Sequence[Cell]]) -> list[int]:
+    """The columns before the first measurement, which name a row if nothing else does."""
+    naming = takewhile(lambda n: role(names[n], n, columns[n]) <= Role.LABEL, range(len(names)))
+    found = list(naming)
+    return found if 1 < len(found) <= _MAX_DIMENSIONS and len(found) < len(names) else []
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)] or [""]
 
 
 def _numeric(texts: Sequence[str]) -> bool:

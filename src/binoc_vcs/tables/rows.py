@@ -68,8 +68,7 @@ class Rows:
 
     def head(self) -> Cells:
         """Some of the first rows, without a whole pass."""
-        cells = next(filter(len, self.batches()), self._cells([]))
-        return cells.take(np.arange(min(len(cells), _HEAD)))
+        return next(filter(len, self.batches()), self._cells([])).first(_HEAD)
 
     def batches(self) -> Iterable[Cells]:
         return self._read() if self.bulk else [self._held]
@@ -115,7 +114,7 @@ class Rows:
             waiting.append(cells)
             while sum(map(len, waiting)) >= size:
                 joined = self._joined(waiting)
-                yield joined.take(np.arange(size))
+                yield joined.first(size)
                 waiting = [joined.take(np.arange(size, len(joined)))]
         if sum(map(len, waiting)):
             yield self._joined(waiting)
@@ -172,7 +171,7 @@ class Rows:
             elif batch.width != header:
                 ragged += len(batch)
             if not self.top:
-                self.top = cells.take(np.arange(min(_TOP, len(cells)))).rows()
+                self.top = cells.first(_TOP).rows()
             count += len(cells)
             self.width = max(self.width, cells.width)
             yield self._respelled(cells)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.cells import Indexes
+from binoc_vcs.tables.crowd import Crowd
 
 Pairs = tuple[Indexes, Indexes]
 ALL_PAIRS = 8_000_000
@@ -32,7 +34,7 @@ class Leftovers:
     """For each left row, where it would stand on the right if nothing had moved."""
     places: Indexes
     """Where each right row stands."""
-    bits: NDArray[np.float64]
+    crowd: Crowd
     key: Sequence[int]
     rows: int
     """The size of the whole table."""
@@ -52,6 +54,8 @@ def pair(rows: Leftovers) -> Pairs:
         chosen.append(_choose(rows, ours[sure], theirs[sure], free))
     ours, theirs = _joined(proposed)
     chosen.append(_choose(rows, ours, theirs, free))
+    if rows.key:
+        chosen.append(_by_replaced_keys(rows, _joined(chosen), free))
     return _joined(chosen)
 
 
@@ -59,7 +63,8 @@ def by_chance(rows: Leftovers, pairs: Pairs) -> bool:
     """Whether rows made up from the same cells would pair about as well."""
     ours, theirs = pairs
     in_place = np.count_nonzero(rows.expected[ours] == rows.places[theirs])
-    if len(ours) < 20 or 2 * in_place > len(ours):
+    enough = 5 if 2 * len(rows.left) > rows.rows else 20
+    if len(ours) < enough or 2 * in_place > len(ours):
         return False
     count = len(rows.right)
     shuffled = [
@@ -85,22 +90,45 @@ def _score(rows: Leftovers, ours: Indexes, theirs: Indexes) -> Indexes:
     equal, both_filled = a == b, (a != 0) & (b != 0)
     agreeing, width = equal.sum(axis=1), a.shape[1]
     shared = equal & both_filled
-    bits = shared @ rows.bits
+    bits = shared @ rows.crowd.bits
     in_place = rows.expected[ours] == rows.places[theirs]
+    one_edit = agreeing >= width - 1
     # Blanks and constants agree between any two rows, so they alone are no evidence.
     fair = (2 * agreeing >= width) & (2 * shared.sum(axis=1) >= both_filled.sum(axis=1))
-    varying = rows.bits > _CONSTANT
-    telling = (2 * equal[:, varying].sum(axis=1) >= varying.sum()) & (bits > 0)
+    varying = rows.crowd.bits > _CONSTANT
+    alike = equal[:, varying].sum(axis=1)
     amid_unchanged_rows = 2 * len(rows.left) <= rows.rows
-    fair &= telling | (in_place & (amid_unchanged_rows | (agreeing >= width - 1)))
+    telling = (2 * alike >= varying.sum()) & (bits > 0)
+    fair &= telling | (in_place & (amid_unchanged_rows | one_edit))
+    # The cells that agree must single the row out, unless something else speaks for the pair.
     if rows.key:
-        # Rows with different keys are different rows, unless the rest singles one out.
-        majority = 2 * equal[:, varying].sum(axis=1) + in_place > varying.sum()
-        needed = np.log2(max(rows.rows, 4 * len(rows.left) * len(rows.right)))
-        singled_out = (bits >= needed) | (in_place & (bits > 0) & (agreeing >= max(2, width - 1)))
-        fair &= equal[:, list(rows.key)].all(axis=1) | (majority & singled_out)
+        rekeyed = ~equal[:, list(rows.key)].all(axis=1)
+        fair &= ~rekeyed | (2 * alike + in_place > varying.sum())
+        doubtful = rekeyed & ~(in_place & one_edit & (bits > 0) & (agreeing >= 2))
+        rivals = np.full(len(ours), max(rows.rows, 2 * len(rows.left) * len(rows.right)))
+    else:
+        doubtful = ~in_place
+        rivals = np.where(one_edit, len(rows.right) - 1, rows.rows)
+    tried = np.flatnonzero(fair & doubtful)
+    fair[tried] = rows.crowd.surprise(shared[tried]) >= np.log2(1 + 2 * rivals[tried])
     scores: Indexes = np.where(fair, agreeing, 0)
     return scores
+
+
+def _by_replaced_keys(rows: Leftovers, pairs: Pairs, free: Sequence[NDArray[np.bool_]]) -> Pairs:
+    """A part of the key that became another in several pairs did so in the remaining rows too."""
+    ours, theirs = np.flatnonzero(free[0]), np.flatnonzero(free[1])
+    key = list(rows.key)
+    replaced = rows.left[ours][:, key]
+    for place, column in enumerate(key):
+        old, new = rows.left[pairs[0], column], rows.right[pairs[1], column]
+        swaps = Counter(zip(old[old != new].tolist(), new[old != new].tolist(), strict=True))
+        usual = {a: b for (a, b), count in reversed(swaps.most_common()) if count > 1}
+        replaced[:, place] = [usual.get(cell, cell) for cell in replaced[:, place].tolist()]
+    changed = (replaced != rows.left[ours][:, key]).any(axis=1)
+    candidates = joins.combine(replaced[changed]), joins.combine(rows.right[theirs][:, key])
+    i, j = joins.pair_unique(*candidates)
+    return ours[changed][i], theirs[j]
 
 
 def _choose(
@@ -147,11 +175,13 @@ def _groups(rows: Leftovers) -> Iterator[list[int]]:
     width = rows.left.shape[1]
     needed = np.log2(len(rows.right)) + 2
     dice, seen = random.Random(0), set()
-    columns = sorted(np.flatnonzero(rows.bits > 0).tolist(), key=lambda n: -rows.bits[n])
+    columns = sorted(
+        np.flatnonzero(rows.crowd.bits > 0).tolist(), key=lambda n: -rows.crowd.bits[n]
+    )
     if rows.key:
         yield list(rows.key)
     for attempt in range(_GROUPS):
-        enough = int(np.searchsorted(np.cumsum(rows.bits[columns]), needed)) + 1
+        enough = int(np.searchsorted(np.cumsum(rows.crowd.bits[columns]), needed)) + 1
         most = width - 1 if attempt < _GROUPS // 2 else (width + 1) // 2
         group = tuple(sorted(columns[: min(enough, most)]))
         if group and group not in seen:

@@ -33,9 +33,9 @@ class Change(NamedTuple):
 
 
 class Tally:
-    def __init__(self, glances: Sequence[Sequence[Cell]], marks: tuple[str, str]) -> None:
+    def __init__(self, glances: Sequence[Sequence[Cell]], spelling: Spelling) -> None:
         self.glances = glances
-        self.spelling = Spelling(marks)
+        self.spelling = spelling
         self.count = 0
         self.kinds = Counter[Kind]()
         self.swaps = Counter[Swap]()
@@ -45,6 +45,8 @@ class Tally:
         """The decimal places that cells were rounded to."""
         self.moves: dict[Kind, list[NDArray[np.float32]]] = {kinds.REVISED: [], kinds.ROUNDED: []}
         """For numbers, rows of the old value and the difference."""
+        self.largest: tuple[float, Change] | None = None
+        """The revision that moved a number furthest, and how far."""
         self.commonest: Swap = (None, None)
         """Among the first changes. Of a column's numbers, only this one is tracked as a swap."""
 
@@ -52,7 +54,7 @@ class Tally:
         """`old` and `new` have one column, and differ in every row."""
         if not self.count:
             first = _swaps(old, new, np.arange(min(_FIRST, len(rows))))
-            self.spelling = Spelling.of(self.glances, first, self.spelling.marks)
+            self.spelling = self.spelling.fitted(self.glances, first)
             self.commonest = Counter(first).most_common(1)[0][0]
         slow = self._take_shortcut(old, new)
         self.count += len(rows)
@@ -62,7 +64,10 @@ class Tally:
         found = self._count_kinds(counts, verdicts)
         self._count_swaps(counts)
         for kind in self.moves.keys() & found:
-            self._measure(kind, dict(compress(counts.items(), (k is kind for k in verdicts))))
+            moved = dict(compress(counts.items(), (k is kind for k in verdicts)))
+            size, swap = self._measure(kind, moved)
+            if kind is kinds.REVISED and (not self.largest or size > self.largest[0]):
+                self.largest = size, Change(int(rows[slow[swaps.index(swap)]]), *swap, kind)
         if lacking := self._lacking(found):
             by_swap = dict(zip(counts, verdicts, strict=True))
             self._keep_examples(rows[slow].tolist(), swaps, by_swap, lacking)
@@ -74,11 +79,12 @@ class Tally:
 
     def _take_shortcut(self, old: Cells, new: Cells) -> Indexes:
         """Count in bulk the numbers that were plainly revised. Returns the other rows."""
-        if len(old) <= _FIRST or self.spelling.marks != (".", "."):
+        if len(old) <= _FIRST or self.spelling.marks != (".", ".") or self.spelling.codes:
             return np.arange(len(old))
         a, b = old.plain_numbers(0), new.plain_numbers(0)
         plain = kinds.plainly_revised(a, b)
         plain[: 0 if self.count else _FIRST] = False
+        plain[np.where(plain, np.abs(b - a), 0).argmax()] = False  # it may be the largest
         if commonest := self.spelling.numbers(self.commonest[0] or "", self.commonest[1] or ""):
             plain &= (a != float(commonest[0])) | (b != float(commonest[1]))
         if plain.any():
@@ -104,13 +110,16 @@ class Tally:
         for swap in [*(counts.keys() & self.swaps.keys()), *newcomers]:
             self.swaps[swap] += counts[swap]
 
-    def _measure(self, kind: Kind, counts: Mapping[Swap, int]) -> None:
+    def _measure(self, kind: Kind, counts: Mapping[Swap, int]) -> tuple[float, Swap]:
+        """Returns the largest move."""
         pairs = [self.spelling.numbers(old or "", new or "") for old, new in counts]
         numbers = [pair for pair in pairs if pair]
         moves = np.array([(float(old), float(new - old)) for old, new in numbers], np.float32)
         self.moves[kind].append(np.repeat(moves, list(counts.values()), axis=0))
         if kind is kinds.ROUNDED:
             self.places.update(starmap(kinds.rounded_to, numbers))
+        furthest = int(np.abs(moves[:, 1]).argmax())
+        return abs(float(moves[furthest, 1])), list(counts)[furthest]
 
     def _lacking(self, found: Iterable[Kind]) -> set[Kind]:
         """The kinds that could do with more examples."""

@@ -31,6 +31,7 @@ _NUMBERS = {
     for mark, group in (".,", ",.")
 }
 _MONTHS = "january february march april may june july august september october november december"
+MONTHS = _MONTHS.split()
 _DATE = re.compile(
     r"(?:(\d{4})(\d\d)(\d\d)|(\d{1,4}|[a-z]{3,9})[-/. ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4}))"
     r"(?:[t ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?",
@@ -103,7 +104,7 @@ def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
         month, day, year = first, second, third
     else:
         day, month, year = first, second, third
-    named = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(month)]
+    named = [n for n, name in enumerate(MONTHS, 1) if name.startswith(month)]
     try:
         valid = date(int(year) or 2000, named[0] if named else int(month), int(day))
     except ValueError:
@@ -113,6 +114,10 @@ def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
     zone = "+0000" if zone in ("z", "utc") else zone.replace(":", "")
     time = (hours, int(minute or 0), int(seconds or 0), fraction.rstrip("0"), zone)
     return (year, valid.month, valid.day, *time) if len(year) in (2, 4) else None
+
+
+def any_moment(text: str) -> tuple[int | str, ...] | None:
+    return moment(text) or moment(text, "mdy")
 
 
 def same_moment(old: str, new: str, orders: tuple[str, str]) -> bool:

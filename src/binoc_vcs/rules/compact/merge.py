@@ -10,7 +10,7 @@ from binoc_vcs.rules.write import phrases
 from binoc_vcs.sdk import Descriptor, Edit
 
 _SUMMED = ("cells", "count")
-_JOINED = ("columns", "renames", "types")
+_JOINED = ("at", "columns", "renames", "types")
 _INCIDENTAL = ("example", "start", "place")
 
 
@@ -34,7 +34,7 @@ class Merge:
         for name in params.keys() & _SUMMED:
             params[name] = sum(edit.params[name] for edit in group)
         for name in params.keys() & _JOINED:
-            params[name] = [entry for edit in group for entry in edit.params[name]]
+            params[name] = [entry for edit in group for entry in edit.params.get(name, ())]
         return replace(phrases.edit(self.into or first.verb, **params), tags=first.tags)
 
 

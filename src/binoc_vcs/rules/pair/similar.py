@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING
 from zlib import crc32
 
 from binoc_vcs.rules.pair.reading import batches, leaves, or_none, table_of
-from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
+from binoc_vcs.sdk import Descriptor, Link, Node, View
 from binoc_vcs.sdk.data import Table
-from binoc_vcs.sdk.items import chunks
+from binoc_vcs.sdk.items import chunks, listing
 
 if TYPE_CHECKING:
     from binoc_vcs.tables.cells import Hashes
 
 _GLANCE_CELLS = 200_000
 """Tables are first compared by this much of their top, and whole only if that finds nothing."""
+_NEARLY_EQUAL = 0.8
 _PIECE = 64
 """Bytes of a long line that are hashed together."""
 
@@ -35,7 +37,8 @@ class SimilarTable:
             tables = sides[0] | sides[1]
             if all(sides) and (not whole or any(table.large for table in tables.values())):
                 features = partial(_table_features, tables, whole)
-                yield from _links(self.descriptor, [list(side) for side in sides], features, 0.4)
+                nodes = [list(side) for side in sides]
+                yield from _links(self.descriptor, nodes, features, 0.4, view)
 
 
 class SimilarBytes:
@@ -45,7 +48,7 @@ class SimilarBytes:
         if view.turn:
             return
         sides = [[node for node in side if node.item.kind == "file"] for side in leaves(view)]
-        for link in _links(self.descriptor, sides, lambda node: _byte_features(node.item), 0.5):
+        for link in _links(self.descriptor, sides, _byte_features, 0.5, view):
             # Two tables have been judged by their cells; a shared header must not overrule that.
             if not (table_of(link.left, view) and table_of(link.right, view)):
                 yield link
@@ -56,6 +59,7 @@ def _links(
     sides: Sequence[Sequence[Node]],
     features: Callable[[Node], Iterator[Hashes]],
     least: float,
+    view: View,
 ) -> Iterator[Link]:
     if not all(sides):
         return
@@ -65,8 +69,24 @@ def _links(
         {node: s for node in side if (s := or_none(partial(sketches.sketch, features(node))))}
         for side in sides
     )
+    series = cache(_series)
     for source, target in sketches.alike(old, new, least):
-        yield Link(source, target, rule.name)
+        # The files of a series, such as one for each day, are all somewhat alike.
+        names = {_unnumbered(node.item.name) for node in (source, target)}
+        in_series = len(names) == 1 and names <= series(view.parent(source), view.parent(target))
+        if not in_series or sketches.likeness(old[source], new[target]) >= _NEARLY_EQUAL:
+            yield Link(source, target, rule.name)
+
+
+def _series(old: Node | None, new: Node | None) -> set[str]:
+    """The names, without their numbers, of the files that stay in a folder."""
+    if not (old and new and old.path == new.path and old.item.kind == new.item.kind == "folder"):
+        return set()
+    return set(map(_unnumbered, listing(old.item).keys() & listing(new.item).keys()))
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"\d+", "#", name)
 
 
 def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Iterator[Hashes]:
@@ -92,13 +112,13 @@ def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Itera
             return
 
 
-def _byte_features(item: Item) -> Iterator[Hashes]:
+def _byte_features(node: Node) -> Iterator[Hashes]:
     """Lines, long ones in pieces. In binary data, line ends fall as content dictates too."""
     import numpy as np
 
     from binoc_vcs.tables import joins
 
-    for chunk in chunks(item):
+    for chunk in chunks(node.item):
         lines = filter(None, map(bytes.strip, chunk.splitlines()))
         pieces = (line[n : n + _PIECE] for line in lines for n in range(0, len(line), _PIECE))
         yield joins.scramble(np.fromiter(map(crc32, pieces), np.uint64))

@@ -15,6 +15,9 @@ from binoc_vcs.tables import values
 
 Row = Sequence[str]
 _SAMPLE = 120
+_TWO_ROWS = Diagnostic(
+    "suggestion", "binoc.two_row_header", "Took two rows for the header; parse.skip_rows settles it"
+)
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,10 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
     """`rows` has an empty list for each blank line."""
     at = _skip_titles(rows) if parse.skip_rows is None else parse.skip_rows
     at = next((n for n in range(at, len(rows)) if rows[n]), len(rows))
-    titles = [" ".join(filter(None, row)) for row in rows[:at] if any(row)]
-    guesses = []
+    guessing = parse.skip_rows is None and 0 < at < len(rows)
+    grouped = _grouped(rows[at - 1], rows[at]) if guessing else []
+    titles = [" ".join(filter(None, row)) for row in rows[: at - bool(grouped)] if any(row)]
+    guesses = [_TWO_ROWS] if grouped else []
     if titles and parse.skip_rows is None:
         message = (
             f"Took {words.count(len(titles), 'row')} above the header for a title; "
@@ -51,7 +56,7 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
     headed = not _is_data(first, body) if parse.header is None else parse.header
     if not headed and parse.header is None:
         guesses.append(NO_HEADER)
-    columns = column_names(first if headed else [None] * len(first))
+    columns = column_names((grouped or first) if headed else [None] * len(first))
     return Layout(columns, at + headed, "\n".join(titles), guesses)
 
 
@@ -84,6 +89,18 @@ def _skip_titles(rows: Sequence[Row]) -> int:
     return numbered[0][0]
 
 
+def _grouped(above: Row, header: Row) -> list[str]:
+    """Names that mostly repeat, each with the heading of its group if that tells them apart."""
+    repeating = sum(count for name, count in Counter(header).items() if name and count > 1)
+    if len(above) != len(header) or 2 * repeating <= len(header):
+        return []
+    names, heading = [], ""
+    for cell, name in zip(above, header, strict=True):
+        heading = cell.strip() or heading
+        names.append(f"{heading} {name}".strip())
+    return names if len(set(names)) == len(names) else []
+
+
 def _filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
@@ -100,12 +117,12 @@ def _labels(cells: Sequence[str]) -> bool:
         steps = {b - a for a, b in pairwise(numbers)}
         years = all(1800 <= n <= 2100 for n in numbers) and 0 not in steps
         return years or (steps == {1} and numbers[0] in (0, 1))
-    return len(cells) > 1 and all(values.moment(c) or values.moment(c, "mdy") for c in cells)
+    return len(cells) > 1 and all(map(values.any_moment, cells))
 
 
 def _typed(cell: str) -> bool:
     text = cell.strip()
-    dated = text[:1].isdigit() and (values.moment(text) or values.moment(text, "mdy"))
+    dated = text[:1].isdigit() and values.any_moment(text)
     return values.looks_numeric(text) or bool(dated)
 
 

@@ -107,7 +107,7 @@ class Changes:
                 self.compare(inner, a, b)
         before, after = (getattr(side, "order", []) for side in (old, new))
         if before != after and sorted(before) == sorted(after):
-            self._note("reordered", path, "one order", "another order")
+            self._note("reordered", path, before, after)
 
     def _compare_items(
         self, path: str, old: Sequence[Any], new: Sequence[Any], *, indexed: bool
@@ -115,8 +115,6 @@ class Changes:
         def place(number: int) -> str:
             return f"{path}[{number}]" if indexed else path
 
-        if len(old) == len(new) == 1:
-            return self.compare(place(0), old[0], new[0])
         same, edited = lists.match(old, new)
         partner = same | edited
         for i, item in enumerate(old):
@@ -128,8 +126,7 @@ class Changes:
             self.compare(place(j), _ABSENT, new[j])
         order = [partner[i] for i in sorted(partner)]
         if order != sorted(order):
-            self._note("reordered", path, "one order", "another order")
-        return None
+            self._note("reordered", path, old, new)
 
     def _note(self, kind: str, path: str, old: Any, new: Any) -> None:
         self.counts[kind] += 1

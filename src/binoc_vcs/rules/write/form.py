@@ -13,14 +13,21 @@ _NAMES = {
 _TAGGED = ("encoding", "bom", "line-ending", "delimiter", "quoting")
 
 
-def changes(old: Mapping[str, str], new: Mapping[str, str], *, data_changed: bool) -> list[Edit]:
+def changes(
+    old: Mapping[str, str], new: Mapping[str, str], *, data_changed: bool, shown: bool = False
+) -> list[Edit]:
+    """`shown` lets a title be quoted, which unlike the other aspects is part of the data."""
     edits = []
     for aspect, after in new.items():
         before = old.get(aspect, after)
-        if before != after and _is_news(aspect, {before, after}, data_changed):
+        if before == after or not _is_news(aspect, {before, after}, data_changed):
+            continue
+        verb = f"form.{aspect.replace('-', '_')}"
+        if aspect == "title-rows":
+            edits.append(Edit(verb, _title(before, after, shown)))
+        else:
             tags = words.tags(f"{aspect}-change") if aspect in _TAGGED else frozenset()
-            params = {} if aspect == "title-rows" else {"from": before, "to": after}
-            verb = f"form.{aspect.replace('-', '_')}"
+            params = {"from": before, "to": after}
             edits.append(Edit(verb, _phrase(aspect, before, after), params, tags))
     return edits
 
@@ -39,14 +46,18 @@ def _is_news(aspect: str, both: set[str], data_changed: bool) -> bool:
     return not data_changed or aspect not in ("final-newline", "blank-lines")
 
 
+def _title(before: str, after: str, shown: bool) -> str:
+    change = "changed" if before and after else "added" if after else "removed"
+    focused = words.focus(before.replace("\n", " / "), after.replace("\n", " / "), 60)
+    versions = " → ".join(map(words.quote, filter(None, focused)))
+    return f"text above the header {change}" + (f" ({versions})" if shown else "")
+
+
 def _phrase(aspect: str, before: str, after: str) -> str:
     name = _NAMES.get(aspect, aspect.replace("-", " "))
     if aspect == "blank-lines":
         more = int(after) - int(before)
         return f"{words.count(abs(more), 'blank line')} {'added' if more > 0 else 'removed'}"
-    if aspect == "title-rows":
-        change = "changed" if before and after else "added" if after else "removed"
-        return f"text above the header {change}"
     if {before, after} == {"present", "absent"}:
         return f"{name} {'added' if after == 'present' else 'removed'}"
     if aspect == "quoting":

@@ -14,6 +14,8 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[dict[int, int], dict[
     """List items that are equal; then those that are versions of each other."""
     if not (old and new):
         return {}, {}
+    if (revised := _revised_in_place(old, new)) is not None:
+        return {n: n for n in range(len(old)) if n not in revised}, revised
     import numpy as np
 
     from binoc_vcs.tables import joins, sequences
@@ -44,6 +46,18 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[dict[int, int], dict[
         came = [j for j in range(j0, j1) if j in free[1]]
         edited.update(_pair_alike(old, new, gone, came))
     return same, edited
+
+
+def _revised_in_place(old: Sequence[Any], new: Sequence[Any]) -> dict[int, int] | None:
+    """A lone item, or a few of a series of numbers, for which the place is the meaning."""
+    if len(old) != len(new):
+        return None
+    if len(old) == 1:
+        return {0: 0}
+    if not all(isinstance(item, documents.Number) for item in (*old, *new)):
+        return None
+    differing = {n: n for n, (a, b) in enumerate(zip(old, new, strict=True)) if a != b}
+    return differing if len(differing) <= max(2, len(old) // 5) else None
 
 
 def _pair_alike(

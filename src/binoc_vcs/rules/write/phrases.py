@@ -51,6 +51,8 @@ def _listed(items: list[str], what: str) -> str:
 
 
 def _example(p: Params) -> str:
+    if "at" in p:
+        return f" ({'; '.join(dict.fromkeys(p['at']))})"
     if "example" not in p:
         return ""
     old, new = words.focus(p["example"][0], p["example"][1], _MAX_CHARS)
@@ -78,6 +80,8 @@ def _rounded(p: Params) -> str:
 
 def _dates(p: Params) -> str:
     assumed = f", reading the {_ORDERS[p['assumed']]}" if "assumed" in p else ""
+    if "century_lost" in p:
+        return f"changed to a date format without the century{assumed}"
     return f"changed only in date format{assumed}"
 
 
@@ -90,7 +94,11 @@ def _replaced(p: Params) -> str:
 
 
 def _affix(verb: str, place: str, p: Params) -> str:
-    return f"{verb} the {place} {quote(p['affix'])}" if "affix" in p else f"{verb} one {place}"
+    return f"{verb} the {place} {quote(p['text'])}" if "text" in p else f"{verb} one {place}"
+
+
+def _overwritten(p: Params) -> str:
+    return "changed from a number to " + (quote(p["text"]) if "text" in p else "one text")
 
 
 def _rows(what: str, p: Params) -> str:
@@ -99,14 +107,18 @@ def _rows(what: str, p: Params) -> str:
         said += f" at row {p['start'] + 1:,}"
     if p.get("blank"):
         return f"{said}, all blank"
+    return said + _shared(p)
+
+
+def _shared(p: Params) -> str:
     shared = [f"{words.visible(name)} {value(cell)}" for name, cell in p.get("shared", {}).items()]
-    return f"{said}, all with {series(shared)}" if shared else said
+    return f", all with {series(shared)}" if shared else ""
 
 
 def _cells(p: Params) -> str:
     said = f"{count(p['cells'], 'cell')} changed"
     if p["cells"] > 1:
-        said += f" in {count(p['rows'], 'row')}"
+        said += f" in {count(p['rows'], 'row')}{_shared(p)}"
     return f"{said}, in spelling only" if p["spelling_only"] else said
 
 
@@ -116,7 +128,20 @@ def _column_count(p: Params) -> str:
     else:
         rows = f"{p['cells']:,} of {count(p['rows'], 'row')}"
     said = f"{quote(p['column'])} changed in {rows}"
+    if "exact" in p and p["up"] + p["down"] == p["cells"]:
+        return f"{said}: {_scaled(p)}"
     return f"{said}: {_directions(p)}{_sizes(p)}" if "up" in p else said
+
+
+def _scaled(p: Params) -> str:
+    if p["exact"] and p.get("factor") == -1:
+        return "each changed its sign"
+    how, by = ("divided", p["divisor"]) if "divisor" in p else ("multiplied", p["factor"])
+    return f"each {how} by {'' if p['exact'] else 'about '}{_number(by)}"
+
+
+def _number(number: float) -> str:
+    return f"{Decimal(str(number)).normalize():,f}"
 
 
 def _directions(p: Params) -> str:
@@ -128,7 +153,7 @@ def _directions(p: Params) -> str:
 
 def _sizes(p: Params) -> str:
     def size(number: float) -> str:
-        text = f"{Decimal(str(number)).normalize():,f}" + ("%" if p["percent"] else "")
+        text = _number(number) + ("%" if p["percent"] else "")
         return f"about {text}" if number >= 1e6 else text
 
     if "typical" not in p:
@@ -178,6 +203,7 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.cells_digits_lost": ("", lambda p: "lost digits to scientific notation"),
     "tabular.cells_noise": ("", lambda p: "changed only after the 14th digit"),
     "tabular.cells_replaced": ("value-replaced", _replaced),
+    "tabular.cells_overwritten": ("value-replaced", _overwritten),
     "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
     "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
     "tabular.cells_gained_prefix": ("", partial(_affix, "gained", "prefix")),

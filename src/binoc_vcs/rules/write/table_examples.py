@@ -17,7 +17,9 @@ from binoc_vcs.tables import roles
 from binoc_vcs.tables.compare import Comparison
 from binoc_vcs.tables.health import Survey
 from binoc_vcs.tables.patterns import Remainder
+from binoc_vcs.tables.tally import Change
 
+_NAME_PARTS = ("first", "given", "last", "family")
 _MAX_FIELDS = 12
 _MAX_CHARS = 200
 
@@ -32,6 +34,17 @@ class Examples:
     ) -> list[Block]:
         blocks = [self._rows(1, added), self._rows(0, removed), self._cells(remainders)]
         return [block for block in blocks if block.total_count]
+
+    def names(self, column: str, changes: Sequence[Change]) -> list[str]:
+        """Of the rows in which these cells changed."""
+        rows = self._edited([change.row for change in changes])
+        return [self._name(row, number, [column])[1] for number, row in rows]
+
+    def _edited(self, old_rows: Sequence[int]) -> list[tuple[int, Sequence[Cell]]]:
+        """Their numbers and shared cells in the new table."""
+        numbers = self.matching.partner[np.array(old_rows, np.int64)]
+        rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
+        return list(zip(numbers.tolist(), rows, strict=True))
 
     def _rows(self, side: int, survey: Survey) -> Block:
         names, places = self.comparison.sides[side].names, self.comparison.places(side)
@@ -59,12 +72,15 @@ class Examples:
             for r in remainders
             for turn, c in enumerate(r.examples[:MAX_EXAMPLES])
         ]
-        changes.sort(key=lambda entry: (entry[0].row,) if total <= MAX_EXAMPLES else entry[2:])
+        if total > MAX_EXAMPLES:
+            changes.sort(key=lambda entry: entry[2:])
+        else:
+            outliers = {r.outlier.row for r in remainders if r.outlier}
+            changes.sort(key=lambda entry: (entry[0].row not in outliers, entry[0].row))
         changes = changes[:MAX_EXAMPLES]
-        numbers = self.matching.partner[np.array([change.row for change, *_ in changes], np.int64)]
-        rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
+        rows = self._edited([change.row for change, *_ in changes])
         examples = []
-        for (change, column, *_), number, row in zip(changes, numbers.tolist(), rows, strict=True):
+        for (change, column, *_), (number, row) in zip(changes, rows, strict=True):
             changed = [c for other, c, *_ in changes if other.row == change.row]
             locator, name = self._name(row, number, changed)
             before, after = self._versions(column, change.old, change.new)
@@ -76,13 +92,13 @@ class Examples:
         self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
     ) -> tuple[dict[str, Any], str]:
         def cell(column: int) -> str:
-            return words.clip(self._readable(names[column], shared[column]), 60)
+            return words.clip(self._label(names[column], shared[column]), 60)
 
         names, key = self.comparison.names, self.matching.key
         # A bare number says nothing without its column.
         parts = [
             f"{names[n]} {cell(n)}" if cell(n).isdigit() and n in key else cell(n)
-            for n in self._naming
+            for n in self._naming or (self._dimensions if changed else ())
             if n in key or names[n] not in changed
         ]
         if key and any(map(cell, key)):
@@ -92,10 +108,28 @@ class Examples:
     @cached_property
     def _naming(self) -> list[int]:
         """The key, then one readable column."""
-        side = int(bool(self.comparison.sides[1].top))
-        columns = [self.comparison.sides[side].glance(n)[:20] for n in self.comparison.places(side)]
-        label = roles.label_column(self.comparison.names, columns, self.matching.key)
+        label = roles.label_column(self.comparison.names, self._glances, self.matching.key)
         return [*self.matching.key, *([] if label is None else [label])]
+
+    @cached_property
+    def _dimensions(self) -> list[int]:
+        return roles.dimensions(self.comparison.names, self._glances)
+
+    @cached_property
+    def _glances(self) -> list[list[str]]:
+        side = int(bool(self.comparison.sides[1].top))
+        rows, places = self.comparison.sides[side], self.comparison.places(side)
+        return [
+            [self._label(name, cell) for cell in rows.glance(place)[:20]]
+            for name, place in zip(self.comparison.names, places, strict=True)
+        ]
+
+    def _label(self, column: str, cell: Cell) -> str:
+        """Of a name in parts, the first and the last."""
+        nested = self._nested(column, cell)
+        if isinstance(nested, dict) and (parts := [nested[k] for k in _NAME_PARTS if k in nested]):
+            return " ".join(map(documents.describe, parts))
+        return text(cell)
 
     def _nested(self, column: str, cell: Cell) -> Any:
         """The value of a cell that stands for a list or an object; else None."""

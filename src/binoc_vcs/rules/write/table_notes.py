@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Block, Context, Diagnostic, Edit, Pair, words
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.identity import judge
 from binoc_vcs.sdk.data.semantics import settings_in
-from binoc_vcs.tables.compare import Comparison
+from binoc_vcs.tables.compare import Comparison, Modified
 
 
 def identity(
@@ -38,6 +38,22 @@ def identity(
     if guess := _guess(comparison):
         diagnostics.append(Diagnostic("suggestion", *guess))
     return tags, diagnostics
+
+
+def renumbered(comparison: Comparison, modified: Modified) -> list[Diagnostic]:
+    """A primary key that only numbers the rows pairs each with a neighbour after a deletion."""
+    matching = comparison.matching
+    others = len(comparison.names) - len(matching.key)
+    rewritten = (
+        modified.count >= 5 and others > 2 and 4 * modified.cells > 3 * modified.count * others
+    )
+    if matching.by != "schema-key" or not rewritten:
+        return []
+    message = (
+        f"Rows with the same {_quoted(comparison.key)} differ in most cells; if that primary key "
+        "was renumbered, declare another in row_identity.columns"
+    )
+    return [Diagnostic("warning", "binoc.key_renumbered", message)]
 
 
 def about(comparison: Comparison, shown: bool) -> tuple[list[Edit], list[Block]]:

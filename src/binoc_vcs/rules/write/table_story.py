@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from binoc_vcs.rules.parse.parts import NO_TABLE
-from binoc_vcs.rules.write import form, table_notes
+from binoc_vcs.rules.write import form, table_cells, table_notes
 from binoc_vcs.rules.write.document import same_document
 from binoc_vcs.rules.write.phrases import edit
 from binoc_vcs.rules.write.table_examples import Examples
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
 from binoc_vcs.sdk.data import Table, column_names
-from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
-from binoc_vcs.tables import health, kinds, patterns, sequences
-from binoc_vcs.tables.compare import Comparison, compare
-from binoc_vcs.tables.patterns import Pattern, Remainder
-from binoc_vcs.tables.tally import Tally
+from binoc_vcs.tables import health, patterns, sequences
+from binoc_vcs.tables.compare import Comparison, Modified, compare
 
 _MAX_RUNS = 5
-_MAX_COLUMN_LINES = 8
-_FEW_CELLS = 5
-"""So few that the examples say it all, without counts per column."""
 
 
 def compared(pair: Pair, old: Table | None, new: Table | None, context: Context) -> Comparison:
@@ -51,26 +45,33 @@ def explain(
         return replace(blank, edits=_whole_table(comparison, added=new is not None), details=size)
 
     removed, added = comparison.surveys()
-    modified, tallies = comparison.tally()
-    found, remainders = patterns.find(tallies)
+    modified, examples = comparison.tally(), Examples(comparison)
+    found, remainders = patterns.find(modified.tallies)
     alarms = health.alarms(comparison.sides, removed, added, comparison.matching)
     if lost := comparison.keys_that_lost_zeros():
         alarms["keys-lost-zeros"] = lost
     structure = list(_column_edits(comparison))
     rows = list(_row_edits(comparison, removed, added, alarms, shown))
-    cells = list(_cell_edits(comparison, modified, tallies, found, remainders, shown))
+    cells = list(
+        table_cells.edits(comparison, modified, found, remainders, examples if shown else None)
+    )
     about, about_blocks = table_notes.about(comparison, shown)
     order = _order_edits(comparison, alone=not (structure or rows or cells))
     edits = [*_alarm_edits(alarms), *structure, *rows, *cells, *order, *about]
     if edits:
-        edits += _form_edits(old, new, data_changed=True)
+        edits += _form_edits(old, new, shown, data_changed=True)
     elif not same_document(pair, context) and not comparison.ignored:
         return None  # a difference that cells do not show, such as "1" becoming 1
     else:
-        edits = _unchanged(pair, comparison)
-    blocks = Examples(comparison).blocks(removed, added, remainders) if shown else []
-    details = {"table": _counts(comparison, modified, tallies)}
-    return replace(blank, edits=tuple(edits), details=details, blocks=(*blocks, *about_blocks))
+        edits = _unchanged(pair, comparison, shown)
+    blocks = examples.blocks(removed, added, remainders) if shown else []
+    return replace(
+        blank,
+        edits=tuple(edits),
+        details={"table": _counts(comparison, modified)},
+        blocks=(*blocks, *about_blocks),
+        diagnostics=(*blank.diagnostics, *table_notes.renumbered(comparison, modified)),
+    )
 
 
 def _whole_table(comparison: Comparison, *, added: bool) -> tuple[Edit, ...]:
@@ -84,20 +85,20 @@ def _whole_table(comparison: Comparison, *, added: bool) -> tuple[Edit, ...]:
     return Edit("item.add", f"new table {size}", tags=tags), *_alarm_edits(alarms)
 
 
-def _unchanged(pair: Pair, comparison: Comparison) -> list[Edit]:
+def _unchanged(pair: Pair, comparison: Comparison, shown: bool) -> list[Edit]:
     old, new = (side.table for side in comparison.sides)
-    edits = _form_edits(old, new, data_changed=False)
+    edits = _form_edits(old, new, shown, data_changed=False)
     if comparison.ignored.intersection([*old.columns, *new.columns]):
         whole = compare(old, new, TableSettings(row_identity=RowIdentity(fallback="position")))
         if len(whole.matching.edited) or any(whole.spare):
-            return _form_edits(old, new, data_changed=True)
+            return _form_edits(old, new, shown, data_changed=True)
     # A sheet has no bytes of its own that could have been saved differently.
     return form.only(edits, "data identical") if edits or pair.node.item.kind != "part" else []
 
 
-def _form_edits(old: Table, new: Table, *, data_changed: bool) -> list[Edit]:
+def _form_edits(old: Table, new: Table, shown: bool, *, data_changed: bool) -> list[Edit]:
     if old.format == new.format:
-        return form.changes(old.form, new.form, data_changed=data_changed)
+        return form.changes(old.form, new.form, data_changed=data_changed, shown=shown)
     if NO_TABLE.format in (old.format, new.format):
         return []
     summary = f"converted from {old.format} to {new.format}"
@@ -158,7 +159,7 @@ def _row_edits(
     def remarks(survey: health.Survey, side: int) -> dict[str, Any]:
         names = comparison.sides[side].names
         telling = shown and survey.count >= 3 and not comparison.matching.uncertain
-        shared = {names[n]: cell for n, cell in list(survey.shared.items())[:2] if telling}
+        shared = {names[n]: cell for n, cell in list(survey.cells.items())[:2] if telling}
         return {"shared": shared or None, "blank": survey.blank == survey.count or None}
 
     if comparison.matching.uncertain:
@@ -176,52 +177,7 @@ def _row_edits(
         yield edit("tabular.remove_rows", count=removed.count, **remarks(removed, 0))
 
 
-def _cell_edits(
-    comparison: Comparison,
-    modified: int,
-    tallies: Mapping[str, Tally],
-    found: Sequence[Pattern],
-    remainders: Sequence[Remainder],
-    shown: bool,
-) -> Iterator[Edit]:
-    cells = sum(tally.count for tally in tallies.values())
-    if not cells:
-        return
-    spelling_only = not remainders and all(pattern.name in kinds.SPELLINGS for pattern in found)
-    yield edit("tabular.edit_cells", cells=cells, rows=modified, spelling_only=spelling_only)
-    yield from (_pattern_edit(pattern, shown) for pattern in found)
-    if shown and sum(remainder.count for remainder in remainders) <= _FEW_CELLS:
-        return
-    matched = comparison.sides[0].count - len(comparison.matching.removed)
-    largest = sorted(remainders, key=lambda remainder: -remainder.count)
-    lines = _MAX_COLUMN_LINES + (len(largest) == _MAX_COLUMN_LINES + 1)
-    for rest in largest[:lines]:
-        numbers = {k: v for k, v in rest.numbers.items() if shown or k in ("up", "down")}
-        beside = rest.count < tallies[rest.column].count
-        yield edit(
-            "tabular.column_changed",
-            column=rest.column,
-            cells=rest.count,
-            rows=matched,
-            beside_pattern=beside,
-            **numbers,
-        )
-    if others := largest[lines:]:
-        cells = sum(rest.count for rest in others)
-        yield edit("tabular.other_columns_changed", count=len(others), cells=cells)
-
-
-def _pattern_edit(pattern: Pattern, shown: bool) -> Edit:
-    params, change = dict(pattern.params), pattern.example
-    if not shown:
-        params = {name: value for name, value in params.items() if name not in ("values", "affix")}
-    elif change and not (params.get("affix") or params.get("change")):
-        params["example"] = list(words.focus(text(change.old), text(change.new), 80))
-    verb = f"tabular.cells_{pattern.name.replace('-', '_')}"
-    return edit(verb, cells=pattern.count, columns=[pattern.column], **params)
-
-
-def _counts(comparison: Comparison, modified: int, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+def _counts(comparison: Comparison, modified: Modified) -> dict[str, Any]:
     matching = comparison.matching
     before, after = (side.names for side in comparison.sides)
     return {
@@ -229,9 +185,9 @@ def _counts(comparison: Comparison, modified: int, tallies: Mapping[str, Tally])
         "rows_after": comparison.sides[1].count,
         "rows_added": len(matching.added),
         "rows_removed": len(matching.removed),
-        "rows_modified": modified,
-        "cells_changed": sum(tally.count for tally in tallies.values()),
-        "cells_by_column": {name: tally.count for name, tally in tallies.items()},
+        "rows_modified": modified.count,
+        "cells_changed": modified.cells,
+        "cells_by_column": {name: tally.count for name, tally in modified.tallies.items()},
         "columns_added": [after[j] for j in comparison.spare[1]],
         "columns_removed": [before[i] for i in comparison.spare[0]],
         "columns_renamed": {

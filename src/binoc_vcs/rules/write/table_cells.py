@@ -1,0 +1,78 @@
+"""The edits that tell of changed cells: the count, the patterns, then the rest by column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from binoc_vcs.rules.write.phrases import edit
+from binoc_vcs.rules.write.table_examples import Examples
+from binoc_vcs.sdk import Edit, words
+from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.tables.compare import Comparison, Modified
+from binoc_vcs.tables.patterns import Pattern, Remainder
+
+_MAX_COLUMN_LINES = 8
+_FEW = 5
+"""So few cells that naming each says it all."""
+
+
+def edits(
+    comparison: Comparison,
+    modified: Modified,
+    found: Sequence[Pattern],
+    remainders: Sequence[Remainder],
+    examples: Examples | None,
+) -> Iterator[Edit]:
+    """Without `examples`, no value is quoted."""
+    if not modified.count:
+        return
+    spelling_only = not remainders and all(pattern.keeps_meaning for pattern in found)
+    telling = examples and modified.count >= _FEW and not spelling_only
+    yield edit(
+        "tabular.edit_cells",
+        cells=modified.cells,
+        rows=modified.count,
+        spelling_only=spelling_only,
+        shared=(telling and dict(list(modified.shared.items())[:1])) or None,
+    )
+    for pattern in found:
+        few = sum(other.count for other in found if other.name == pattern.name) <= _FEW
+        yield _pattern_edit(pattern, examples, few=few)
+    if not examples or sum(remainder.count for remainder in remainders) > _FEW:
+        yield from _by_column(comparison, modified, remainders, shown=bool(examples))
+
+
+def _pattern_edit(pattern: Pattern, examples: Examples | None, *, few: bool) -> Edit:
+    params = dict(pattern.params)
+    quoted = params.keys() & {"values", "text"}
+    if not examples:
+        params = {name: value for name, value in params.items() if name not in quoted}
+    elif quoted:
+        if few and len(pattern.examples) == pattern.count:
+            params["at"] = examples.names(pattern.column, pattern.examples)
+    elif pattern.examples and not params.get("change"):
+        first = pattern.examples[0]
+        params["example"] = list(words.focus(text(first.old), text(first.new), 80))
+    verb = f"tabular.cells_{pattern.name.replace('-', '_')}"
+    return edit(verb, cells=pattern.count, columns=[pattern.column], **params)
+
+
+def _by_column(
+    comparison: Comparison, modified: Modified, remainders: Sequence[Remainder], *, shown: bool
+) -> Iterator[Edit]:
+    matched = comparison.sides[0].count - len(comparison.matching.removed)
+    largest = sorted(remainders, key=lambda remainder: -remainder.count)
+    lines = _MAX_COLUMN_LINES + (len(largest) == _MAX_COLUMN_LINES + 1)
+    for rest in largest[:lines]:
+        numbers = {k: v for k, v in rest.numbers.items() if shown or k in ("up", "down")}
+        yield edit(
+            "tabular.column_changed",
+            column=rest.column,
+            cells=rest.count,
+            rows=matched,
+            beside_pattern=rest.count < modified.tallies[rest.column].count,
+            **numbers,
+        )
+    if others := largest[lines:]:
+        cells = sum(rest.count for rest in others)
+        yield edit("tabular.other_columns_changed", count=len(others), cells=cells)

@@ -33,9 +33,11 @@ def _orders(old: list[str], new: list[str]) -> tuple[str, ...]:
         ours = {spelled(orders[0], True, text) for text in old}
         return len(ours.intersection(spelled(orders[1], True, text) for text in new))
 
+    same_shape, common = _shape(old[0]) == _shape(new[0]), len(set(old) & set(new))
+    if same_shape and 2 * common >= len(set(old)):
+        return ()
     best = max(product(values.date_orders(old), values.date_orders(new)), key=overlap)
-    respelled = _shape(old[0]) != _shape(new[0]) or overlap(best) > 2 * len(set(old) & set(new))
-    return best if respelled else ()
+    return best if not same_shape or overlap(best) > 2 * common else ()
 
 
 def spelled(order: str, short_year: bool, text: str) -> str:

@@ -38,7 +38,9 @@ _DATE = re.compile(
     re.ASCII,
 )
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
-_NO_VALUE = frozenset(["na", "n/a", "nan", "null", "none", "-", "--", ".", "..", "?", "#n/a"])
+_NO_VALUE = frozenset(
+    ["", NULL, "na", "n/a", "nan", "null", "none", "-", "--", ".", "..", "?", "#n/a"]
+)
 
 
 def is_blank(cell: Cell) -> bool:
@@ -54,6 +56,7 @@ def loose(cell: Cell) -> str:
     return "".join(found.groups("")) if padded and (found := _loose_number(text)) else text
 
 
+@lru_cache(maxsize=1 << 14)
 def loose_hash(cell: Cell) -> int:
     """0 for a blank. Samples are drawn by it, so unlike `hash` it is the same in every run."""
     return crc32(loose(cell).encode("utf-8", "surrogatepass"))
@@ -61,8 +64,8 @@ def loose_hash(cell: Cell) -> int:
 
 def filled(cells: Iterable[Cell]) -> list[str]:
     """The cells that hold a value."""
-    texts = (cell.strip() for cell in cells if cell and cell != NULL)
-    return [text for text in texts if text and text.lower() not in _NO_VALUE]
+    texts = map(str.strip, filter(None, cells))
+    return [text for text in texts if text.lower() not in _NO_VALUE]
 
 
 def looks_numeric(text: str) -> bool:

@@ -102,7 +102,7 @@ def _grouped(above: Row, header: Row) -> list[str]:
 
 
 def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _reads_as_header(row: Row) -> bool:

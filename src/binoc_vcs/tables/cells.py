@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain, zip_longest
 from operator import ne
 from typing import Any, NamedTuple, Protocol, Self
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables.values import is_blank, loose_hash
+from binoc_vcs.tables.values import is_blank, loose_hashes
 
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.signedinteger[Any]]
@@ -56,7 +57,7 @@ class Cells(Protocol):
         """One per row."""
 
     def loose_hashes(self) -> NDArray[np.uint32]:
-        """One per cell, of its `loose` form. A blank cell gives 0."""
+        """One per cell, without case, outer spaces or padding zeros. A blank cell gives 0."""
 
     def blanks(self) -> NDArray[np.bool_]:
         """One per cell."""
@@ -122,10 +123,10 @@ class ListCells:
         return np.fromiter(map(hash, self.rows()), np.int64, self.length).view(np.uint64)
 
     def loose_hashes(self) -> NDArray[np.uint32]:
-        return self._per_cell(loose_hash, np.uint32)
+        return self._per_cell(loose_hashes, np.uint32)
 
     def blanks(self) -> NDArray[np.bool_]:
-        return self._per_cell(is_blank, np.bool_)
+        return self._per_cell(partial(map, is_blank), np.bool_)
 
     def contains(self, pattern: str) -> Mask:
         search = re.compile(pattern).search
@@ -142,6 +143,8 @@ class ListCells:
     def plain_numbers(self, column: int) -> NDArray[np.float64]:
         return np.full(self.length, np.nan)
 
-    def _per_cell(self, function: Callable[[Cell], object], kind: type) -> NDArray[Any]:
-        results: NDArray[Any] = np.fromiter(map(function, chain.from_iterable(self.columns)), kind)
+    def _per_cell(
+        self, read: Callable[[Iterable[Cell]], Iterable[Any]], kind: type
+    ) -> NDArray[Any]:
+        results: NDArray[Any] = np.fromiter(chain.from_iterable(map(read, self.columns)), kind)
         return results.reshape(self.width, self.length).T

@@ -17,9 +17,9 @@ def respellings(old: Cells, new: Cells) -> tuple[dict[int, Respelling], dict[int
     found: tuple[dict[int, Respelling], dict[int, Respelling]] = {}, {}
     tops = old.first(_GLANCE), new.first(_GLANCE)
     for column in range(old.width):
-        texts = [values.filled(top.column(column)) for top in tops]
-        moments = [cells and values.any_moment(cells[0]) for cells in texts]
-        if moments[0] and moments[1]:
+        moments = [values.any_moment(next(filter(None, top.column(column)), "")) for top in tops]
+        if all(moments):
+            texts = [values.filled(top.column(column)) for top in tops]
             short_year = any(len(str(moment[0])) == 2 for moment in moments if moment)
             for side, order in enumerate(_orders(*texts)):
                 found[side][column] = Respelling(".", partial(spelled, order, short_year))

@@ -37,8 +37,9 @@ class Rows:
         """The widest row so far. Like the two counts, it is final after one pass."""
         self.count = 0
         self.ragged = 0
-        self.top: Sequence[Sequence[Cell]] = []
+        self.top = ListCells.of([])
         """The first few rows, once a pass has begun."""
+        self._names: Sequence[str] = ()
         self._held = self._cells([])
         self._held_rows: Indexes = np.empty(0, np.int64)
         if not bulk:
@@ -46,8 +47,11 @@ class Rows:
             self._held_rows = np.arange(self.count)
 
     @property
-    def names(self) -> list[str]:
-        return column_names([*self.table.columns, *[None] * (self.width - len(self.table.columns))])
+    def names(self) -> Sequence[str]:
+        if len(self._names) != self.width:
+            header = self.table.columns
+            self._names = column_names([*header, *[None] * (self.width - len(header))])
+        return self._names
 
     def exact(self) -> Rows:
         """These rows as the file spells them."""
@@ -60,11 +64,12 @@ class Rows:
     @cached_property
     def decimal_mark(self) -> str:
         """As the first rows use it."""
-        cells = (cell for row in self.top[:20] for cell in row[:50] if cell and cell[-1].isdigit())
+        columns = self.top.first(20).columns[:50]
+        cells = (cell for column in columns for cell in column if cell and cell[-1].isdigit())
         return values.decimal_mark(cells)
 
-    def glance(self, column: int) -> list[Cell]:
-        return [row[column] for row in self.top if column < len(row)]
+    def glance(self, column: int) -> Sequence[Cell]:
+        return self.top.column(column)
 
     def head(self) -> Cells:
         """Some of the first rows, without a whole pass."""
@@ -171,7 +176,7 @@ class Rows:
             elif batch.width != header:
                 ragged += len(batch)
             if not self.top:
-                self.top = cells.first(_TOP).rows()
+                self.top = ListCells.of(cells.first(_TOP).rows())
             count += len(cells)
             self.width = max(self.width, cells.width)
             yield self._respelled(cells)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -47,19 +47,19 @@ def is_blank(cell: Cell) -> bool:
     return not cell or cell.isspace() or cell == NULL
 
 
-def loose(cell: Cell) -> str:
-    """The cell without case, outer spaces or padding zeros. Used to find rows, never to count."""
-    if cell is None or cell == NULL:
-        return ""
-    text = cell.strip().lower()
-    padded = text[:1] in "-0" or text[-1:] in "0.,"
-    return "".join(found.groups("")) if padded and (found := _loose_number(text)) else text
+def loose_hashes(cells: Iterable[Cell]) -> Iterator[int]:
+    """Of cells without case, outer spaces or padding zeros. Used to find rows, never to count.
+
+    A blank gives 0. Samples are drawn by these, so unlike `hash` they are the same in every run.
+    """
+    texts = [cell.strip().lower() if cell and cell != NULL else "" for cell in cells]
+    bare = [_unpadded(t) if t and (t[0] in "-0" or t[-1] in "0.,") else t for t in texts]
+    return map(crc32, [text.encode("utf-8", "surrogatepass") for text in bare])
 
 
-@lru_cache(maxsize=1 << 14)
-def loose_hash(cell: Cell) -> int:
-    """0 for a blank. Samples are drawn by it, so unlike `hash` it is the same in every run."""
-    return crc32(loose(cell).encode("utf-8", "surrogatepass"))
+def _unpadded(text: str) -> str:
+    found = _loose_number(text)
+    return "".join(found.groups("")) if found else text
 
 
 def filled(cells: Iterable[Cell]) -> list[str]:

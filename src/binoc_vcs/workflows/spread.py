@@ -15,8 +15,10 @@ from binoc_vcs.errors import BinocError
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_WORTH_A_POOL = 6.0
-"""Seconds of work left. Workers must start, and parse again what pairing has parsed."""
+_WORTH_A_POOL = 3.0
+"""Seconds that it must be expected to save, since its workers have to start."""
+_OVERHEAD = 1.6
+"""Workers parse again what pairing has parsed, and two of them may share a physical core."""
 _TRIAL = 0.3
 _ATTEMPTS = 3
 _MAX_BATCH = 100
@@ -47,7 +49,8 @@ class Spread:
         start, done = time.monotonic(), 0
         while done < len(tasks):
             spent, left = time.monotonic() - start, len(tasks) - done
-            pays = self.jobs or (spent > _TRIAL and spent * left / max(1, done) > _WORTH_A_POOL)
+            saved = spent * left / max(1, done) * (1 - _OVERHEAD / min(jobs, left))
+            pays = self.jobs or (spent > _TRIAL and saved > _WORTH_A_POOL)
             if jobs > 1 and left > 1 and pays:
                 yield from _on_processes(min(jobs, left), function, tasks[done:])
                 return

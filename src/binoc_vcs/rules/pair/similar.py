@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import chain
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -93,21 +92,19 @@ def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Itera
     """Pairs of values that share a row. Single values would make any two tables of counts alike."""
     import numpy as np
 
-    from binoc_vcs.tables import joins, values
+    from binoc_vcs.tables import joins
     from binoc_vcs.tables.cells import ListCells
 
     seen = 0
     for rows in filter(None, batches(tables[node])):
         cells = ListCells.of(rows)
-        flat = list(chain.from_iterable(cells.columns))
-        codes = {cell: values.loose_hash(cell) for cell in set(flat)}
-        grid = np.fromiter(map(codes.__getitem__, flat), np.uint64).reshape(cells.width, -1)
-        grid = np.sort(grid, axis=0)  # so the order of the columns is lost, and blanks come first
+        # Sorted, so that the order of the columns is lost and blanks come first.
+        grid = np.sort(cells.loose_hashes().T.astype(np.uint64), axis=0)
         if cells.width == 1:
             yield joins.scramble(grid[grid != 0])
         for gap in range(1, min(cells.width, 4)):
             yield joins.scramble((grid[:-gap] << np.uint64(32) | grid[gap:])[grid[:-gap] != 0])
-        seen += len(flat)
+        seen += grid.size
         if seen > _GLANCE_CELLS and not whole and tables[node].large:
             return
 

@@ -49,7 +49,7 @@ def alike(
             holders.setdefault(feature, []).append(node)
     scored = []
     for target, features in new.items():
-        rarest = sorted((holders[f] for f in sorted(features) if f in holders), key=len)[:_PROBES]
+        rarest = sorted(filter(None, map(holders.get, sorted(features))), key=len)[:_PROBES]
         votes = Counter(node for crowd in rarest for node in crowd[:_CROWD])
         named = namesakes.get(_stem(target), [])[:_CANDIDATES] if votes else []
         leaders = votes.most_common(_CANDIDATES)

@@ -110,7 +110,7 @@ def read(item: Item, parse: Parse) -> Table:
 
 
 def _all_rows(text: str, delimiter: str, skip: int) -> list[Batch]:
-    return [list(filter(None, islice(dialect.split(text, delimiter), skip, None)))]
+    return [list(filter(None, dialect.split_all(text, delimiter)[skip:]))]
 
 
 def _streamed_rows(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import io
 import re
@@ -55,6 +56,15 @@ class Splitter:
 
 def split(text: str, delimiter: str) -> Iterator[list[str]]:
     return iter(Splitter(io.StringIO(text, newline=""), delimiter))
+
+
+def split_all(text: str, delimiter: str) -> list[list[str]]:
+    """As `split`, and faster where no line needs the splitter's care."""
+    with contextlib.suppress(csv.Error):
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
+        if not any(row[0].isspace() for row in rows if len(row) == 1):
+            return rows
+    return list(split(text, delimiter))
 
 
 def sniff(text: str, usual: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from binoc_vcs.sdk import Diagnostic, words
 from binoc_vcs.sdk.data import column_names
@@ -62,6 +62,8 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
 
 def _skip_titles(rows: Sequence[Row]) -> int:
     """Pass over comments, and over sparse rows that lead up to a row that reads like a header."""
+    if rows and 0 < _filled(rows[0]) == max(map(len, rows)) and not rows[0][0].startswith("#"):
+        return 0
     numbered = [(n, row) for n, row in enumerate(rows) if _filled(row)]
     plain = [row for _, row in numbered if not row[0].startswith("#")]
     if not plain:
@@ -146,7 +148,8 @@ def _is_data(first: Row, body: Sequence[Row]) -> bool:
     typed = [n for n, cell in enumerate(first) if _typed(cell)]
     if not typed:  # all words: data only if most of them come again in their columns
         others = [row for row in body if row[1:] != first[1:] or len(row) < 2]  # no second header
-        again = sum(any(r[n : n + 1] == [c] for r in others) for n, c in enumerate(first) if c)
+        columns = zip(first, zip_longest(*others), strict=False)
+        again = sum(cell in column for cell, column in columns if cell)
         return again > 1 and 2 * again >= len(first) and not _contrasts(first, body)
     if _contrasts(first, body):
         return False

@@ -116,13 +116,14 @@ class Examples:
         return roles.dimensions(self.comparison.names, self._glances)
 
     @cached_property
-    def _glances(self) -> list[list[str]]:
+    def _glances(self) -> Sequence[Sequence[Cell]]:
         side = int(bool(self.comparison.sides[1].top))
         rows, places = self.comparison.sides[side], self.comparison.places(side)
-        return [
-            [self._label(name, cell) for cell in rows.glance(place)[:20]]
-            for name, place in zip(self.comparison.names, places, strict=True)
-        ]
+        glances = [rows.glance(place)[:20] for place in places]
+        if not rows.table.types:  # then no cell is nested
+            return glances
+        named = zip(self.comparison.names, glances, strict=True)
+        return [[self._label(name, cell) for cell in cells] for name, cells in named]
 
     def _label(self, column: str, cell: Cell) -> str:
         """Of a name in parts, the first and the last."""

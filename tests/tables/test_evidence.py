@@ -150,3 +150,10 @@ def test_the_next_file_of_a_series_is_not_the_first_one_moved():
 def test_numbers_that_changed_places_in_a_document_were_revised():
     changeset = compare({"d.json": '{"at": [4.5, 52]}'}, {"d.json": '{"at": [52, 4.5]}'})
     assert summaries(changeset) == {"d.json": "2 values changed"}
+
+
+def test_a_split_with_an_edit_says_where_the_rows_are():
+    header, rows = [("code", "name", "region", "income")], [*PLACES[:11], ("P11", "x", "R3", "I2")]
+    parts = {f"{n}.csv": to_csv(header + rows[n::4]) for n in range(4)}
+    text = binoc_vcs.render(compare({"all.csv": to_csv(header + PLACES)}, parts))
+    assert "11 of the 12 rows of all.csv are now in 0.csv, 1.csv, 2.csv and 3.csv" in text

@@ -84,9 +84,12 @@ def repeated(values: Hashes) -> Hashes:
 
 
 def among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
-    if not len(others):
+    return among_sorted(values, np.sort(others))
+
+
+def among_sorted(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
+    if not len(ordered):
         return np.zeros(len(values), np.bool_)
-    ordered = np.sort(others)
     found: Mask = ordered[np.searchsorted(ordered[:-1], values)] == values
     return found
 

@@ -15,7 +15,7 @@ from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_name
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.tables import values
 from binoc_vcs.tables.cells import Cells, Indexes, ListCells, Respelling
-from binoc_vcs.tables.joins import distinct
+from binoc_vcs.tables.joins import among_sorted, distinct
 
 MAX_HELD_CELLS = 1_000_000
 """How much of a large table is in memory at once."""
@@ -162,9 +162,7 @@ class Rows:
         held = self._held_rows
         if not self.bulk or not len(rows):
             return True
-        return len(rows) <= len(held) and np.array_equal(
-            held[np.searchsorted(held[:-1], rows)], rows
-        )
+        return len(rows) <= len(held) and bool(among_sorted(rows, held).all())
 
     def _read(self) -> Iterator[Cells]:
         count = ragged = 0

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from binoc_vcs.rules.pair.reading import leaves, or_none, table_of
-from binoc_vcs.sdk import Descriptor, Link, Node, View, words
+from binoc_vcs.sdk import Descriptor, Diagnostic, Link, Node, View, words
 from binoc_vcs.sdk.data import Table
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 EVIDENCE = "binoc.pair.partition"
 SPLIT = "tabular_split"
+_PROBES = 4
 
 
 class Partition:
@@ -32,43 +33,75 @@ class Partition:
             if all(sides) and len(tables) > 2:
                 bulk = any(table.large for table in tables.values())
                 rows = {node: _row_hashes(table, bulk=bulk) for node, table in tables.items()}
-                yield from _links(sides[0], sides[1], rows)
+                yield from _links(sides[0], sides[1], rows, view)
 
 
-def _links(old: Sequence[Node], new: Sequence[Node], rows: Mapping[Node, Hashes]) -> Iterator[Link]:
-    used: set[Node] = set()
-    for whole, parts in _partitions(old, new, rows, used):
-        for part in parts:
-            yield Link(whole, part, EVIDENCE, action=SPLIT, shared=True, tags=words.tags(SPLIT))
-    for whole, parts in _partitions(new, old, rows, used):
-        tags = words.tags("tabular_merge")
-        yield Link(parts[0], whole, EVIDENCE, action="move", merged=tuple(parts[1:]), tags=tags)
+def _links(
+    old: Sequence[Node], new: Sequence[Node], rows: Mapping[Node, Hashes], view: View
+) -> Iterator[Link]:
+    for wholes, pieces in ((old, new), (new, old)):
+        for whole, parts in _candidates(wholes, pieces, rows):
+            parts = [part for part in parts if not view.link(part)]
+            if view.link(whole) or len(parts) < 2:
+                continue
+            if not (exact := _exact(whole, parts, rows)):
+                _remark(whole, parts, rows, view)
+            elif wholes is old:
+                tags = words.tags(SPLIT)
+                for part in exact:
+                    yield Link(whole, part, EVIDENCE, action=SPLIT, shared=True, tags=tags)
+            else:
+                first, *others = exact
+                tags = words.tags("tabular_merge")
+                yield Link(first, whole, EVIDENCE, action="move", merged=tuple(others), tags=tags)
 
 
-def _partitions(
-    wholes: Sequence[Node], pieces: Sequence[Node], rows: Mapping[Node, Hashes], used: set[Node]
+def _candidates(
+    wholes: Sequence[Node], pieces: Sequence[Node], rows: Mapping[Node, Hashes]
 ) -> Iterator[tuple[Node, list[Node]]]:
+    """Each table with the smaller ones that share one of their first few row hashes with it."""
     import numpy as np
 
     from binoc_vcs.tables import joins
 
-    by_first_row: dict[int, list[Node]] = {}
-    for piece in pieces:
-        if len(rows[piece]):
-            by_first_row.setdefault(int(rows[piece][0]), []).append(piece)
-    firsts = np.array(list(by_first_row), np.uint64)
-    order = {piece: n for n, piece in enumerate(pieces)}
+    holders: dict[int, list[int]] = {}
+    for number, piece in enumerate(pieces):
+        for probe in rows[piece][:_PROBES].tolist():
+            holders.setdefault(probe, []).append(number)
+    probes = np.sort(np.array(list(holders), np.uint64))
     for whole in wholes:
-        starts = joins.distinct(rows[whole][joins.among(rows[whole], firsts)]).tolist()
-        size = len(rows[whole])
-        near = [p for start in starts for p in by_first_row[start] if len(rows[p]) < size]
-        if len(near) < 2 or whole in used:
-            continue
-        parts = [p for p in near if p not in used and joins.among(rows[p], rows[whole]).all()]
-        held = [rows[part] for part in parts]
-        if len(parts) > 1 and np.array_equal(np.sort(np.concatenate(held)), rows[whole]):
-            used.update([whole, *parts])
-            yield whole, sorted(parts, key=order.__getitem__)
+        found = joins.distinct(rows[whole][joins.among_sorted(rows[whole], probes)]).tolist()
+        near = (pieces[n] for n in sorted({n for probe in found for n in holders[probe]}))
+        parts = [piece for piece in near if len(rows[piece]) < len(rows[whole])]
+        # Far more rows than the whole has: these are its look-alikes, and could be thousands.
+        if sum(len(rows[part]) for part in parts) <= 4 * len(rows[whole]):
+            yield whole, parts
+
+
+def _exact(whole: Node, parts: Sequence[Node], rows: Mapping[Node, Hashes]) -> list[Node]:
+    """The parts that together hold just the rows of the whole, if there are such."""
+    import numpy as np
+
+    from binoc_vcs.tables import joins
+
+    within = [part for part in parts if joins.among_sorted(rows[part], rows[whole]).all()]
+    held = np.sort(np.concatenate([rows[whole][:0], *(rows[part] for part in within)]))
+    return within if np.array_equal(held, rows[whole]) else []
+
+
+def _remark(whole: Node, parts: Sequence[Node], rows: Mapping[Node, Hashes], view: View) -> None:
+    """A split with edits is no claim, but must not read as a loss of all rows."""
+    import numpy as np
+
+    from binoc_vcs.tables import joins
+
+    shared = [rows[part][joins.among_sorted(rows[part], rows[whole])] for part in parts]
+    kept, total = int(joins.among(rows[whole], np.concatenate(shared)).sum()), len(rows[whole])
+    if max(map(len, shared)) < 0.75 * total <= kept:
+        where = words.series(part.path for part in parts)
+        verb = "are now in" if whole.side == "from" else "were in"
+        message = f"{kept:,} of the {total:,} rows of {whole.path} {verb} {where}"
+        view.report(Diagnostic("suggestion", "binoc.inexact_partition", message), [whole], ())
 
 
 def _row_hashes(table: Table, *, bulk: bool) -> Hashes:

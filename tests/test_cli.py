@@ -82,6 +82,8 @@ def test_json_is_the_same_in_any_process_and_locale(repo):
     repo.write({"é.csv": GROWN.replace("ash", "àsh")})
     [text] = {repo.binoc("diff", "v1", "--format", "json", **env) for env in envs}
     assert "àsh" in json.dumps(json.loads(text), ensure_ascii=False)
+    assert "New table" in repo.binoc("diff", "v1", "HEAD", "--", "é.csv", **ascii_only)
+    assert "ásh" in repo.binoc("extract", "HEAD", "é.csv", **ascii_only)
 
 
 @posix
@@ -109,13 +111,13 @@ def test_an_interrupt_a_closed_pipe_and_a_full_disk_leave_nothing_behind(repo, t
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     env, argv = os.environ | {"TMPDIR": str(scratch)}, ["git-binoc-diff", "big1", "big2"]
-    for stop in (signal.SIGINT, signal.SIGTERM):
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         process = subprocess.Popen(
             argv,
             cwd=repo.path,
             env=env,
             stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=lambda stop=stop: signal.signal(stop, signal.SIG_DFL),
         )
         while not any(scratch.glob("binoc-*")) and process.poll() is None:
             time.sleep(0.01)

@@ -24,7 +24,7 @@ def diff(
     b: Place | None = None,
     *,
     repo: Place | None = None,
-    paths: Sequence[str] = (),
+    paths: Sequence[Place] = (),
     staged: bool = False,
     no_index: bool = False,
     config: Place | None = None,
@@ -69,7 +69,7 @@ def changelog(
     revisions: str | None = None,
     *,
     repo: Place | None = None,
-    paths: Sequence[str] = (),
+    paths: Sequence[Place] = (),
     releases: bool = False,
 ) -> list[Changeset]:
     """A changeset for each commit that changed data, or for each release. Newest first."""
@@ -101,5 +101,5 @@ def _path(place: Place | None) -> Path | None:
     return None if place is None else Path(place).absolute()
 
 
-def _several(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+def _several(names: Place | Sequence[Place]) -> Sequence[str]:
+    return [str(name) for name in ([names] if isinstance(names, str | Path) else names)]

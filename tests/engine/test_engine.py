@@ -87,8 +87,9 @@ def test_a_claim_that_covers_nothing_is_dropped():
     assert compare(toy(compact=[idle]), OLD, NEW).claims == ()
 
 
-def test_a_rule_that_raises_is_named_and_spoils_only_its_node():
-    broken = rule("broken", write=lambda pair, context: 1 / 0 if pair.path == "w" else None)
+@pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: "no explanation"])
+def test_a_rule_that_fails_is_named_and_spoils_only_its_node(fault):
+    broken = rule("broken", write=lambda pair, context: fault() if pair.path == "w" else None)
     new = Folder("", [sdk.Blob("v", b"z"), sdk.Blob("w", b"q")])
     changeset = compare(toy(write=[broken, WRITE]), OLD, new)
     [error] = changeset.diagnostics

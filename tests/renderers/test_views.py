@@ -107,6 +107,14 @@ def test_a_comment_fits_says_what_it_left_out_and_keeps_alarms(limit):
     assert "@x" not in text
 
 
+def test_unreadable_files_stay_alarms_in_every_view(repo):
+    repo.commit({f"data/{name}.csv": f"<html>{name}" for name in "tuv"}, "v3")
+    assert repo.binoc("diff", "v2", "v3", "--stat", "--format", "terminal").count("! data/") == 3
+    assert "could not be read" in repo.binoc("diff", "v2", "v3", "--max-chars", "400")
+    page = repo.binoc("changelog", "--releases", "--format", "html")
+    assert ("<b>3</b> alarms" in page, ">unknown<" in page, ">same<" in page) == (True, True, False)
+
+
 def test_a_changeset_shows_itself_in_a_notebook():
     assert "1 cell changed" in compare(TREES, EDITED)._repr_html_()
 

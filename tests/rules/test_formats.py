@@ -199,7 +199,8 @@ def test_a_file_that_is_cut_short_is_an_error_and_no_removal(path, saved):
     ("name", "data", "cause"),
     [
         ("t.csv", zipped(a="x"), "a zip archive or a workbook"),
-        ("t.csv", "<!DOCTYPE html><html>Not found</html>", "web page"),
+        ("t.csv", "<!DOCTYPE html><html>Not found</html>", "HTML, XML or JSON"),
+        ("t.csv", '{"message": "Not found", "status": 404}', "HTML, XML or JSON"),
         ("t.csv", bytes(range(256)), "not text"),
         ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
         ("t.sqlite", "id,tree\n", "not a SQLite database"),
@@ -222,6 +223,27 @@ def test_a_file_that_is_cut_short_is_an_error_and_no_removal(path, saved):
 )
 def test_the_cause_is_named(name, data, cause):
     assert cause in compare({}, {name: data}).diagnostics[0].message
+
+
+@pytest.mark.parametrize("path", ["t.sqlite/>t", "t.xpt", "t.arrows"])
+def test_a_file_that_lacks_only_its_last_bytes_is_an_error(path, saved):
+    [(name, data)] = saved(path, OLD).items()
+    assert "cut short" in compare({name: data}, {name: data[:-45]}).diagnostics[0].message
+
+
+def test_what_cells_do_not_show_is_never_called_identical():
+    lines = '{"id": 1, "v": %s}\n{"id": 2, "v": %s}\n'
+    changeset = compare({"t.jsonl": lines % ('"1"', 2)}, {"t.jsonl": lines % (1, '"2"')})
+    assert "no cell value did" in summaries(changeset)["t.jsonl"]
+    spaced = '<v xml:space="preserve">%s</v>'
+    changeset = compare({"d.xml": spaced % " 1"}, {"d.xml": spaced % "1 "})
+    assert summaries(changeset) == {"d.xml": "1 value changed"}
+
+
+def test_unlike_documents_are_no_records_and_one_edit_to_many_is_one_claim():
+    before, after = ({f"{n}.yaml": f"a: {n}\n---\nb: {b}\n" for n in range(3)} for b in (2, 3))
+    [claim] = compare(before, after).claims
+    assert claim.summary.endswith("1 value changed")
 
 
 def test_archives_have_limits_that_name_their_setting():

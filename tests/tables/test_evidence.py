@@ -157,3 +157,69 @@ def test_a_split_with_an_edit_says_where_the_rows_are():
     parts = {f"{n}.csv": to_csv(header + rows[n::4]) for n in range(4)}
     text = binoc_vcs.render(compare({"all.csv": to_csv(header + PLACES)}, parts))
     assert "11 of the 12 rows of all.csv are now in 0.csv, 1.csv, 2.csv and 3.csv" in text
+
+
+def test_a_window_over_specimens_without_a_key_edits_none():
+    dice = random.Random(3)
+    rows = [
+        (
+            dice.choice("AB"),
+            dice.choice("xyz"),
+            *dice.choices(range(40), k=3),
+            dice.choice("mf"),
+            year,
+        )
+        for year in (2007, 2008, 2009)
+        for _ in range(110)
+    ]
+    header = [("kind", "isle", "length", "depth", "mass", "sex", "year")]
+    assert moved(header + rows[:220], header + rows[110:]) == (110, 110, 0)
+
+
+def test_one_chance_pair_does_not_unseat_a_key_and_a_corrected_code_is_followed():
+    dice = random.Random(4)
+    before = [(p[1], p[0], year, dice.randrange(300)) for p in PLACES for year in range(1960, 2020)]
+    after = [(name, code.replace("P03", "Q03"), year, n + 1) for name, code, year, n in before]
+    header = [("name", "code", "year", "value")]
+    assert counts(compare(to_csv(header + before), to_csv(header + after)))["key"]
+    assert moved(header + before, header + after) == (0, 0, 780)
+
+
+def test_duplicates_that_went_are_called_so_and_the_real_removal_leads():
+    header = [("code", "name", "region", "income")]
+    text = story(header + PLACES + PLACES[:8], header + PLACES[:11])
+    assert "9 rows removed, 8 of them duplicates\n  - Removed (5 of 9 shown):\n    - P11" in text
+
+
+def series(years, number="{:.2f}"):
+    rows = [(year, number.format(amount(year) / 1000), number.format(year / 7)) for year in years]
+    return to_csv([("year", "mean", "spread"), *rows])
+
+
+def continental(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+def test_decimal_commas_hide_neither_a_move_nor_a_window():
+    after = {"u.csv": continental(series(range(1995, 2015)))}
+    table = counts(compare(series(range(1990, 2010)), after), "u.csv")
+    assert (table["key"], table["rows_added"], table["rows_removed"]) == (["year"], 5, 5)
+
+
+@pytest.mark.parametrize("title", ["Means, by year, in ppm\n", "Source:;here;and there\n\n"])
+def test_a_title_of_any_width_is_no_header(title):
+    before, after = (title + continental(series(range(1990, end))) for end in (2010, 2011))
+    assert "Added: year 2010 (mean" in binoc_vcs.render(compare(before, after))
+
+
+def test_more_decimal_places_are_one_pattern_and_keep_a_rename():
+    years = range(1990, 2010)
+    changeset = compare(series(years, "{:.1f}"), series(years, "{:.3f}").replace("mean", "ppm"))
+    assert counts(changeset)["columns_renamed"] == {"mean": "ppm"}
+    assert "'ppm' and 'spread' gained decimal places" in binoc_vcs.render(changeset)
+
+
+def test_a_table_that_kept_its_name_in_a_new_format_is_converted():
+    after = {"t.json": '[{"code": "P00"}, {"code": "P01"}]'}
+    changeset = compare(to_csv([("code", "name", "region", "income"), *PLACES[:2]]), after)
+    assert counts(changeset, "t.json")["columns_removed"] == ["name", "region", "income"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal
@@ -104,7 +104,7 @@ class Changeset:
     @property
     def complete(self) -> bool:
         """Whether everything that changed could be read."""
-        return not any(d.severity == "error" for d in self.diagnostics)
+        return not has_error(self.diagnostics)
 
     def _repr_html_(self) -> str:
         # Renderers are plugins above this package, so a notebook reaches them through the API.
@@ -115,3 +115,7 @@ class Changeset:
 
 
 NO_CHANGE = DiffNode("identical", "directory", "")
+
+
+def has_error(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in diagnostics)

@@ -42,12 +42,12 @@ def changelog(
 
     They come from notes where those are current, else from the data; or from the files given.
     """
-    output = Output(**shown)
+    output, limits = Output(**shown), options.in_repository(paths or ())
     files = len(sources) > 1 or any(s.endswith(".json") or Path(s).is_file() for s in sources)
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")
     if files:
-        report = render.report(workflow.of_files(sources, paths or ()), diff.config_here())
+        report = render.report(workflow.of_files(sources, limits), diff.config_here())
     else:
         project, revision = Project.find(fetch=fetch), next(iter(sources), None)
         with working("Reading history", jobs, scheduler) as spread:
@@ -57,7 +57,7 @@ def changelog(
                 click.echo(said if written else f"{path.name} needs no new section.", err=True)
                 return
             sections = workflow.of_history(
-                project, revision, paths or (), releases=releases, spread=spread
+                project, revision, limits, releases=releases, spread=spread
             )
         report = render.report(sections, project.config)
     output.show(replace(report, changelog=True, by_action=releases))

@@ -58,6 +58,7 @@ def diff(
         else:
             project = Project.find(fetch=fetch)
             names, limits = workflow.split_arguments(project, revisions, paths)
+            limits = options.in_repository(limits)
             comparisons = [
                 workflow.of_revisions(project, names, limits, staged=staged, config=config, key=key)
             ]

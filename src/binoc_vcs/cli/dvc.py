@@ -64,7 +64,9 @@ def diff(
 ) -> None:
     """List changed DVC data, with a summary of each change."""
     with working("Comparing", jobs, scheduler) as spread:
-        entries = compare(Project.find(fetch=fetch), revisions, targets, spread)
+        entries = compare(
+            Project.find(fetch=fetch), revisions, options.in_repository(targets), spread
+        )
     if hide_missing:
         entries.pop(MISSING, None)
     if not show_hash:

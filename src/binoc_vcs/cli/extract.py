@@ -31,5 +31,6 @@ def extract(
     rows_modified, cells_changed, columns_added, columns_removed, column_order, diff, content
     (the default), content_left or content_right.
     """
+    [node] = options.in_repository([node])
     for chunk in workflow.extract(source, node, aspect, snapshots=snapshots or (), **settings):
         output.write(chunk)

@@ -79,7 +79,9 @@ def _run(script: str, name: str) -> NoReturn:
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
     gc.set_threshold(100_000)  # rows make millions of objects and hardly a cycle
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for ending in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     logging.getLogger("binoc_vcs").addHandler(_Warnings())
     status = _status(script, name)
     gc.freeze()  # so that exiting does not walk them all

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,11 @@ class WithPaths(click.Command):
         return rest
 
 
+def in_repository(words: Iterable[str]) -> list[str]:
+    """Arguments that name something in git or in the data, which is UTF-8 in any locale."""
+    return [os.fsencode(word).decode("utf-8", "surrogateescape") for word in words]
+
+
 def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
 
@@ -36,7 +42,7 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
 
 
 def _columns(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, (value or "").split(","))))
+    return tuple(filter(None, map(str.strip, in_repository((value or "").split(",")))))
 
 
 staged = click.option("--staged", "--cached", is_flag=True, help="Compare with what is staged.")

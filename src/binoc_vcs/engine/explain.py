@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from binoc_vcs.changeset.model import Claim, Diagnostic
 from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.engine.pairing import Correspondence
-from binoc_vcs.engine.run import RuleError, Run, contained
+from binoc_vcs.engine.run import RuleError, Run, checked, contained
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item, scheme
 from binoc_vcs.sdk.rules import LinkCompaction, RunCompaction, Writer
@@ -42,7 +42,7 @@ def explain(run: Run, correspondence: Correspondence) -> Account:
         if len(edits) > 1 and isinstance(rule, LinkCompaction):
             try:
                 with contained(rule.descriptor.name, "compact"):
-                    shorter = tuple(rule.compact(edits) or edits)
+                    shorter = tuple(checked(edit, Edit) for edit in rule.compact(edits) or edits)
             except RuleError as error:
                 failures.append(error)
                 continue
@@ -116,7 +116,8 @@ def _try(writer: Writer, run: Run, pair: Pair, failures: list[RuleError]) -> Exp
         with contained(writer.descriptor.name, "write"):
             formats = writer.descriptor.formats
             if all(run.artifact(node, format) for format in formats for node in pair.nodes):
-                return writer.write(pair, run)
+                found = writer.write(pair, run)
+                return found and checked(found, Explanation)
     except RuleError as error:
         failures.append(error)
     return None

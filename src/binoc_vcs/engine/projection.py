@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.changeset.model import NO_CHANGE, Block, DiffNode, Example, Source
+from binoc_vcs.changeset.model import NO_CHANGE, Block, DiffNode, Example, Source, has_error
 from binoc_vcs.engine.explain import Account
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
@@ -46,8 +46,7 @@ def _node(
             return None
         if not any(child.action == action for child in children):
             edits = ()
-    failed = any(d.severity == "error" for d in explanation.diagnostics)
-    if action == "modify" and not (edits or children or failed):
+    if action == "modify" and not (edits or children or has_error(explanation.diagnostics)):
         return None
     summary, details = _summary(edits), dict(explanation.details)
     if any(edit.claimed for edit in edits):

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from binoc_vcs.changeset.model import Diagnostic, Side
 from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, listing
 from binoc_vcs.sdk.rules import Descriptor, Pack, Rule
 from binoc_vcs.sdk.values import Artifact, Node, Pair
+
+_T = TypeVar("_T")
 
 
 @dataclass(eq=False)
@@ -49,6 +51,13 @@ def contained(name: str, family: str, side: Side | None = None) -> Iterator[None
         else:
             message = f"The rule {name} failed: {type(error).__name__}: {error}"
         raise RuleError(Diagnostic("error", code, message), str(error), side) from error
+
+
+def checked(result: object, kind: type[_T]) -> _T:
+    """Called within `contained`, so that a plugin's wrong answer is laid at its own door."""
+    if not isinstance(result, kind):
+        raise TypeError(f"it gave a {type(result).__name__} where a {kind.__name__} belongs")
+    return result
 
 
 @dataclass
@@ -93,7 +102,7 @@ class Run:
             if _selects(rule, node):
                 with contained(rule.descriptor.name, "expand", node.side):
                     if (children := rule.expand(node, self)) is not None:
-                        return children
+                        return [checked(child, Item) for child in children]
         for parser in self.rules.parse:
             opens = parser.descriptor.opens and _selects(parser, node)
             if opens and (artifact := self.artifact(node, parser.descriptor.formats[0])):
@@ -125,8 +134,8 @@ class Run:
             if format in rule.descriptor.formats and _selects(rule, node):
                 with contained(rule.descriptor.name, "parse", node.side):
                     artifact = rule.parse(node, self)
-                if artifact and artifact.format == format:
-                    return artifact
+                    if artifact and checked(artifact, Artifact).format == format:
+                        return artifact
         return None
 
 

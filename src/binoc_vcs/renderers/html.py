@@ -30,7 +30,10 @@ class Point:
 
     section: int
     rows: int | None
-    churn: int
+    churn: int = 0
+    """The rows that were added, removed or modified."""
+    label: str = "same"
+    """What to say if there is no churn."""
 
 
 def render(report: Report) -> str:
@@ -55,6 +58,7 @@ def render(report: Report) -> str:
             {tag for found in outlines for entry in found.everything for tag in entry.tags}
         ),
         timelines=_timelines(report.sections) if report.changelog else {},
+        max_timelines=_MAX_TIMELINES,
         outline=outline,
         totals=_totals,
         tree=_tree,
@@ -75,13 +79,12 @@ def _totals(section: Section) -> dict[str, int]:
 
 
 def _tree(found: Outline) -> dict[str, Any]:
-    """Folders as dicts by name; the key "" holds the anchors of the entries at that path."""
-    anchors = [(entry.path, str(number)) for number, entry in enumerate(found.entries)]
-    anchors += [
-        (path, f"claim{n}") for n, claim in enumerate(found.claims) for path in claim.covers
-    ]
+    """Folders as dicts by name; the key "" holds anchors, each with whether it is an alarm."""
+    anchors = [(entry.path, str(n), entry.alarming) for n, entry in enumerate(found.entries)]
+    for n, claim in enumerate(found.claims):
+        anchors += ((path, f"claim{n}", claim.alarming) for path in claim.covers)
     root: dict[str, Any] = {}
-    for path, anchor in sorted(anchors):
+    for path, *anchor in sorted(anchors):
         folder = root
         for segment in path.split("/"):
             folder = folder.setdefault(paths.name(segment) or "?", {})
@@ -90,12 +93,13 @@ def _tree(found: Outline) -> dict[str, Any]:
 
 
 def _timelines(sections: Sequence[Section]) -> dict[str, list[Point]]:
-    """The tables that changed most often, each with a point for every section, oldest first."""
+    """Each table with a point for every section, oldest first. The busiest tables lead."""
     known, timelines = _changed_points(sections), {}
-    for path in sorted(sorted(known, key=lambda path: -len(known[path]))[:_MAX_TIMELINES]):
+    activity = {path: (len(p), sum(x.churn for x in p.values())) for path, p in known.items()}
+    for path in sorted(known, key=activity.__getitem__, reverse=True):
         points, rows = [], None
         for number in reversed(range(len(sections))):
-            unchanged = Point(number, None if sections[number].notice else rows, 0)
+            unchanged = Point(number, None if sections[number].notice else rows)
             points.append(known[path].get(number, unchanged))
             rows = points[-1].rows
         timelines[path] = points
@@ -113,13 +117,17 @@ def _changed_points(sections: Sequence[Section]) -> dict[str, dict[int, Point]]:
                     known[node.path + old[len(source) :]] = known.pop(old)
             if point := _point(number, node):
                 known.setdefault(node.path, {})[number] = point
+            elif node.summary and node.action != "move" and not node.children:
+                for path in known:  # the file changed, and not as a table that could be read
+                    if paths.contains(node.path, path):
+                        known[path][number] = Point(number, None, label="unknown")
     return known
 
 
 def _point(section: int, node: DiffNode) -> Point | None:
     if table := node.details.get("table"):
         churn = table["rows_added"] + table["rows_removed"] + table["rows_modified"]
-        return Point(section, table["rows_after"], churn)
+        return Point(section, table["rows_after"], churn, "changed")
     if (rows := node.details.get("rows")) is not None:
-        return Point(section, 0 if node.action == "remove" else rows, rows)
+        return Point(section, 0 if node.action == "remove" else rows, rows, "changed")
     return None

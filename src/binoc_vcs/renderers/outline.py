@@ -9,8 +9,8 @@ from os.path import commonprefix
 from typing import Any
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.changeset.model import Changeset, Claim, DiffNode
-from binoc_vcs.changeset.tags import DAMAGE
+from binoc_vcs.changeset.model import Changeset, Claim, DiffNode, has_error
+from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
 from binoc_vcs.sdk import FACTS, Block, Diagnostic, Example, Report, Section, words
 
 _ALARMS = words.tags("duplicate-rows", "ragged-rows", "row-correspondence-uncertain").union(DAMAGE)
@@ -41,9 +41,11 @@ class Entry:
     covers: Sequence[str] = ()
     """For a claim, the paths that have no entry of their own."""
 
+    unread: bool = False
+
     @property
     def alarming(self) -> bool:
-        return bool(self.tags & _ALARMS) or any(d.severity == "error" for d in self.remarks)
+        return self.unread or bool(self.tags & _ALARMS)
 
 
 @dataclass(frozen=True)
@@ -194,9 +196,19 @@ def _entry(node: DiffNode, report: Report) -> Entry:
     else:
         most = report.max_examples
         blocks = [replace(block, examples=block.examples[:most]) for block in blocks if most]
-    table = node.details.get("table", {})
+    unread = has_error(node.diagnostics)
+    if unread and UNAVAILABLE not in node.tags and report.verbosity == "summary":
+        summary += " (could not be read in full)"
     return Entry(
-        node.path or ".", node.action, summary, node.tags, facts, blocks, node.diagnostics, table
+        node.path or ".",
+        node.action,
+        summary,
+        node.tags,
+        facts,
+        blocks,
+        node.diagnostics,
+        node.details.get("table", {}),
+        unread=unread,
     )
 
 

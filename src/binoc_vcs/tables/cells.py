@@ -57,7 +57,7 @@ class Cells(Protocol):
         """One per row."""
 
     def loose_hashes(self) -> NDArray[np.uint32]:
-        """One per cell, without case, outer spaces or padding zeros. A blank cell gives 0."""
+        """One per cell, as `values.loose_hashes` reads it. A blank cell gives 0."""
 
     def blanks(self) -> NDArray[np.bool_]:
         """One per cell."""

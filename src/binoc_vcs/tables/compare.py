@@ -18,6 +18,7 @@ from binoc_vcs.tables.kinds import Spelling
 from binoc_vcs.tables.matching import Matching, Method, match
 from binoc_vcs.tables.rows import Rows, aligned, both
 from binoc_vcs.tables.tally import Tally
+from binoc_vcs.tables.values import loose_hashes
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ class Comparison:
         twin = dict(zip(self.places(side), self.places(1 - side), strict=True)).get(column)
         theirs = [] if twin is None else self.sides[1 - side].glance(twin)
         glances = self.sides[side].glance(column), theirs
-        return any(cells and 3 * cells.count(cell) <= 2 * len(cells) for cells in glances)
+        [value], hashes = loose_hashes([cell]), (list(loose_hashes(cells)) for cells in glances)
+        return any(some and 3 * some.count(value) <= 2 * len(some) for some in hashes)
 
     def keys_that_lost_zeros(self) -> int:
         """A declared key reads 00501 and 501 as two rows, so the fault is not among the cells."""

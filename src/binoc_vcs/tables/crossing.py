@@ -6,7 +6,7 @@ import re
 from decimal import Decimal
 
 from binoc_vcs.sdk.data.artifacts import NULL, Table
-from binoc_vcs.tables import values
+from binoc_vcs.tables import roles, values
 from binoc_vcs.tables.cells import Respelling
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -22,7 +22,7 @@ def respellings(table: Table, other: Table) -> dict[int, Respelling]:
         types = f"{table.types.get(name, '')} {other.types.get(name, '')}".lower()
         if name not in other.columns:  # perhaps renamed, and then of any type that it has here
             types += " ".join(t for n, t in other.types.items() if n not in table.columns).lower()
-        found[place] = _respelling(types)
+        found[place] = _respelling("" if roles.is_numbering(name) else types)
     return found
 
 

@@ -31,12 +31,22 @@ class Crowd:
         sets, first, which, counts = np.unique(
             joins.combine(agreement), return_index=True, return_inverse=True, return_counts=True
         )
+        bits: NDArray[np.float64] = agreement[first] @ self.bits
         for n in np.argsort(-counts, kind="stable")[:_MAX_SETS]:
-            if int(sets[n]) not in self._measured and len(self._measured) < _MAX_SETS:
-                self._measured[int(sets[n])] = self._measure(agreement[first[n]])
-        together = np.array([self._measured.get(found, np.inf) for found in sets.tolist()])
-        bits: NDArray[np.float64] = np.minimum(agreement @ self.bits, together[which])
-        return bits
+            name = int(sets[n])
+            if name not in self._measured and len(self._measured) < _MAX_SETS:
+                self._measured[name] = self._measure(agreement[first[n]])
+            bits[n] = self._measured.get(name, bits[n])
+        return bits[which]
+
+    def beyond_chance(self, agreement: NDArray[np.bool_], tried: int) -> NDArray[np.bool_]:
+        """Whether far more of these pairs agree in just that way than `tried` random ones would."""
+        _, which, counts = np.unique(
+            joins.combine(agreement), return_inverse=True, return_counts=True
+        )
+        expected = tried * np.exp2(-self.surprise(agreement))
+        clear: NDArray[np.bool_] = 4 * expected < counts[which]
+        return clear
 
     @cached_property
     def _distinct(self) -> NDArray[np.uint32]:
@@ -48,4 +58,5 @@ class Crowd:
         repeats = rows - joins.count_distinct(hashes)
         if 2 * repeats < rows:  # one frequent value says little about the other rows
             repeats = len(joins.repeated(hashes))
-        return float(np.log2(rows * (rows - 1) / 2 / repeats)) if repeats else np.inf
+        apart, seen = self.bits[columns].sum(), np.log2(max(1, rows * (rows - 1) / 2))
+        return float(min(apart, seen - np.log2(repeats)) if repeats else max(apart, seen))

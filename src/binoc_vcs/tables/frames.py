@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
 from binoc_vcs.tables.cells import Hashes, Indexes, ListCells, Mask, Respelling
-from binoc_vcs.tables.values import LOOSE_NUMBER, PLAIN_NUMBER
+from binoc_vcs.tables.values import LOOSE_BLANKS, LOOSE_NUMBER, PLAIN_NUMBER
 
 
 class FrameCells:
@@ -83,9 +83,11 @@ class FrameCells:
         return self.frame.hash_rows().to_numpy()
 
     def loose_hashes(self) -> NDArray[np.uint32]:
-        text = pl.first().replace(NULL, "").fill_null("").str.strip_chars().str.to_lowercase()
-        loose = text.str.replace(LOOSE_NUMBER, "${1}${2}${3}")
-        hashed = pl.when(text != "").then(loose.hash()).otherwise(0)
+        text = pl.first().fill_null("").str.strip_chars().str.to_lowercase()
+        loose = text.str.replace_all(",", ".", literal=True).str.replace(
+            LOOSE_NUMBER, "${1}${2}${3}"
+        )
+        hashed = pl.when(text.is_in(sorted(LOOSE_BLANKS))).then(0).otherwise(loose.hash())
         return self._per_cell(hashed).astype(np.uint32)
 
     def blanks(self) -> NDArray[np.bool_]:

@@ -72,6 +72,8 @@ def alarms(
         twins = matching.duplicates[1] - matching.duplicates[0] - added.blank
         # Among rows that nothing identifies, such as answers to a survey, a few meet by chance.
         copied = matching.key or (added.count and not matching.uncertain)
+        if new.width < old.width:  # rows that differed only in a column that went are no fault
+            twins = min(twins, int(matching.copies[1].sum()))
         found["duplicate-rows"] = twins if copied or 10 * twins >= new.count else 0
     return {name: rows for name, rows in found.items() if rows > 0}
 

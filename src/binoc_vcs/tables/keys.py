@@ -163,8 +163,9 @@ class _Pairing:
     def beats(self, other: _Pairing, *, other_counts_rows: bool) -> bool:
         both = (self.partner != joins.UNPAIRED) & (other.partner != joins.UNPAIRED)
         disputed = both & (self.partner != other.partner)
-        if disputed.any():
-            margin = 0.95 if other_counts_rows and disputed.sum() >= 3 else 1.05
+        # Among many pairs a stray one proves nothing, unless row numbers have shifted there.
+        if disputed.sum() > (0 if other_counts_rows else len(other.agreement) // 20):
+            margin = 0.95 if other_counts_rows and disputed.sum() >= 3 else 1.3
             return bool(self.bits[disputed].sum() > margin * other.bits[disputed].sum())
         # A row or two that only one of them pairs may be a coincidence.
         few = min(2, min(self.evidence.counts) // 2)

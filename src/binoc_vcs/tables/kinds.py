@@ -29,6 +29,8 @@ class Kind(NamedTuple):
 
 
 OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
+REFINED = Kind("refined")
+"""The reverse of a rounding."""
 FILLED, CLEARED = Kind("filled"), Kind("cleared")
 NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
 ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
@@ -38,7 +40,7 @@ REGROUPED = Kind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
 SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
-_SAME_VALUE = (*SPELLINGS, ROUNDED.name, ZEROS.name)
+_SAME_VALUE = (*SPELLINGS, ROUNDED.name, REFINED.name, ZEROS.name)
 _MAX_AFFIX = 40
 _PHONE_DIGITS = 9
 _MAX_DIGITS = 15
@@ -123,7 +125,9 @@ class Spelling:
             return REGROUPED if old.replace(",", "") == new.replace(",", "") else NUMBER
         if rounded_to(a, b) is not None:
             return ROUNDED
-        return NOISE if abs(a - b).scaleb(_MAX_DIGITS - 1) < abs(a) else REVISED
+        if abs(a - b).scaleb(_MAX_DIGITS - 1) < abs(a):
+            return NOISE
+        return REVISED if rounded_to(b, a) is None else REFINED
 
     def _judge_other_digits(self, old: str, new: str) -> Kind | None:
         if values.same_moment(old, new, self.orders):
@@ -142,7 +146,8 @@ def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
         return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
 
     # Any fraction rounds to 0 or 1, so a column with so few values proves nothing.
-    varied = len({b for _, b in pairs}) > min(2, len({a for a, _ in pairs}) - 1)
+    fewer, more = sorted([len({a for a, _ in pairs}), len({b for _, b in pairs})])
+    varied = fewer > 2 or fewer == more
     return same(pairs) if varied and same(pairs[:10]) else 0
 
 
@@ -163,8 +168,8 @@ def plainly_revised(old: NDArray[np.float64], new: NDArray[np.float64]) -> Mask:
     with np.errstate(all="ignore"):
         distance = np.abs(old - new)
         places = np.floor(-np.log10(1.99 * distance))
-        scaled = new * 10.0**places
-        rounder = (places >= 0) & (np.abs(scaled - np.round(scaled)) < 1e-4)
+        scaled = np.stack([old, new]) * 10.0**places
+        rounder = (places >= 0) & (np.abs(scaled - np.round(scaled)) < 1e-4).any(axis=0)
         clear: Mask = (distance > 1e-9 * np.maximum(np.abs(old), np.abs(new))) & ~rounder
     return clear
 

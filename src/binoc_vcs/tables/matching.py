@@ -49,6 +49,8 @@ class Matching:
     uncertain: bool
     duplicates: tuple[int, int]
     """Per side, the rows that repeat an earlier one."""
+    copies: tuple[Mask, Mask]
+    """Which of the removed rows, and of the added ones, equal a row that is paired."""
     census: Census | None
     repeated_row: tuple[int, int] | None
     """The side and number of one row whose key repeats."""
@@ -113,6 +115,7 @@ class _Matcher:
             similar=self.similar,
             uncertain=self.uncertain,
             duplicates=duplicates,
+            copies=(self._copies(0, removed, duplicates[0]), self._copies(1, added, duplicates[1])),
             census=self.census,
             repeated_row=self.repeated_row,
             lost_uniqueness=self.lost_uniqueness,
@@ -294,6 +297,10 @@ class _Matcher:
                 rows.hold(np.concatenate(wanted))
 
         both(self.sides, hold)
+
+    def _copies(self, side: int, unpaired: Indexes, duplicates: int) -> Mask:
+        paired = np.delete(self.hashes[side], unpaired) if duplicates else self.hashes[side][:0]
+        return joins.among(self.hashes[side][unpaired], paired)
 
     def _reordered(self, edited: Indexes) -> bool:
         """False if some choice among twins keeps every pair in order."""

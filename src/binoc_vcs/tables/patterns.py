@@ -55,8 +55,9 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     patterns, remainders = [], []
     for column, tally in tallies.items():
         stated = {kind: n for kind, n in counts[column].items() if kind in common}
-        if kinds.ROUNDED in stated and _rounded_by_chance(tally, counts[column]):
-            del stated[kinds.ROUNDED]
+        for kind in stated.keys() & {kinds.ROUNDED, kinds.REFINED}:
+            if _by_chance(kind, tally, counts[column]):
+                del stated[kind]
         others = [change for change in tally.examples if (change.old, change.new) not in swaps]
         for swap in filter(tally.swaps.__contains__, swaps):
             cases = [change for change in tally.examples if (change.old, change.new) == swap]
@@ -76,12 +77,17 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     return sorted(patterns, key=lambda pattern: -pattern.count), remainders
 
 
-def _rounded_by_chance(tally: Tally, counts: Counter[Kind]) -> bool:
-    """A price that rose from 9.99 to 10.00 was not rounded, if the others keep their cents."""
-    places, mark = max(filter(None, tally.places), default=0), tally.spelling.marks[1]
-    numbers = filter(None, (values.number(cell or "", mark) for cell in tally.glances[1]))
-    finer = any(kinds.decimal_places(number) > places for number in numbers)
-    return counts[kinds.ROUNDED] < max(counts[kinds.REVISED], _MANY_NUMBERS if finer else 0)
+def _by_chance(kind: Kind, tally: Tally, counts: Counter[Kind]) -> bool:
+    """Some revisions look like a change of precision.
+
+    A price that rose from 9.99 to 10.00 was not rounded, if the others keep their cents.
+    """
+    least = _MANY_NUMBERS
+    if kind == kinds.ROUNDED:
+        places, mark = max(filter(None, tally.places), default=0), tally.spelling.marks[1]
+        numbers = filter(None, (values.number(cell or "", mark) for cell in tally.glances[1]))
+        least = least if any(kinds.decimal_places(n) > places for n in numbers) else 0
+    return counts[kind] < max(counts[kinds.REVISED], least)
 
 
 def _outlier(tally: Tally, swaps: list[Swap]) -> Change | None:
@@ -139,7 +145,7 @@ def _common_kinds(counts: Mapping[str, Counter[Kind]], total: int) -> set[Kind]:
         for kind, count in overall.items()
         if kind in _ALWAYS
         or (kind.name in kinds.SPELLINGS and by_name[kind.name] >= min(2, total))
-        or (kind == kinds.ROUNDED and count >= 2)
+        or (kind in (kinds.ROUNDED, kinds.REFINED) and count >= 2)
         or (kind in (kinds.FILLED, kinds.CLEARED) and count >= _MANY)
     }
     least = max(_MANY, total / 50)

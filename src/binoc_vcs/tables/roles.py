@@ -57,11 +57,14 @@ def role(name: str, position: int, cells: Sequence[Cell]) -> Role:
     return Role.LABEL if timed or position == 0 else Role.MEASUREMENT
 
 
+def is_numbering(name: str) -> bool:
+    return bool(_NUMBERING.fullmatch(_words(name)[-1]))
+
+
 def has_dotted_codes(name: str, cells: Sequence[Cell]) -> bool:
     """Whether a column holds the likes of version 1.10, and not just ids that became floats."""
-    words = _words(name)
-    dotted = any(re.search(r"\d\.0*[1-9]", text) for text in values.filled(cells))
-    return dotted and bool(_NUMBERING.fullmatch(words[-1]) or _IDENTIFIER.fullmatch(words[-1]))
+    named = is_numbering(name) or _IDENTIFIER.fullmatch(_words(name)[-1])
+    return bool(named) and any(re.search(r"\d\.0*[1-9]", text) for text in values.filled(cells))
 
 
 def label_column(

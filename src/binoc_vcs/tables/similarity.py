@@ -53,9 +53,12 @@ def pair(rows: Leftovers) -> Pairs:
         sure = (score >= width - 1) & (score > 0)
         chosen.append(_choose(rows, ours[sure], theirs[sure], free))
     ours, theirs = _joined(proposed)
+    tried = int(free[0].sum()) * int(free[1].sum())
     chosen.append(_choose(rows, ours, theirs, free))
     if rows.key:
         chosen.append(_by_replaced_keys(rows, _joined(chosen), free))
+    else:
+        chosen[-1] = _without_coincidences(rows, chosen[-1], tried)
     return _joined(chosen)
 
 
@@ -113,6 +116,17 @@ def _score(rows: Leftovers, ours: Indexes, theirs: Indexes) -> Indexes:
     fair[tried] = rows.crowd.surprise(shared[tried]) >= np.log2(1 + 2 * rivals[tried])
     scores: Indexes = np.where(fair, agreeing, 0)
     return scores
+
+
+def _without_coincidences(rows: Leftovers, pairs: Pairs, tried: int) -> Pairs:
+    """Among many rows that came and many that went, some share half their cells by chance."""
+    ours, theirs = pairs
+    moved = np.flatnonzero(rows.expected[ours] != rows.places[theirs])
+    a, b = rows.left[ours[moved]], rows.right[theirs[moved]]
+    clear = rows.crowd.beyond_chance((a == b) & (a != 0), tried)
+    # Where most are coincidences, the others are the luckiest of them.
+    doubtful = moved[~clear] if 2 * clear.sum() >= len(clear) else moved
+    return np.delete(ours, doubtful), np.delete(theirs, doubtful)
 
 
 def _by_replaced_keys(rows: Leftovers, pairs: Pairs, free: Sequence[NDArray[np.bool_]]) -> Pairs:

@@ -19,6 +19,7 @@ from binoc_vcs.tables.kinds import Kind, Spelling
 Swap = tuple[Cell, Cell]
 _MAX_SWAPS = 20_000
 """Distinct replacements that are counted. Later ones count only towards their kind."""
+_MOVES = kinds.REVISED, kinds.ROUNDED, kinds.REFINED
 _MAX_KINDS = 500
 _FIRST = 300
 """The first changes are all kept as examples, and show how the column is spelled."""
@@ -43,7 +44,7 @@ class Tally:
         self._shown: defaultdict[Kind, set[Swap]] = defaultdict(set)
         self.places: set[int | None] = set()
         """The decimal places that cells were rounded to."""
-        self.moves: dict[Kind, list[NDArray[np.float32]]] = {kinds.REVISED: [], kinds.ROUNDED: []}
+        self.moves: dict[Kind, list[NDArray[np.float32]]] = {kind: [] for kind in _MOVES}
         """For numbers, rows of the old value and the difference."""
         self.largest: tuple[float, Change] | None = None
         """The revision that moved a number furthest, and how far."""

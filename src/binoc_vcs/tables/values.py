@@ -11,7 +11,8 @@ from zlib import crc32
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
 
-LOOSE_NUMBER = r"^(-?)0*([0-9]+?)(?:[.,]0*|([.,][0-9]*[1-9])0*)?$"
+LOOSE_BLANKS = frozenset(["", NULL, "na", "n/a", "nan", "null"])
+LOOSE_NUMBER = r"^(-?)0*([0-9]+?)(?:\.0*|(\.[0-9]*[1-9])0*)?$"
 """Its groups are a number without the zeros that pad it."""
 PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
 _CONTINUATION = "[\u0080-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -38,9 +39,7 @@ _DATE = re.compile(
     re.ASCII,
 )
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
-_NO_VALUE = frozenset(
-    ["", NULL, "na", "n/a", "nan", "null", "none", "-", "--", ".", "..", "?", "#n/a"]
-)
+_NO_VALUE = LOOSE_BLANKS | {"none", "-", "--", ".", "..", "?", "#n/a"}
 
 
 def is_blank(cell: Cell) -> bool:
@@ -48,12 +47,15 @@ def is_blank(cell: Cell) -> bool:
 
 
 def loose_hashes(cells: Iterable[Cell]) -> Iterator[int]:
-    """Of cells without case, outer spaces or padding zeros. Used to find rows, never to count.
+    """Of cells without case, outer spaces, padding zeros or decimal commas. For finding rows only.
 
     A blank gives 0. Samples are drawn by these, so unlike `hash` they are the same in every run.
     """
-    texts = [cell.strip().lower() if cell and cell != NULL else "" for cell in cells]
-    bare = [_unpadded(t) if t and (t[0] in "-0" or t[-1] in "0.,") else t for t in texts]
+    texts = [cell.strip().lower().replace(",", ".") if cell else "" for cell in cells]
+    bare = [
+        "" if t in LOOSE_BLANKS else _unpadded(t) if t[0] in "-0" or t[-1] in "0." else t
+        for t in texts
+    ]
     return map(crc32, [text.encode("utf-8", "surrogatepass") for text in bare])
 
 

@@ -143,6 +143,11 @@ def _encoded(
     # The csv module quotes a lone CR only if the line end has one, so the line end is cut off.
     writer = csv.writer(buffer, lineterminator="\r\n")
     for part in parts:
+        if isinstance(part, bytes) and spreadsheet_safe:
+            raise BinocError(
+                "This aspect gives the file's own bytes, which --spreadsheet-safe would alter. "
+                "Leave it out, or ask for an aspect such as rows_added."
+            )
         if isinstance(part, bytes):
             yield part
             continue

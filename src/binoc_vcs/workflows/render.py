@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from importlib.metadata import entry_points
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from binoc_vcs.changeset import wire
 from binoc_vcs.changeset.model import Changeset
 from binoc_vcs.config.model import Config
+from binoc_vcs.engine.run import checked
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk import Report, Section, words
 from binoc_vcs.sdk.report import Renderer
@@ -32,8 +34,20 @@ def renderer(format: str) -> Renderer:
             f"There is no format '{format}'. "
             f"The formats are {words.series(sorted(installed.names), 20)}."
         )
-    found: Renderer = installed[format].load()
+    entry = installed[format]
+    ours = entry.module.startswith("binoc_vcs.")
+    found: Renderer = entry.load() if ours else partial(_plugin, entry)
     return found
+
+
+def _plugin(entry: EntryPoint, report: Report) -> str:
+    try:
+        return checked(entry.load()(report), str)
+    except Exception as error:
+        raise BinocError(
+            f"The renderer '{entry.name}' ({entry.value}) failed: {type(error).__name__}: {error}. "
+            "Upgrade it, or choose another --format."
+        ) from error
 
 
 def load(path: str | Path) -> list[Changeset]:

@@ -35,6 +35,8 @@ class Merge:
             params[name] = sum(edit.params[name] for edit in group)
         for name in params.keys() & _JOINED:
             params[name] = [entry for edit in group for entry in edit.params.get(name, ())]
+        if "columns" in params:
+            params["columns"] = list(dict.fromkeys(params["columns"]))
         return replace(phrases.edit(self.into or first.verb, **params), tags=first.tags)
 
 

@@ -32,9 +32,9 @@ class SameChange:
 
 
 def _copies(files: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
-    """Tables with the same edits and the same examples, as CSV and JSON copies have."""
-    tables = {path: e for path, e in files.items() if "table" in e.details}
-    for covered in _grouped(tables, lambda e: (_key(e.edits), repr(e.blocks))):
+    """Files with the same edits and the same examples, as CSV and JSON copies have."""
+    shown = {path: e for path, e in files.items() if "table" in e.details or e.blocks}
+    for covered in _grouped(shown, lambda e: (_key(e.edits), repr(e.blocks))):
         first = next(iter(covered))
         # Many files with no examples to share are better served by the other claims.
         if len(covered) == 2 or (len(covered) > 2 and files[first].blocks):

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+from binoc_vcs.changeset import paths
 from binoc_vcs.rules.pair.reading import batches, leaves, or_none, table_of
 from binoc_vcs.sdk import Descriptor, Link, Node, View
 from binoc_vcs.sdk.data import Table
@@ -37,7 +39,8 @@ class SimilarTable:
             if all(sides) and (not whole or any(table.large for table in tables.values())):
                 features = partial(_table_features, tables, whole)
                 nodes = [list(side) for side in sides]
-                yield from _links(self.descriptor, nodes, features, 0.4, view)
+                yield from _links(self.descriptor, nodes, features, 0.3, view)
+        yield from _converted(view, self.descriptor.name)
 
 
 class SimilarBytes:
@@ -75,6 +78,21 @@ def _links(
         in_series = len(names) == 1 and names <= series(view.parent(source), view.parent(target))
         if not in_series or sketches.likeness(old[source], new[target]) >= _NEARLY_EQUAL:
             yield Link(source, target, rule.name)
+
+
+def _converted(view: View, evidence: str) -> Iterator[Link]:
+    """A table that kept its name, but for the extension, and most of its column names."""
+    named: dict[str, list[tuple[Node, set[str]]]] = {}
+    for node in chain(*leaves(view)):
+        if table := table_of(node, view):
+            stem = paths.outermost(node.path).rpartition(".")[0]
+            named.setdefault(stem, []).append((node, set(table.columns)))
+    for stem, found in named.items():
+        if stem and [node.side for node, _ in found] == ["from", "to"]:
+            (old, ours), (new, theirs) = found
+            renamed = paths.outermost(old.path) != paths.outermost(new.path)
+            if renamed and 2 * len(ours & theirs) > min(len(ours), len(theirs)):
+                yield Link(old, new, evidence)
 
 
 def _series(old: Node | None, new: Node | None) -> set[str]:

@@ -57,6 +57,8 @@ def _scan(item: Item, format: str) -> pl.LazyFrame:
     if format == "Avro":
         return pl.read_avro(path).lazy()
     if format == "Arrow" and magic.startswith(b"\xff" * 4):
+        if path.stat().st_size % 8:  # every message is padded to this
+            raise UnreadableError("the Arrow stream is cut short")
         return pl.read_ipc_stream(path).lazy()
     if magic.startswith(b"PARE"):
         raise UnreadableError("the Parquet file is encrypted")

@@ -70,8 +70,8 @@ def read(item: Item, parse: Parse) -> Table:
     encoding = decoding.require(item, parse.encoding)
     with encoding.open(item) as stream:
         text = stream.read(_HEAD) + stream.readline() if large else stream.read()
-    if re.match(r"\s*<(!doctype html|html|\?xml)", text, re.IGNORECASE):
-        raise UnreadableError("it is a web page or XML, not a table. A download may have failed")
+    if re.match(r'\s*(<(!doctype html|html|\?xml)|\[?\s*\{\s*"[^"]*"\s*:)', text, re.IGNORECASE):
+        raise UnreadableError("it is HTML, XML or JSON, not a table. A download may have failed")
     declared = _SEP_LINE.match(text)
     usual = _USUAL.get(item.name.lower()[-4:], ",")
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)

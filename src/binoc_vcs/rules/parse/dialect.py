@@ -75,14 +75,17 @@ def sniff(text: str, usual: str) -> str:
     if present in ([], [usual]):
         return usual
 
-    def merit(delimiter: str) -> tuple[float, bool, int]:
+    def merit(delimiter: str) -> tuple[float, int]:
         widths = [len(row) for row in islice(filter(None, split(sample, delimiter)), _SNIFFED)]
         divided = Counter(width for width in widths if width > 1)
         if not divided or (divided.total() < len(widths) / 2 and widths[0] == 1):
-            return 0.01 * (delimiter == usual), False, 0
+            return 0.01 * (delimiter == usual), 0
         width, rows = max(divided.items(), key=lambda entry: (entry[1], entry[0]))
-        decimal = delimiter == "," and not re.search(r"\D,|,\D", sample)
-        return rows / len(widths) + 0.5 * (widths[0] > 1), not decimal, width
+        return rows / len(widths) + 0.5 * (widths[0] > 1), width
+
+    if "," in present and _has_decimal_commas(lines):
+        present.remove(",")
+        usual = present[0] if usual == "," else usual
 
     return max(dict.fromkeys([usual, *present]), key=merit)
 
@@ -99,6 +102,12 @@ def count_blank_lines(text: str, delimiter: str) -> int:
     if not any(gap in text for gap in ("\n\n", "\n\r", "\r\r")) and text[:1] not in "\r\n":
         return 0
     return sum(not row for row in split(text, delimiter))
+
+
+def _has_decimal_commas(lines: list[str]) -> bool:
+    """Whether most lines have another delimiter, and commas only inside numbers."""
+    decimal = sum(bool(re.search(r"[;\t|]", n)) and not re.search(r"\D,|,\D", n) for n in lines)
+    return 3 * decimal >= 2 * sum(map(bool, map(str.strip, lines)))
 
 
 def _quoting(text: str, delimiter: str) -> str:

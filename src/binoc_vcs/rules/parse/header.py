@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from binoc_vcs.sdk import Diagnostic, words
+from binoc_vcs.sdk import Diagnostic, UnreadableError, words
 from binoc_vcs.sdk.data import column_names
 from binoc_vcs.sdk.data.artifacts import NO_HEADER
 from binoc_vcs.sdk.data.semantics import Parse
@@ -15,6 +15,7 @@ from binoc_vcs.tables import values
 
 Row = Sequence[str]
 _SAMPLE = 120
+_MAX_BANNER = 10
 _TWO_ROWS = Diagnostic(
     "suggestion", "binoc.two_row_header", "Took two rows for the header; parse.skip_rows settles it"
 )
@@ -40,6 +41,8 @@ def sample_size(parse: Parse) -> int:
 
 def locate(rows: Sequence[Row], parse: Parse) -> Layout:
     """`rows` has an empty list for each blank line."""
+    if (parse.skip_rows or 0) > len(rows):
+        raise UnreadableError(f"it has only {words.count(len(rows), 'row')}. Lower parse.skip_rows")
     at = _skip_titles(rows) if parse.skip_rows is None else parse.skip_rows
     at = next((n for n in range(at, len(rows)) if rows[n]), len(rows))
     guessing = parse.skip_rows is None and 0 < at < len(rows)
@@ -62,6 +65,8 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
 
 def _skip_titles(rows: Sequence[Row]) -> int:
     """Pass over comments, and over sparse rows that lead up to a row that reads like a header."""
+    if start := _after_banner(rows):
+        return start
     if rows and 0 < _filled(rows[0]) == max(map(len, rows)) and not rows[0][0].startswith("#"):
         return 0
     numbered = [(n, row) for n, row in enumerate(rows) if _filled(row)]
@@ -89,6 +94,18 @@ def _skip_titles(rows: Sequence[Row]) -> int:
         if above >= fullest:
             break
     return numbered[0][0]
+
+
+def _after_banner(rows: Sequence[Row]) -> int:
+    """Past a few rows of any width, if a blank line and a plain header follow them."""
+    gap = next((n for n, row in enumerate(rows[:_MAX_BANNER]) if n and not _filled(row)), 0)
+    start = next((n for n in range(gap, len(rows)) if _filled(rows[n])), 0) if gap else 0
+    header, *body = rows[start:] or [[]]
+    first_is_table = gap > 2 and _contrasts(rows[0], rows[1:gap])
+    if not start or first_is_table or len(body) <= gap or any(map(_typed, header)):
+        return 0
+    whole = _filled(header) >= max(map(_filled, body))
+    return start if whole and (_contrasts(header, body) or any(map(_typed, rows[0]))) else 0
 
 
 def _grouped(above: Row, header: Row) -> list[str]:

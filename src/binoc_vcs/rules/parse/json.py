@@ -64,6 +64,7 @@ def _loads(text: str, lines_before: int = 0) -> Any:
         return _decode(text)
     except json.JSONDecodeError as error:
         line = lines_before + 1 if lines_before else error.lineno
-        raise UnreadableError(f"it is not valid JSON ({error.msg}, line {line})") from error
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise UnreadableError(f"it is not valid JSON ({cause}, line {line})") from error
     except RecursionError as error:
         raise UnreadableError(documents.TOO_DEEP) from error

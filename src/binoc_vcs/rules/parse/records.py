@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from binoc_vcs.rules import decoding, documents
@@ -80,7 +81,8 @@ def _are_records(value: Any) -> bool:
 def _obvious_path(root: Any) -> Path | None:
     """The whole document, or its one list of records if that is most of it."""
     if _are_records(root):
-        return ()
+        fields = Counter(chain.from_iterable(root))
+        return () if not fields or 2 * max(fields.values()) > len(root) else None
     if not isinstance(root, dict):
         return None
     inner = [(k, j) for k, value in root.items() if isinstance(value, dict) for j in value]

@@ -79,11 +79,16 @@ class Sqlite:
 
     def parse(self, node: Node, context: Context) -> Artifact | None:
         with node.item.open() as stream:
-            if stream.read(16) not in (b"SQLite format 3\0", b""):
-                if node.item.name.lower().endswith(".db"):  # many programs use this ending
-                    return None
-                raise UnreadableError("it is not a SQLite database, or is encrypted")
+            start = stream.read(16)
+        if start not in (b"SQLite format 3\0", b""):
+            if node.item.name.lower().endswith(".db"):  # many programs use this ending
+                return None
+            raise UnreadableError("it is not a SQLite database, or is encrypted")
         with _connected(node.item) as database:
+            # SQLite reads the missing end of a page as zeros, and those as rows.
+            [(page_size,)] = database.execute("PRAGMA page_size")
+            if node.item.local_path().stat().st_size % page_size:
+                raise UnreadableError("the database is cut short")
             objects = database.execute(_OBJECTS).fetchall()
         stored = [name for kind, name, sql in objects if sql.upper().startswith("CREATE TABLE")]
         others = {

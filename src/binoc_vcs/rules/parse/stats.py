@@ -20,6 +20,7 @@ _READERS = {
     ".xpt": ("SAS", "read_xport"),
 }
 SUFFIXES = tuple(_READERS)
+_XPORT_RECORD = 80
 _BATCH_CELLS = 2_000_000
 
 
@@ -31,16 +32,20 @@ class Statistics:
     def parse(self, node: Node, context: Context) -> Artifact:
         item = node.item
         _, meta = _read(item, metadataonly=True)
+        size = item.local_path().stat().st_size
+        if _reader(item)[1] == "read_xport" and size % _XPORT_RECORD:
+            raise UnreadableError("the SAS file is cut short")
         table = Table(
             columns=column_names(meta.column_names),
             read=lambda: _batches(item, 1 + _BATCH_CELLS // max(1, len(meta.column_names))),
             format=_reader(item)[0],
-            large=item.local_path().stat().st_size > IN_MEMORY,
+            large=size > IN_MEMORY,
             types={name: _type_name(meta, name) for name in meta.column_names},
             about={"label": meta.file_label, "notes": list(meta.notes)},
             about_columns={
                 name: {
                     "label": meta.column_names_to_labels.get(name),
+                    "missing values": meta.missing_ranges.get(name, []),
                     "value labels": {
                         typed.cell(v): text
                         for v, text in meta.variable_value_labels.get(name, {}).items()

@@ -43,7 +43,9 @@ def _value(element: ElementTree.Element, outer_namespace: str, depth: int) -> do
     if namespace != outer_namespace:
         value["@xmlns"] = namespace
     pieces = [element.text, *(child.tail for child in element)]
-    if any(piece and not piece.isspace() for piece in pieces):
+    if value.get("@space") == "preserve":
+        value["#text"] = "…".join(piece or "" for piece in pieces)
+    elif any(piece and not piece.isspace() for piece in pieces):
         text = "…".join((piece or "").strip() for piece in pieces)  # a mark for each child
         value["#text"] = text
     value.order = [_local(child.tag) for child in element]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
 from binoc_vcs.rules.parse import sqlite
+from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Node, Pair, words
 from binoc_vcs.sdk.data import COLLECTION
@@ -43,10 +44,8 @@ class CollectionWriter:
         if not pair.link:
             size = words.count(pair.members, "sheet" if noun == "workbook" else "table")
             return Explanation(noun, (came_or_went(pair, noun, size),))
-        suspect = _UNSEEN.get(noun, "something else")
-        summary = f"the file changed, but no cell value did ({suspect} may have)"
-        unseen = Edit("form.only", summary, tags=words.tags("format-only"))
-        return Explanation(noun, _reshaped(pair, context), otherwise=(unseen,))
+        unseen = form.unseen(_UNSEEN.get(noun, "something else"))
+        return Explanation(noun, _reshaped(pair, context), otherwise=tuple(unseen))
 
 
 class SqliteWriter:

@@ -38,6 +38,12 @@ def only(edits: list[Edit], unchanged: str, unnamed: str = "saved differently") 
     return [*edits, Edit("form.only", summary, tags=words.tags("format-only"))]
 
 
+def unseen(suspects: str) -> list[Edit]:
+    """As `only`, for a format that holds more than is read of it."""
+    summary = f"the file changed, but no cell value did ({suspects} may have)"
+    return [Edit("form.only", summary, tags=words.tags("format-only"))]
+
+
 def _is_news(aspect: str, both: set[str], data_changed: bool) -> bool:
     if aspect == "encoding":  # plain ASCII is already written in every 8-bit encoding
         return "ASCII" not in both or any(name.startswith(("UTF-16", "UTF-32")) for name in both)

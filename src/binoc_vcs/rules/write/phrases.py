@@ -105,6 +105,11 @@ def _rows(what: str, p: Params) -> str:
     said = f"{count(p['count'], 'row')} {what}"
     if "start" in p:
         said += f" at row {p['start'] + 1:,}"
+    if copies := p.get("copies"):
+        what = "a duplicate" if copies == 1 else "duplicates"
+        if copies < p["count"]:
+            return f"{said}, {copies:,} of them {what}"
+        return f"{said}, {what}" if copies == 1 else f"{said}, all {what}"
     if p.get("blank"):
         return f"{said}, all blank"
     return said + _shared(p)
@@ -197,6 +202,7 @@ _PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
     ),
     "tabular.cells_date_format": ("date-format-change", _dates),
     "tabular.cells_rounded": ("value-rounded", _rounded),
+    "tabular.cells_refined": ("", lambda p: "gained decimal places"),
     "tabular.cells_whitespace": ("cell-whitespace-change", _whitespace),
     "tabular.cells_case": ("cell-case-change", lambda p: "changed only in letter case"),
     "tabular.cells_accents": ("", lambda p: "changed only in how accents are encoded"),

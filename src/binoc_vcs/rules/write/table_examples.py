@@ -49,8 +49,12 @@ class Examples:
     def _rows(self, side: int, survey: Survey) -> Block:
         names, places = self.comparison.sides[side].names, self.comparison.places(side)
         numbers = (self.matching.removed, self.matching.added)[side]
+        rows: Sequence[Sequence[Cell]] = survey.first
+        if (copies := self.matching.copies[side]).any():  # the others are the news
+            numbers = numbers[np.argsort(copies, kind="stable")[:MAX_EXAMPLES]]
+            rows = self.comparison.sides[side].take(numbers).rows()
         examples = []
-        for number, row in zip(numbers[:MAX_EXAMPLES].tolist(), survey.first, strict=False):
+        for number, row in zip(numbers[:MAX_EXAMPLES].tolist(), rows, strict=False):
             locator, name = self._name([row[n] if n < len(row) else None for n in places], number)
             named = {places[n] for n in self._naming}
             cells = [
@@ -92,7 +96,8 @@ class Examples:
         self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
     ) -> tuple[dict[str, Any], str]:
         def cell(column: int) -> str:
-            return words.clip(self._label(names[column], shared[column]), 60)
+            label = self._label(names[column], shared[column])
+            return label if len(label) <= 60 else f"{label[:29]}…{label[-30:]}"  # as a URL ends
 
         names, key = self.comparison.names, self.matching.key
         # A bare number says nothing without its column.

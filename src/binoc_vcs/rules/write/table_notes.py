@@ -99,7 +99,7 @@ def _guess(comparison: Comparison) -> tuple[str, str] | None:
             f"{message}, and {similar}" if matching.similar else message,
         )
     if matching.similar:
-        message = f"Matched {similar}, as no key tells the rows apart"
+        message = f"Matched {similar}, as no key was found"
         return "binoc.rows_matched_by_similarity", message
     if matching.uncertain:
         message = "No key was found; if the table has one, declare it in row_identity.columns"

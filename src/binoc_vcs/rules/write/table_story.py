@@ -14,7 +14,7 @@ from binoc_vcs.rules.write.document import same_document
 from binoc_vcs.rules.write.phrases import edit
 from binoc_vcs.rules.write.table_examples import Examples
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
-from binoc_vcs.sdk.data import Table, column_names
+from binoc_vcs.sdk.data import DOCUMENT, Table, column_names
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables import health, patterns, sequences
 from binoc_vcs.tables.compare import Comparison, Modified, compare
@@ -63,7 +63,7 @@ def explain(
     elif not same_document(pair, context) and not comparison.ignored:
         return None  # a difference that cells do not show, such as "1" becoming 1
     else:
-        edits = _unchanged(pair, comparison, shown)
+        edits = _unchanged(pair, comparison, context)
     blocks = examples.blocks(removed, added, remainders) if shown else []
     return replace(
         blank,
@@ -85,15 +85,21 @@ def _whole_table(comparison: Comparison, *, added: bool) -> tuple[Edit, ...]:
     return Edit("item.add", f"new table {size}", tags=tags), *_alarm_edits(alarms)
 
 
-def _unchanged(pair: Pair, comparison: Comparison, shown: bool) -> list[Edit]:
+def _unchanged(pair: Pair, comparison: Comparison, context: Context) -> list[Edit]:
     old, new = (side.table for side in comparison.sides)
+    shown = context.shows_values(pair)
     edits = _form_edits(old, new, shown, data_changed=False)
     if comparison.ignored.intersection([*old.columns, *new.columns]):
         whole = compare(old, new, TableSettings(row_identity=RowIdentity(fallback="position")))
         if len(whole.matching.edited) or any(whole.spare):
             return _form_edits(old, new, shown, data_changed=True)
-    # A sheet has no bytes of its own that could have been saved differently.
-    return form.only(edits, "data identical") if edits or pair.node.item.kind != "part" else []
+    if edits:
+        return form.only(edits, "data identical")
+    if pair.node.item.kind == "part":  # it has no bytes of its own that could have changed
+        return []
+    if new.types and not context.artifact(pair.node, DOCUMENT):
+        return form.unseen("its metadata, its storage or a cell's type")
+    return form.only([], "data identical")
 
 
 def _form_edits(old: Table, new: Table, shown: bool, *, data_changed: bool) -> list[Edit]:
@@ -174,7 +180,9 @@ def _row_edits(
     elif added.count:
         yield edit("tabular.add_rows", count=added.count, **remarks(added, 1))
     if removed.count and "table-emptied" not in alarms:
-        yield edit("tabular.remove_rows", count=removed.count, **remarks(removed, 0))
+        copies = int(comparison.matching.copies[0].sum())
+        mostly = {"copies": copies} if 2 * copies >= removed.count else remarks(removed, 0)
+        yield edit("tabular.remove_rows", count=removed.count, **mostly)
 
 
 def _counts(comparison: Comparison, modified: Modified) -> dict[str, Any]:

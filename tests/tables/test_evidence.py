@@ -223,3 +223,15 @@ def test_a_table_that_kept_its_name_in_a_new_format_is_converted():
     after = {"t.json": '[{"code": "P00"}, {"code": "P01"}]'}
     changeset = compare(to_csv([("code", "name", "region", "income"), *PLACES[:2]]), after)
     assert counts(changeset, "t.json")["columns_removed"] == ["name", "region", "income"]
+
+
+def test_a_forecast_that_moves_on_and_is_revised_keeps_its_key():
+    before = [("year", "mean"), *((year, amount(year)) for year in range(2000, 2020))]
+    after = [("year", "mean"), *((year, amount(year) + 1) for year in range(2014, 2034))]
+    assert moved(before, after) == (14, 14, 6)
+
+
+@pytest.mark.parametrize(("name", "renamed"), [("gifts_2", True), ("grants", False)])
+def test_a_blank_column_is_renamed_only_if_its_name_shows_it(name, renamed):
+    before, after = (f"id,{column}\n1,\n2,\n" for column in ("gifts", name))
+    assert bool(counts(compare(before, after))["columns_renamed"]) == renamed

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import compress
+from itertools import compress, islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,12 +71,12 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
         if score >= 0.5
         and _credible(sides, spare[0][i], spare[1][j], score, len(set(old.column(i))))
     }
-    # Two blank columns have only their place and name to go by.
-    blank = [set(compress(spare[n], map(all, (old, new)[n].blanks().T))) for n in (0, 1)]
-    for n in sorted(blank[0] & blank[1]) if len(old) else ():
-        names = sides[0].names[n], sides[1].names[n]
-        if _likeness(*names) >= 0.6 and not _PERIOD.search(names[0]):
-            scores[n, n] = 0.5
+    # Two blank columns have only their names to go by: one must hold the other.
+    blank = [compress(spare[n], map(all, (old, new)[n].blanks().T)) for n in (0, 1)]
+    for i, j in islice(product(*blank), _MAX_CLOSE_READINGS if len(old) else 0):
+        short, long = sorted([_plain(sides[0].names[i]), _plain(sides[1].names[j])], key=len)
+        if len(short) > 3 and short in long and not short[-1].isdigit():
+            scores[i, j] = 0.5
     links = _best(sides, scores)
     # Without evidence from values, a name still counts if only its spelling or nothing changed.
     left = _by_meaning(sides[0].names, [i for i in spare[0] if i not in links])

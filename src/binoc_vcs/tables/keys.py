@@ -107,7 +107,8 @@ def pairs_by_chance(evidence: Evidence, key: Key, paired: int) -> bool:
 
     Any three columns are nearly unique in a large table, and meet now and then in an unrelated one.
     """
-    if 20 * evidence.identical >= paired or 2 * paired >= min(evidence.counts):
+    few = min(evidence.counts) / (2 if len(key) > 1 else 10)
+    if 20 * evidence.identical >= paired or paired >= few:
         return False
     rest = [n for n in range(len(evidence.names)) if n not in key]
     agreement = _Pairing(evidence, key).agreement[:, rest]

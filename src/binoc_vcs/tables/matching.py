@@ -80,7 +80,8 @@ class _Matcher:
         self.dates: Sequence[Mapping[int, Respelling]] = {}, {}
         self.census: Census | None = None
         self.repeated_row: tuple[int, int] | None = None
-        self.similar, self.uncertain, self.lost_uniqueness = 0, False, 0
+        self.similar = self.respelled = self.lost_uniqueness = 0
+        self.uncertain = False
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
         if not self.key:
@@ -174,7 +175,7 @@ class _Matcher:
             self._pair_by_similarity(*undecided)
         matched = self.counts[0] - len(self._unpaired()[0])
         hopeless = not self.columns[0] or min(self.counts) >= 3
-        least = min(self.counts) / (4 if matched > self.similar else 2)
+        least = min(self.counts) / (4 if matched > self.similar - self.respelled else 2)
         self.uncertain |= not self.key and hopeless and matched < least
         if self.uncertain:
             self.partner[undecided[0]] = joins.UNPAIRED
@@ -244,7 +245,7 @@ class _Matcher:
             alike = sequences.cancel(joins.combine(left), joins.combine(right), twins=True)
             i, j = joins.pairs(alike)
         self.partner[ours[i]] = theirs[j]
-        self.similar = len(i)
+        self.similar = self.respelled = len(i)
         ours, theirs = np.delete(ours, i), np.delete(theirs, j)
         if not (len(ours) and len(theirs)):
             return

@@ -18,7 +18,7 @@ from pathlib import Path
 import generate
 
 MILLION = 10**6
-RUNS = 5
+RUNS = 12
 PATIENCE = 20
 """A command is not run again once it has had this many seconds."""
 ENV = os.environ | {

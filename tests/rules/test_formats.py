@@ -246,6 +246,15 @@ def test_unlike_documents_are_no_records_and_one_edit_to_many_is_one_claim():
     assert claim.summary.endswith("1 value changed")
 
 
+def test_copies_in_two_formats_share_a_claim_though_they_spell_numbers_differently():
+    def copies(rows):
+        lines = "".join(f"{n},{tree},{height:.2f}\n" for n, tree, height in rows)
+        return {"t.csv": "id,tree,height\n" + lines, "t.json": json.dumps(records(rows))}
+
+    [claim] = compare(copies(NEW[:3]), copies(NEW)).claims
+    assert claim.summary == "In both t.csv and t.json: 2 rows added"
+
+
 def test_archives_have_limits_that_name_their_setting():
     nested = zipped(**{"t.csv": TREES})
     for _ in range(9):

@@ -1,6 +1,7 @@
 """One claim for a change that was made to many files."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from binoc_vcs.sdk import Claim, Descriptor, Edit, Explanation, words
@@ -34,7 +35,7 @@ class SameChange:
 def _copies(files: Mapping[str, Explanation]) -> Iterator[tuple[Claim, Covered]]:
     """Files with the same edits and the same examples, as CSV and JSON copies have."""
     shown = {path: e for path, e in files.items() if "table" in e.details or e.blocks}
-    for covered in _grouped(shown, lambda e: (_key(e.edits), repr(e.blocks))):
+    for covered in _grouped(shown, lambda e: (_key(e.edits), _examples(e))):
         first = next(iter(covered))
         # Many files with no examples to share are better served by the other claims.
         if len(covered) == 2 or (len(covered) > 2 and files[first].blocks):
@@ -77,6 +78,11 @@ def _is_edit(explanation: Explanation) -> bool:
         edit.claimed or edit.verb.startswith(("item.", "content.")) for edit in explanation.edits
     )
     return not whole and all(d.severity == "suggestion" for d in explanation.diagnostics)
+
+
+def _examples(explanation: Explanation) -> str:
+    """As text in which the 3.50 of a CSV file equals the 3.5 of its JSON copy."""
+    return re.sub(r"\.0+\b|(\.\d*[1-9])0+\b", r"\1", repr(explanation.blocks))
 
 
 def _key(edits: Sequence[Edit]) -> str:

@@ -235,3 +235,11 @@ def test_a_forecast_that_moves_on_and_is_revised_keeps_its_key():
 def test_a_blank_column_is_renamed_only_if_its_name_shows_it(name, renamed):
     before, after = (f"id,{column}\n1,\n2,\n" for column in ("gifts", name))
     assert bool(counts(compare(before, after))["columns_renamed"]) == renamed
+
+
+def test_a_row_that_is_edited_into_a_twin_is_no_reorder():
+    def table(*prices):
+        rows = [(f"K{n}", f"item {n}", n) for n in range(60)]
+        return to_csv([("code", "name", "price"), *rows, *(("K99", "same", p) for p in prices)])
+
+    assert not counts(compare(table(5, 6, 9), table(9, 8, 9)))["rows_reordered"]

@@ -81,7 +81,7 @@ class _Matcher:
         self.census: Census | None = None
         self.repeated_row: tuple[int, int] | None = None
         self.similar = self.respelled = self.lost_uniqueness = 0
-        self.uncertain = False
+        self.uncertain = self.keys_in_place = False
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
         if not self.key:
@@ -220,6 +220,7 @@ class _Matcher:
             return False
         if not len(sides[0].repeated) and self.distinct[1] == self.counts[1]:
             self.lost_uniqueness = len(sides[1].repeated)
+        self.keys_in_place = np.array_equal(sides[0].hashes, sides[1].hashes)
         return True
 
     def _pair_on(self, sides: Sequence[Keyed], eligible: Sequence[Mask]) -> int:
@@ -309,6 +310,9 @@ class _Matcher:
             return False
         if not self.has_twins:
             return True
+        # A row that was edited into another's twin may be paired crosswise, though none moved.
+        if self.keys_in_place and np.count_nonzero(self.hashes[0] != self.hashes[1]) <= len(edited):
+            return False
         labels = self.hashes[1].copy()
         labels[self.partner[edited]] = self.hashes[0][edited]
         partner = joins.pair_equal(self.hashes[0], labels)

@@ -8,7 +8,7 @@ import sys
 import tarfile
 import zipfile
 from contextlib import closing
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import polars as pl
@@ -283,6 +283,29 @@ def test_a_changed_type_is_reported_as_such(saved):
 
     changeset = compare(saved("t.parquet", OLD), saved("t.parquet", OLD, floats))
     assert summaries(changeset) == {"t.parquet": "Column changed type: 'id' (Int64 → Float64)"}
+
+
+def test_a_conversion_respects_types_whatever_a_column_is_called(saved):
+    def typed(path, _):
+        releases = [datetime(2024, 1, day, 10) for day in (1, 2, 3)]
+        pl.DataFrame(
+            {"id": [1, 2, 3], "release": releases, "version": [1.0, 2.5, 1.1]}
+        ).write_parquet(path)
+
+    def changed(last):
+        rows = [(n, f"2024-01-0{n}T10:00:00", v) for n, v in enumerate(("1.0", "2.5", last), 1)]
+        text = to_csv([("id", "release", "version"), *rows])
+        changeset = compare({"t.csv": text}, saved("t.parquet", None, typed))
+        return counts(changeset, "t.parquet")["cells_by_column"]
+
+    assert changed("1.1") == {}
+    assert changed("1.10") == {"version": 1}
+
+
+def test_a_nested_key_names_its_row_in_words():
+    old, new = (json.dumps([{"k": {"a": "x"}, "v": 1}, {"k": {"a": "y"}, "v": v}]) for v in (2, 3))
+    [block] = node(compare({"t.json": old}, {"t.json": new}, key=["k"]), "t.json").detail_blocks
+    assert block.examples[0].fields == {"row": "a: y"}
 
 
 def test_nested_and_binary_parquet_values(saved):

@@ -22,11 +22,11 @@ def respellings(table: Table, other: Table) -> dict[int, Respelling]:
         types = f"{table.types.get(name, '')} {other.types.get(name, '')}".lower()
         if name not in other.columns:  # perhaps renamed, and then of any type that it has here
             types += " ".join(t for n, t in other.types.items() if n not in table.columns).lower()
-        found[place] = _respelling("" if roles.is_numbering(name) else types)
+        found[place] = _respelling(types, numbering=roles.is_numbering(name))
     return found
 
 
-def _respelling(types: str) -> Respelling:
+def _respelling(types: str, *, numbering: bool) -> Respelling:
     numeric = re.search("int|float|dec|num|real|doub", types)
     dated, logical = re.search("date|time", types), "bool" in types
 
@@ -36,7 +36,8 @@ def _respelling(types: str) -> Respelling:
         if logical and cell.lower() in _TRUTHS:
             return _TRUTHS[cell.lower()]
         if numeric and "," not in cell and (number := values.number(cell)) is not None:
-            return _shortest(number)
+            shortest = _shortest(number)
+            return cell if numbering and "." in shortest else shortest  # version 1.10 is not 1.1
         if dated and _ISO_DATE.match(cell) and (moment := values.moment(cell)):
             parts = (str(part).zfill(2) for part in moment[:6])
             text = "{}-{}-{} {}:{}:{}.{}".format(*parts, moment[6]).removesuffix(".")

@@ -96,7 +96,8 @@ class Examples:
         self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
     ) -> tuple[dict[str, Any], str]:
         def cell(column: int) -> str:
-            label = self._label(names[column], shared[column])
+            name, value = names[column], shared[column]
+            label = self._full_name(name, value) or self._readable(name, value)
             return label if len(label) <= 60 else f"{label[:29]}…{label[-30:]}"  # as a URL ends
 
         names, key = self.comparison.names, self.matching.key
@@ -128,14 +129,14 @@ class Examples:
         if not rows.table.types:  # then no cell is nested
             return glances
         named = zip(self.comparison.names, glances, strict=True)
-        return [[self._label(name, cell) for cell in cells] for name, cells in named]
+        return [[self._full_name(name, c) or text(c) for c in cells] for name, cells in named]
 
-    def _label(self, column: str, cell: Cell) -> str:
-        """Of a name in parts, the first and the last."""
+    def _full_name(self, column: str, cell: Cell) -> str:
+        """Of a name in parts, the first and the last; else nothing."""
         nested = self._nested(column, cell)
-        if isinstance(nested, dict) and (parts := [nested[k] for k in _NAME_PARTS if k in nested]):
-            return " ".join(map(documents.describe, parts))
-        return text(cell)
+        if not isinstance(nested, dict):
+            return ""
+        return " ".join(documents.describe(nested[k]) for k in _NAME_PARTS if k in nested)
 
     def _nested(self, column: str, cell: Cell) -> Any:
         """The value of a cell that stands for a list or an object; else None."""

@@ -12,7 +12,7 @@ from binoc_vcs.cli.progress import working
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import changelog as workflow
 from binoc_vcs.workflows import diff, render
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows.project import Project, in_repository
 
 
 @click.command(
@@ -42,7 +42,7 @@ def changelog(
 
     They come from notes where those are current, else from the data; or from the files given.
     """
-    output, limits = Output(**shown), options.in_repository(paths or ())
+    output, limits = Output(**shown), in_repository(paths or ())
     files = len(sources) > 1 or any(s.endswith(".json") or Path(s).is_file() for s in sources)
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")

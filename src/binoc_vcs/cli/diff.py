@@ -11,7 +11,7 @@ from binoc_vcs.cli.progress import working
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff as workflow
 from binoc_vcs.workflows import render
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows.project import Project, in_repository
 
 
 @click.command(
@@ -58,7 +58,7 @@ def diff(
         else:
             project = Project.find(fetch=fetch)
             names, limits = workflow.split_arguments(project, revisions, paths)
-            limits = options.in_repository(limits)
+            limits = in_repository(limits)
             comparisons = [
                 workflow.of_revisions(project, names, limits, staged=staged, config=config, key=key)
             ]

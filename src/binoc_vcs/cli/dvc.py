@@ -13,7 +13,7 @@ from binoc_vcs.sdk import words
 from binoc_vcs.workflows.dvc.diff import compare
 from binoc_vcs.workflows.dvc.enrich import enrich as enriched
 from binoc_vcs.workflows.dvc.entries import MISSING, Entries
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows.project import Project, in_repository
 
 
 class _GreedyTargets(click.Command):
@@ -64,9 +64,7 @@ def diff(
 ) -> None:
     """List changed DVC data, with a summary of each change."""
     with working("Comparing", jobs, scheduler) as spread:
-        entries = compare(
-            Project.find(fetch=fetch), revisions, options.in_repository(targets), spread
-        )
+        entries = compare(Project.find(fetch=fetch), revisions, in_repository(targets), spread)
     if hide_missing:
         entries.pop(MISSING, None)
     if not show_hash:

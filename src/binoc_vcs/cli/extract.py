@@ -6,6 +6,7 @@ import click
 
 from binoc_vcs.cli import options, output
 from binoc_vcs.workflows import extract as workflow
+from binoc_vcs.workflows.project import in_repository
 
 
 @click.command(
@@ -31,6 +32,6 @@ def extract(
     rows_modified, cells_changed, columns_added, columns_removed, column_order, diff, content
     (the default), content_left or content_right.
     """
-    [node] = options.in_repository([node])
+    [node] = in_repository([node])
     for chunk in workflow.extract(source, node, aspect, snapshots=snapshots or (), **settings):
         output.write(chunk)

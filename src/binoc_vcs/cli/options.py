@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from binoc_vcs.workflows.project import in_repository
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -21,11 +22,6 @@ class WithPaths(click.Command):
         rest = super().parse_args(ctx, args[:cut])
         ctx.params["paths"] = None if cut is None else tuple(args[cut + 1 :])
         return rest
-
-
-def in_repository(words: Iterable[str]) -> list[str]:
-    """Arguments that name something in git or in the data, which is UTF-8 in any locale."""
-    return [os.fsencode(word).decode("utf-8", "surrogateescape") for word in words]
 
 
 def example(*lines: str) -> str:

@@ -84,7 +84,7 @@ class _Matcher:
         self.uncertain = self.keys_in_place = False
 
     def run(self, whole: Sequence[Sequence[int]]) -> Matching:
-        if not self.key:
+        if not self.key and self.by != "position":
             heads = both(self.sides, lambda n: self.sides[n].head())
             self.dates = dates.respellings(*(heads[n].select(self.columns[n]) for n in (0, 1)))
             self.likely_key = self._likely_key(heads)

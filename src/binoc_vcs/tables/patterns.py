@@ -110,8 +110,8 @@ def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
         if kind in tally.moves:
             return swap == tally.commonest and 2 * count > tally.count and kind != kinds.ROUNDED
         if kind == kinds.OTHER:
-            same_start = sum(n for (old, _), n in tally.swaps.items() if old == swap[0])
-            return 50 * count >= tally.count and 2 * count >= same_start
+            same_start = (n for (old, _), n in tally.swaps.items() if old == swap[0])
+            return 50 * count >= tally.count and 2 * count >= sum(same_start)
         exact = kind in _ALWAYS or kind.name in kinds.SPELLINGS
         return not exact and 2 * counts[swap] > overall[kind]
 

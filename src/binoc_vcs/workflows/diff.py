@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.changeset.paths import parent
 from binoc_vcs.config import load
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.compare import Map
@@ -74,12 +75,14 @@ def explain(comparison: Comparison, spread: Map = map, *, identify: bool = True)
 
 def _taken_as_deleted(comparison: Comparison, changeset: Changeset) -> Iterator[Diagnostic]:
     """DVC data that was fetched and never checked out looks just like data that was deleted."""
+    if not (comparison.right.live and comparison.objects):
+        return
     gone = [node.path for node in changeset.root.walk() if node.action == "remove" and node.summary]
-    if not (gone and comparison.right.live and comparison.objects):
+    if not gone:
         return
     recorded = resolve_all(comparison.objects.repository, comparison.right)
-    absent = [path for path in gone if recorded.may_have(path)]
-    if tops := [path for path in absent if path.rpartition("/")[0] not in absent]:
+    absent = dict.fromkeys(filter(recorded.may_have, gone))
+    if tops := [path for path in absent if parent(path) not in absent]:
         message = (
             f"DVC data that is not in the workspace was taken as deleted: {series(tops)}. "
             "If it was never checked out, run `dvc checkout`"

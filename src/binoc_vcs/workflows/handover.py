@@ -12,11 +12,10 @@ from binoc_vcs.sources.dvc.pointers import SUFFIX
 NOTICE = "moved between git and DVC at some point; `git binoc-diff` compares across such a move"
 
 
-def handed_over(repository: Repository, files: Sequence[str], *, added: bool) -> set[str]:
-    """Of data that git tracks and that came or went: that whose pointer once did the opposite."""
-    pointers = {file: {p + SUFFIX for p in (file, *paths.ancestors(file))} for file in files}
-    found = _ever(repository, "D" if added else "A", [f"*{SUFFIX}"] if files else [])
-    return {file for file in files if pointers[file] & found}
+def handed_over(repository: Repository, file: str, *, added: bool) -> bool:
+    """Whether a file that came to git or left it has a pointer that once did the opposite."""
+    found = _ever(repository, "D" if added else "A", [f"*{SUFFIX}"])
+    return any(path + SUFFIX in found for path in (file, *paths.ancestors(file)))
 
 
 def taken_over(repository: Repository, outputs: Sequence[str], *, added: bool) -> set[str]:
@@ -28,8 +27,7 @@ def taken_over(repository: Repository, outputs: Sequence[str], *, added: bool) -
 
 def _ever(repository: Repository, status: str, pathspecs: Sequence[str]) -> set[str]:
     """The files that any commit, or what is staged, added ("A") or deleted ("D")."""
-    uses_dvc = repository.ask("ls-files", "--", f"*{SUFFIX}/config")
-    if not (pathspecs and uses_dvc):
+    if not (pathspecs and repository.ask("ls-files", "--", f"*{SUFFIX}/config")):  # no DVC here
         return set()
     query = ("--name-only", "-z", "--no-renames", f"--diff-filter={status}", "--", *pathspecs)
     listed = repository.run("log", "--all", "--format=", *query)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.git.repository import Repository, ask_git
-from binoc_vcs.sources import git
+from binoc_vcs.sources import disk, git
 from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot
 
 _log = logging.getLogger(__name__)
@@ -60,6 +61,11 @@ def config_in(folder: Path) -> Config | None:
         return path.read_bytes() if path.is_file() and not path.is_symlink() else None
 
     return load.find(read)
+
+
+def in_repository(words: Iterable[str]) -> list[str]:
+    """Arguments that name something in git or in the data, which is UTF-8 in any locale."""
+    return [disk.name_of(word) for word in words]
 
 
 def git_setting(key: str) -> str | None:

@@ -30,12 +30,13 @@ def difftool(project: Project, local: str, remote: str, merged: str) -> Report:
         old, new = (dict(files(disk.from_path(p, follow_links=True))) for p in (local, remote))
         return _report(_comparison(project, old, new))
     path = disk.name_of(merged or Path(remote if remote not in _ABSENT else local).name)
+    if moved := _handover(project, path, local, remote):
+        return moved
     # After a rename git gives the old path, and the new name only as that of the temporary file.
     name = path if remote in _ABSENT else disk.name_of(Path(remote).name)
     renamed = not name.endswith(posixpath.basename(path))
     new_path = posixpath.join(posixpath.dirname(path), name) if renamed else path
-    comparison = _one_file(project, path, local, new_path, remote)
-    return _handover(project, path, local, remote) or _report(comparison, path)
+    return _report(_one_file(project, path, local, new_path, remote), path)
 
 
 def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
@@ -65,8 +66,11 @@ def _handover(project: Project, path: str, old: str, new: str) -> Report | None:
     added = old in _ABSENT
     if added == (new in _ABSENT):
         return None
-    find = handover.taken_over if is_pointer(path) else handover.handed_over
-    if not find(project.repository, [path.removesuffix(SUFFIX)], added=added):
+    if not (
+        handover.taken_over(project.repository, [path.removesuffix(SUFFIX)], added=added)
+        if is_pointer(path)
+        else handover.handed_over(project.repository, path, added=added)
+    ):
         return None
     notice = f"{path} {'added to' if added else 'removed from'} git. Its data {handover.NOTICE}"
     section = Section(Changeset("old", "new", NO_CHANGE), notice=notice)

@@ -106,10 +106,10 @@ def _rows(what: str, p: Params) -> str:
     if "start" in p:
         said += f" at row {p['start'] + 1:,}"
     if copies := p.get("copies"):
-        what = "a duplicate" if copies == 1 else "duplicates"
+        twins = "a duplicate" if copies == 1 else "duplicates"
         if copies < p["count"]:
-            return f"{said}, {copies:,} of them {what}"
-        return f"{said}, {what}" if copies == 1 else f"{said}, all {what}"
+            return f"{said}, {copies:,} of them {twins}"
+        return f"{said}, {twins}" if copies == 1 else f"{said}, all {twins}"
     if p.get("blank"):
         return f"{said}, all blank"
     return said + _shared(p)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from binoc_vcs.rules.write.phrases import edit
@@ -35,9 +36,11 @@ def edits(
         spelling_only=spelling_only,
         shared=(telling and dict(list(modified.shared.items())[:1])) or None,
     )
+    by_name = Counter[str]()
     for pattern in found:
-        few = sum(other.count for other in found if other.name == pattern.name) <= _FEW
-        yield _pattern_edit(pattern, examples, few=few)
+        by_name[pattern.name] += pattern.count
+    for pattern in found:
+        yield _pattern_edit(pattern, examples, few=by_name[pattern.name] <= _FEW)
     if not examples or sum(remainder.count for remainder in remainders) > _FEW:
         yield from _by_column(comparison, modified, remainders, shown=bool(examples))
 

@@ -62,6 +62,6 @@ def _require(names: Sequence[str], known: Sequence[str], setting: str) -> None:
         if name not in known:
             hint = did_you_mean(name, known)
             raise BinocError(
-                f"{setting} in the config names '{name}', which is no such rule.{hint} "
+                f"{setting} in the config names '{name}', which is not a rule.{hint} "
                 "`git binoc rules` lists the rules."
             )

@@ -7,7 +7,7 @@ import click
 
 from binoc_vcs import sdk
 from binoc_vcs.cli import main
-from binoc_vcs.workflows import hooks
+from binoc_vcs.integrations import hooks
 
 ROOT = Path(__file__).parent.parent
 VECTORS = sorted(path.parent for path in ROOT.glob("vectors/*/manifest.toml"))

@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.comparison import arguments
+from binoc_vcs.comparison import rendering as renders
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.report import Section, Verbosity
 from binoc_vcs.workflows import changelog as changelogs
 from binoc_vcs.workflows import diff as diffs
 from binoc_vcs.workflows import extract as extracts
-from binoc_vcs.workflows import render as renders
-from binoc_vcs.workflows.project import Project
 
 __all__ = ["BinocError", "Changeset", "DiffNode", "changelog", "diff", "extract", "load", "render"]
 Place = str | Path
@@ -34,10 +35,10 @@ def diff(
     """Compare as `git binoc-diff A B` does; with `no_index`, two plain files or folders."""
     names = [str(name) for name in (a, b) if name is not None]
     if no_index:
-        [comparison] = diffs.of_paths(names, config=_path(config), key=_several(key))
+        [comparison] = arguments.of_paths(names, config=_path(config), key=_several(key))
     else:
         project = Project.find(_path(repo), fetch=fetch)
-        comparison = diffs.of_revisions(
+        comparison = arguments.of_revisions(
             project, names, _several(paths), staged=staged, config=_path(config), key=_several(key)
         )
     return diffs.explain(comparison)

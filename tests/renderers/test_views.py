@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from support import EDITED, GROWN, TREES, compare, to_csv
 
 import binoc_vcs
+from binoc_vcs.comparison.rendering import renderer
 from binoc_vcs.sdk import Report, Section, words
-from binoc_vcs.workflows.render import renderer
 
 HOSTILE = [
     "<script>x()</script>",

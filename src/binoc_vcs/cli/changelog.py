@@ -9,10 +9,10 @@ import click
 from binoc_vcs.cli import options
 from binoc_vcs.cli.output import Output
 from binoc_vcs.cli.progress import working
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import changelog as workflow
-from binoc_vcs.workflows import diff, render
-from binoc_vcs.workflows.project import Project, in_repository
 
 
 @click.command(
@@ -47,7 +47,7 @@ def changelog(
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")
     if files:
-        report = render.report(workflow.of_files(sources, limits), diff.config_here())
+        report = rendering.report(workflow.of_files(sources, limits), arguments.config_here())
     else:
         project, revision = Project.find(fetch=fetch), next(iter(sources), None)
         with working("Reading history", jobs, scheduler) as spread:
@@ -59,5 +59,5 @@ def changelog(
             sections = workflow.of_history(
                 project, revision, limits, releases=releases, spread=spread
             )
-        report = render.report(sections, project.config)
+        report = rendering.report(sections, project.config)
     output.show(replace(report, changelog=True, by_action=releases))

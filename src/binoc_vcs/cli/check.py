@@ -4,8 +4,8 @@ import click
 
 from binoc_vcs.cli import options, output
 from binoc_vcs.cli.progress import working
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.workflows import check as workflow
-from binoc_vcs.workflows.project import Project
 
 
 @click.command(cls=options.WithPaths, epilog=options.example("git binoc check origin/main...HEAD"))

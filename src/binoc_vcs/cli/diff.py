@@ -8,10 +8,10 @@ import click
 from binoc_vcs.cli import options
 from binoc_vcs.cli.output import Output
 from binoc_vcs.cli.progress import working
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff as workflow
-from binoc_vcs.workflows import render
-from binoc_vcs.workflows.project import Project, in_repository
 
 
 @click.command(
@@ -54,13 +54,15 @@ def diff(
         raise click.UsageError("--no-index works outside git, so not with --staged or --note.")
     with working("Comparing", jobs, scheduler) as spread:
         if no_index:
-            comparisons = workflow.of_paths([*revisions, *(paths or ())], config=config, key=key)
+            comparisons = arguments.of_paths([*revisions, *(paths or ())], config=config, key=key)
         else:
             project = Project.find(fetch=fetch)
-            names, limits = workflow.split_arguments(project, revisions, paths)
+            names, limits = arguments.split_arguments(project, revisions, paths)
             limits = in_repository(limits)
             comparisons = [
-                workflow.of_revisions(project, names, limits, staged=staged, config=config, key=key)
+                arguments.of_revisions(
+                    project, names, limits, staged=staged, config=config, key=key
+                )
             ]
             if note:
                 from binoc_vcs.workflows import record
@@ -70,5 +72,5 @@ def diff(
         changesets = [
             workflow.explain(comparison, spread, identify=identify) for comparison in comparisons
         ]
-    output.show(render.report(map(Section, changesets), comparisons[-1].config))
+    output.show(rendering.report(map(Section, changesets), comparisons[-1].config))
     return int(exit_code and any(changeset.changed for changeset in changesets))

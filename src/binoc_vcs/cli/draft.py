@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from binoc_vcs.cli import budget, options
+from binoc_vcs.cli import options, time_limit
 
 
 @click.command(epilog=options.example("git add data && git binoc draft"))
@@ -14,19 +14,19 @@ from binoc_vcs.cli import budget, options
     metavar="FILE",
     help="Add the summary to this commit message, and print nothing.",
 )
-@budget.timeout
+@time_limit.timeout
 def draft(message: Path | None, timeout: float) -> None:
     """Draft the changelog entry for what is staged.
 
     It is printed and saved as binoc/draft.md in the git directory. This always exits with 0, so
     that as a hook it never blocks a commit.
     """
-    if budget.delegated(timeout, "`git binoc-diff --staged` has no time limit."):
+    if time_limit.delegated(timeout, "`git binoc-diff --staged` has no time limit."):
         return
     from binoc_vcs.cli import output
+    from binoc_vcs.comparison.project import Project
     from binoc_vcs.workflows import draft as workflow
     from binoc_vcs.workflows import record
-    from binoc_vcs.workflows.project import Project
 
     project = Project.find()
     text = "" if record.replaying(project) else workflow.draft(project, message)

@@ -9,11 +9,11 @@ import click
 
 from binoc_vcs.cli import options, output
 from binoc_vcs.cli.progress import working
+from binoc_vcs.comparison.project import Project, in_repository
+from binoc_vcs.integrations.dvc.diff import compare
+from binoc_vcs.integrations.dvc.enrich import enrich as enriched
+from binoc_vcs.integrations.dvc.entries import MISSING, Entries
 from binoc_vcs.sdk import words
-from binoc_vcs.workflows.dvc.diff import compare
-from binoc_vcs.workflows.dvc.enrich import enrich as enriched
-from binoc_vcs.workflows.dvc.entries import MISSING, Entries
-from binoc_vcs.workflows.project import Project, in_repository
 
 
 class _GreedyTargets(click.Command):

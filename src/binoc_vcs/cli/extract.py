@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from binoc_vcs.cli import options, output
+from binoc_vcs.comparison.project import in_repository
 from binoc_vcs.workflows import extract as workflow
-from binoc_vcs.workflows.project import in_repository
 
 
 @click.command(

@@ -4,9 +4,9 @@ import click
 
 from binoc_vcs.cli import options
 from binoc_vcs.cli.progress import working
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import init as workflow
-from binoc_vcs.workflows.project import Project
 
 
 @click.command(epilog=options.example("git binoc init && git add .binoc.yaml"))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import click
 
 from binoc_vcs.cli import options
-from binoc_vcs.workflows import install as workflow
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.integrations import install as workflow
 
 _USUAL = {"difftool", "driver", "hooks"}
 _difftool = click.option("--difftool", is_flag=True, help="The tool for git difftool -t binoc.")

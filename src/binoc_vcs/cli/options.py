@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from binoc_vcs.workflows.project import in_repository
+from binoc_vcs.comparison.project import in_repository
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)

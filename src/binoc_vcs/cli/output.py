@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from binoc_vcs import atomic
+from binoc_vcs.comparison.project import git_setting, pager
+from binoc_vcs.comparison.rendering import renderer
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.report import Report, Verbosity
-from binoc_vcs.workflows import files
-from binoc_vcs.workflows.project import git_setting, pager
-from binoc_vcs.workflows.render import renderer
 
 _BY_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".md": "markdown"}
 
@@ -56,7 +56,7 @@ class Output:
             max_chars=self.max_chars,
         )
         for format, path in self._files():
-            files.write(path, _encoded(renderer(format)(report)))
+            atomic.write(path, _encoded(renderer(format)(report)))
         if not self.quiet:
             width = max(40, shutil.get_terminal_size().columns)
             text = renderer(self._printed())(replace(report, color=self._colored(), width=width))

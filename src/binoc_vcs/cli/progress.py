@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from binoc_vcs.workflows.spread import Spread
+from binoc_vcs.comparison.executor import Spread
 
 _DELAY = 0.8
 _REFRESH = 0.1

@@ -2,14 +2,14 @@
 
 import click
 
-from binoc_vcs.cli import budget, options
+from binoc_vcs.cli import options, time_limit
 
 
 @click.command(epilog=options.example("git binoc record --all"))
 @click.argument("revision", default="HEAD", metavar="[COMMIT|RANGE]")
 @click.option("--all", "whole", is_flag=True, help="Record the whole history up to COMMIT.")
 @click.option("--hook", is_flag=True, help="As a hook: be quiet, keep to --timeout, never fail.")
-@budget.timeout
+@time_limit.timeout
 @options.working
 def record(
     revision: str,
@@ -24,12 +24,12 @@ def record(
 
     Notes that are current are skipped, so an interrupted run resumes where it stopped.
     """
-    if hook and budget.delegated(timeout, "`git binoc record` finishes the note."):
+    if hook and time_limit.delegated(timeout, "`git binoc record` finishes the note."):
         return
     from binoc_vcs.cli.progress import working
+    from binoc_vcs.comparison.project import Project
     from binoc_vcs.sdk import count
     from binoc_vcs.workflows import record as workflow
-    from binoc_vcs.workflows.project import Project
 
     project = Project.find(fetch=fetch)
     if hook and workflow.replaying(project):

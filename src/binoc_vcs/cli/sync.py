@@ -5,8 +5,8 @@ from itertools import compress
 import click
 
 from binoc_vcs.cli import options
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.workflows import record
-from binoc_vcs.workflows.project import Project
 
 
 @click.command(epilog=options.example("git binoc sync origin"))

@@ -8,8 +8,8 @@ import click
 
 from binoc_vcs.cli import options, output
 from binoc_vcs.cli.main import explanation
-from binoc_vcs.workflows import tools
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.integrations import diff_tools
 
 
 @click.command(
@@ -20,7 +20,7 @@ from binoc_vcs.workflows.project import Project
 @click.argument("merged", default="")
 def difftool(local: str, remote: str, merged: str) -> None:
     """Compare two files or folders for git difftool."""
-    output.Output().show(tools.difftool(Project.find(), local, remote, merged), paged=False)
+    output.Output().show(diff_tools.difftool(Project.find(), local, remote, merged), paged=False)
 
 
 @click.command(
@@ -37,7 +37,7 @@ def driver(arguments: tuple[str, ...]) -> None:
     if (helper := os.environ.get("GIT_EXTERNAL_DIFF", "")).endswith("git-difftool--helper"):
         sys.exit(subprocess.call([helper, *arguments]))
     try:
-        result = tools.driver(Project.find(), arguments)
+        result = diff_tools.driver(Project.find(), arguments)
         if isinstance(result, bytes):
             output.write(result)
         else:

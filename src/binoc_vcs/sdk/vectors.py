@@ -10,4 +10,4 @@ def check_vector(folder: str | Path, *, update: bool = False) -> None:
     With `update`, rewrite its `expected.md` first.
     """
     # Running a vector takes the whole product, which plugins must not have to import.
-    import_module("binoc_vcs.workflows.vectors").check(Path(folder), update=update)
+    import_module("binoc_vcs.integrations.vectors").check(Path(folder), update=update)

@@ -10,14 +10,15 @@ from pathlib import Path
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset, DiffNode
+from binoc_vcs.comparison import rendering
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
+from binoc_vcs.history import changelog_file, store
+from binoc_vcs.history.store import History, Step
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot
-from binoc_vcs.workflows import changelog_file, history, render
-from binoc_vcs.workflows.history import History, Step
-from binoc_vcs.workflows.project import Project
 
 UNRELEASED = "Unreleased"
 _log = logging.getLogger(__name__)
@@ -46,7 +47,9 @@ def of_history(
 def of_files(files: Sequence[str | Path], limits: Sequence[str] = ()) -> list[Section]:
     """In the order given."""
     pathspec = Pathspec.parse(limits)
-    return [Section.of(_limited(found, pathspec)) for file in files for found in render.load(file)]
+    return [
+        Section.of(_limited(found, pathspec)) for file in files for found in rendering.load(file)
+    ]
 
 
 def write(
@@ -90,18 +93,18 @@ def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
 
     def snapshot(oid: str | None) -> Snapshot | None:
         if oid is None:
-            return history.nothing(project)
-        return history.snapshot(project, commits[oid]) if oid in tags else None
+            return store.nothing(project)
+        return store.snapshot(project, commits[oid]) if oid in tags else None
 
     for oid, commit in reversed(commits.items()):
         base = newest(frozenset(latest[parent] for parent in commit.parents if parent in latest))
         if oid in chosen and oid in tags:
-            right, (first, *aliases) = history.snapshot(project, commit), tags[oid]
+            right, (first, *aliases) = store.snapshot(project, commit), tags[oid]
             steps.append(Step(None if oid in cut else snapshot(base), right, first, commit.date))
             steps += (Step(right, right, alias, commit.date) for alias in aliases)
         if base := oid if oid in tags or oid in cut else base:
             latest[oid] = base
-    head = history.snapshot(project, commits[tip])
+    head = store.snapshot(project, commits[tip])
     return [Step(snapshot(latest.get(tip)), head, UNRELEASED), *reversed(steps)]
 
 
@@ -109,7 +112,7 @@ def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]
     if revision is None and not revisions.find(project.repository, "HEAD"):
         return []
     selection = revisions.selection(project.repository, revision or "HEAD")
-    return (release_steps if releases else history.commit_steps)(project, selection)
+    return (release_steps if releases else store.commit_steps)(project, selection)
 
 
 def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:

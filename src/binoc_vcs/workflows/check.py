@@ -8,14 +8,14 @@ from dataclasses import replace
 from typing import TypeVar
 
 from binoc_vcs.changeset import tags
+from binoc_vcs.comparison import arguments
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Check, Config
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.data.semantics import Tables, TableSettings
-from binoc_vcs.workflows import diff
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.project import Project
 
 _Settings = TypeVar("_Settings", bound=TableSettings)
 _log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def check(
     project: Project, names: Sequence[str], *, staged: bool = False, spread: Map = map
 ) -> list[str]:
     """Each fault, with its place."""
-    comparison = diff.of_revisions(project, names, staged=staged)
+    comparison = arguments.of_revisions(project, names, staged=staged)
     new = comparison.config
     # Before a config is first committed there is no gate to relax but the default one.
     gate = comparison.left_config or replace(Config(), check=_stricter(new))

@@ -4,12 +4,12 @@ import json
 from importlib.resources import files
 from typing import Any
 
+from binoc_vcs.comparison.arguments import config_here
+from binoc_vcs.comparison.request import rules_of
 from binoc_vcs.config import typed
 from binoc_vcs.config.model import Config
 from binoc_vcs.sdk import Descriptor
 from binoc_vcs.sdk.rules import FAMILIES
-from binoc_vcs.workflows.comparison import rules_of
-from binoc_vcs.workflows.diff import config_here
 
 
 def rules() -> tuple[str, dict[str, list[Descriptor]]]:

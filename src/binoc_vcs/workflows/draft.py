@@ -5,27 +5,28 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from binoc_vcs import atomic
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.git.repository import encode
+from binoc_vcs.integrations.commit_message import summarise
 from binoc_vcs.sdk import Section
-from binoc_vcs.workflows import diff, files, render
-from binoc_vcs.workflows.message import summarise
-from binoc_vcs.workflows.project import Project
 
 
 def draft(project: Project, message: Path | None = None) -> str:
     """The draft, which is also saved under the git directory. Empty if no data changed."""
     saved = project.repository.git_dir / "binoc" / "draft.md"
     saved.unlink(missing_ok=True)
-    staged = diff.of_revisions(project, (), staged=True)
+    staged = arguments.of_revisions(project, (), staged=True)
     comparison = replace(staged, data_only=True, for_history=True)
     changeset = comparison.changeset(identify=False)
     if not changeset.changed:
         return ""
-    report = replace(render.report([Section(changeset)], comparison.config), embedded=True)
-    markdown = render.renderer("markdown")
+    report = replace(rendering.report([Section(changeset)], comparison.config), embedded=True)
+    markdown = rendering.renderer("markdown")
     text = markdown(report)
     saved.parent.mkdir(exist_ok=True)
-    files.write(saved, encode(text))
+    atomic.write(saved, encode(text))
     if message:
         summarise(message, markdown(replace(report, verbosity="summary", groups=())))
     return text

@@ -13,18 +13,18 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.config import load
 from binoc_vcs.engine.extract import extract as extract_node
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
+from binoc_vcs.history.store import parent_of
 from binoc_vcs.sdk import words
 from binoc_vcs.sources import git
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, identities
-from binoc_vcs.workflows import diff, render
-from binoc_vcs.workflows.comparison import PREFIX, Comparison
-from binoc_vcs.workflows.history import parent_of
-from binoc_vcs.workflows.project import Project
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
@@ -44,7 +44,7 @@ def extract(
     spreadsheet_safe: bool = False,
 ) -> Iterator[bytes]:
     if isinstance(source, Changeset) or Path(source).is_file():
-        changeset = source if isinstance(source, Changeset) else render.load_one(source)
+        changeset = source if isinstance(source, Changeset) else rendering.load_one(source)
         comparison = _reopened(changeset, repository, snapshots, config, fetch)
     else:
         project = Project.find(repository, fetch=fetch)
@@ -64,7 +64,7 @@ def _endpoints(project: Project, source: str) -> tuple[Snapshot, Snapshot]:
     if source.endswith(".json") and not revisions.find(repository, source):
         raise BinocError(f"Cannot read {source}: there is no such file.")
     if revisions.endpoints(repository, source):
-        return diff.snapshots(project, [source])
+        return arguments.snapshots(project, [source])
     [commit] = revisions.log(repository, "-1", revisions.resolve(repository, source))
     if commit.oid in revisions.shallow_boundary(repository):
         raise BinocError(
@@ -95,7 +95,7 @@ def _reopened(
             raise BinocError(
                 f"{names[0]} and {names[1]} are not both here. Say where they are with --snapshots."
             )
-        [comparison] = diff.of_paths(snapshots or names, config=config)
+        [comparison] = arguments.of_paths(snapshots or names, config=config)
     comparison = replace(
         comparison,
         key=tuple(json.loads(recorded.get("key", "[]"))),

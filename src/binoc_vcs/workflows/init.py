@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from binoc_vcs import atomic
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.tags import DAMAGE
+from binoc_vcs.comparison.project import Project, config_in
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config import load
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.explain import explain
@@ -21,9 +24,6 @@ from binoc_vcs.sdk import Explanation, Node, Pair, words
 from binoc_vcs.sdk.data import TABLE
 from binoc_vcs.sources import git
 from binoc_vcs.sources.snapshot import EMPTY
-from binoc_vcs.workflows import files
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.project import Project, config_in
 
 _MAX_TABLES = 200
 _MAX_LISTED = 20
@@ -74,7 +74,7 @@ def init(project: Project) -> tuple[Path, int]:
         entries="\n".join(f"      {line}" for line in entries or ["# no tables were found"]),
         fail_on=", ".join(DAMAGE),
     )
-    files.write(path, text.encode())
+    atomic.write(path, text.encode())
     return path, sum(map(bool, keys.values()))
 
 

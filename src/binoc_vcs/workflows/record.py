@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import logging
 
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions
-from binoc_vcs.workflows import history
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.history import History, Outcome, Step
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.history import store
+from binoc_vcs.history.store import History, Outcome, Step
 
 _log = logging.getLogger(__name__)
 _REPLAYING = ("rebase-merge", "rebase-apply", "sequencer")
@@ -23,7 +23,7 @@ def record(
     selection = revisions.selection(project.repository, revision)
     if len(selection) == 1 and not whole:
         selection = ["-1", *selection]
-    return History(project, spread).record(history.commit_steps(project, selection))
+    return History(project, spread).record(store.commit_steps(project, selection))
 
 
 def note(project: Project, comparison: Comparison, spread: Map = map) -> None:

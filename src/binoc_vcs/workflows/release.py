@@ -9,18 +9,21 @@ from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from binoc_vcs import atomic
 from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import PREFIX
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import encode
+from binoc_vcs.history import store
+from binoc_vcs.history.changelog_file import ChangelogFile
+from binoc_vcs.history.store import History
 from binoc_vcs.sdk import Section, words
 from binoc_vcs.sources.snapshot import Snapshot
-from binoc_vcs.workflows import QUIET_HOOKS, changelog, diff, files, history, render
-from binoc_vcs.workflows.changelog_file import ChangelogFile
-from binoc_vcs.workflows.comparison import PREFIX
-from binoc_vcs.workflows.history import History
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.workflows import QUIET_HOOKS, changelog, diff
 from binoc_vcs.workflows.record import replaying
 
 _BREAKING = words.tags(
@@ -67,7 +70,7 @@ def release(
         raise BinocError(
             "This shallow clone lacks the previous release. Run `git fetch --unshallow --tags`."
         )
-    changeset = history.comparison(project, step.left, step.right).changeset(spread)
+    changeset = store.comparison(project, step.left, step.right).changeset(spread)
     notice = "" if changeset.complete else "Incomplete: some data could not be read."
     if notice and not allow_incomplete:
         fault = next(d for d in changeset.diagnostics if d.severity == "error")
@@ -90,7 +93,7 @@ def release(
 def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
     """The release commit adds only the changelog, so the changeset holds for it too."""
     [commit] = revisions.log(project.repository, "-1", "HEAD")
-    tagged = history.comparison(project, previous, history.snapshot(project, commit))
+    tagged = store.comparison(project, previous, store.snapshot(project, commit))
     identity = {PREFIX + "to": f"git:{commit.tree}", PREFIX + "fingerprint": tagged.fingerprint}
     changeset = replace(changeset, metadata={**changeset.metadata, **identity})
     History(project).attach([tagged.named(changeset)])
@@ -108,13 +111,13 @@ def _refuse_unless_ready(project: Project, tag: str) -> None:
         )
     if not fnmatchcase(tag, pattern):
         raise BinocError(
-            f"{tag} does not match history.release_tags ('{pattern}'), "
+            f"{tag} does not match store.release_tags ('{pattern}'), "
             "so it would not count as a release."
         )
     if replaying(project) or revisions.find(repository, "MERGE_HEAD"):
         raise BinocError("A merge or rebase is under way. Finish it first.")
     for staged in (True, False):
-        pending = replace(diff.of_revisions(project, (), staged=staged), data_only=True)
+        pending = replace(arguments.of_revisions(project, (), staged=staged), data_only=True)
         nodes = diff.explain(pending, identify=False).root.walk()
         if changed := [node.path for node in nodes if node.summary]:
             raise BinocError(
@@ -133,15 +136,15 @@ def _commit_and_tag(project: Project, path: Path, section: Section, undo: ExitSt
     repository.run("add", *only)
     commit = ("commit", "--only", "--allow-empty", "-m", message, *only)
     repository.run(*commit, env={QUIET_HOOKS: "1"}, online=True)
-    brief = replace(render.report([section]), embedded=True, verbosity="summary")
-    annotation = encode(f"{message}\n\n{render.renderer('markdown')(brief)}")
+    brief = replace(rendering.report([section]), embedded=True, verbosity="summary")
+    annotation = encode(f"{message}\n\n{rendering.renderer('markdown')(brief)}")
     repository.run("tag", "--annotate", "--cleanup=whitespace", "-F", "-", tag, stdin=annotation)
     undo.callback(repository.ask, "update-ref", "-d", f"refs/tags/{tag}")
 
 
 def _restorer(path: Path) -> Callable[[], None]:
     before = path.read_bytes() if path.exists() else None
-    return lambda: path.unlink(missing_ok=True) if before is None else files.write(path, before)
+    return lambda: path.unlink(missing_ok=True) if before is None else atomic.write(path, before)
 
 
 def _suggestion(changeset: Changeset) -> str:

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from binoc_vcs.comparison import arguments
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
-from binoc_vcs.sdk import Item
-from binoc_vcs.sdk.items import listing, same_content
-from binoc_vcs.sources.dvc import cache, pointers, resolve
-from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import UNLISTABLE, files
-from binoc_vcs.workflows import diff
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.dvc.entries import (
+from binoc_vcs.integrations.dvc.entries import (
     MISSING,
     STATES,
     Entries,
@@ -24,14 +20,18 @@ from binoc_vcs.workflows.dvc.entries import (
     relative,
     version_of,
 )
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.sdk import Item
+from binoc_vcs.sdk.items import listing, same_content
+from binoc_vcs.sources.dvc import cache, pointers, resolve
+from binoc_vcs.sources.pathspec import Pathspec
+from binoc_vcs.sources.snapshot import UNLISTABLE, files
 
 
 def compare(
     project: Project, names: Sequence[str], targets: Sequence[str], spread: Map = map
 ) -> Entries:
     repository, home = project.repository, project_folder(project)
-    comparison = diff.of_revisions(project, names)
+    comparison = arguments.of_revisions(project, names)
     wanted = [path for target in targets for path in _target_paths(project, comparison, target)]
     pathspec = Pathspec.parse([f":(top,literal){path}" for path in wanted or [home]])
     comparison = replace(comparison, pathspec=pathspec, data_only=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
 from binoc_vcs.sdk import Node
@@ -15,7 +16,6 @@ from binoc_vcs.sources.dvc.pointers import is_pointer
 from binoc_vcs.sources.dvc.resolve import resolve_all
 from binoc_vcs.sources.pathspec import Pattern
 from binoc_vcs.sources.snapshot import Snapshot
-from binoc_vcs.workflows.comparison import Comparison
 
 _MAX_OPENED = 16 << 20
 """A larger archive is not opened just to look for a name."""

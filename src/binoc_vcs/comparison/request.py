@@ -10,6 +10,7 @@ from typing import Literal
 
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, Side
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.config.load import with_key
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine import registry
@@ -24,7 +25,6 @@ from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, Sides, keep, prepare
 from binoc_vcs.sources.snapshot import Change, Snapshot, identities
-from binoc_vcs.workflows.project import Project
 
 PREFIX = "binoc-vcs."
 

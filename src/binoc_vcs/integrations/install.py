@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from binoc_vcs import atomic
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import rules_of
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository, decode, encode, native
-from binoc_vcs.workflows import files, hooks
-from binoc_vcs.workflows.comparison import rules_of
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.integrations import hooks
 
 _DIFFTOOL = {"difftool.binoc.cmd": 'git binoc difftool -- "$LOCAL" "$REMOTE" "$MERGED"'}
 # LFS files keep their `diff=lfs` attribute, and reach the driver under that name.
@@ -103,7 +104,7 @@ def _write_attributes(repository: Repository, block: str) -> Iterator[str]:
         return
     if after:
         path.parent.mkdir(exist_ok=True)
-        files.write(path, encode(after))
+        atomic.write(path, encode(after))
     else:
         path.unlink()
     done = "Listed the data files in" if block else "Removed the data files from"

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from binoc_vcs import atomic
 from binoc_vcs.git.repository import decode, encode
-from binoc_vcs.workflows import files
 
 HEADING = "Data changes, by git binoc:"
 MESSAGE_SOURCE = "PRE_COMMIT_COMMIT_MSG_SOURCE"
@@ -25,4 +25,4 @@ def summarise(message: Path, summary: str) -> None:
         trailers = _TRAILERS.search(written)
         cut = trailers.start() if trailers else len(written.rstrip())
         text = f"{text[:cut]}\n\n{HEADING}\n\n{summary.rstrip()}{text[cut:]}"
-    files.write(message, encode(text))
+    atomic.write(message, encode(text))

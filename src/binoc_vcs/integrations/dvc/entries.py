@@ -9,11 +9,11 @@ from typing import Any
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, DiffNode
 from binoc_vcs.changeset.tags import UNAVAILABLE
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import native
 from binoc_vcs.sdk import Item, count
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.project import Project
 
 Entries = dict[str, list[dict[str, Any]]]
 """The JSON of `dvc diff --show-hash`."""

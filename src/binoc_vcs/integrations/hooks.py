@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from binoc_vcs import atomic
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository
-from binoc_vcs.workflows import files
-from binoc_vcs.workflows.message import HEADING, MESSAGE_SOURCE
+from binoc_vcs.integrations.commit_message import HEADING, MESSAGE_SOURCE
 
 COMMANDS = {
     "pre-commit": "git binoc draft",
@@ -74,7 +74,7 @@ def install(repository: Repository, names: Iterable[str]) -> Iterator[str]:
                 raise BinocError(f"Both {hook} and {earlier} exist. Merge them into the first.")
             hook.rename(earlier)
             yield f"Kept the existing {name} hook as {earlier.name}; it runs first"
-        files.write(hook, text)
+        atomic.write(hook, text)
         hook.chmod(0o755)
         yield f"Installed the {name} hook"
 

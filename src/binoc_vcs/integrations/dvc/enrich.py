@@ -6,16 +6,13 @@ import json
 from pathlib import Path
 
 from binoc_vcs.changeset import paths
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import native
-from binoc_vcs.sdk import Item, words
-from binoc_vcs.sources.dvc import cache, pointers
-from binoc_vcs.sources.dvc.workspace import WorkspaceFile
-from binoc_vcs.sources.snapshot import EMPTY
-from binoc_vcs.workflows import handover
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.dvc.entries import (
+from binoc_vcs.integrations import storage_moves
+from binoc_vcs.integrations.dvc.entries import (
     STATES,
     Entries,
     about,
@@ -25,7 +22,10 @@ from binoc_vcs.workflows.dvc.entries import (
     project_folder,
     version_of,
 )
-from binoc_vcs.workflows.project import Project
+from binoc_vcs.sdk import Item, words
+from binoc_vcs.sources.dvc import cache, pointers
+from binoc_vcs.sources.dvc.workspace import WorkspaceFile
+from binoc_vcs.sources.snapshot import EMPTY
 
 
 def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
@@ -54,8 +54,10 @@ def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
     explained(entries, comparison.changeset(spread, identify=False), comparison, home)
     for state in ("added", "deleted"):
         by_path = {absolute(entry["path"], home): entry for entry in entries.get(state, ())}
-        for path in handover.taken_over(project.repository, list(by_path), added=state == "added"):
-            by_path[path]["binoc"] = about(None, words.sentence(handover.NOTICE))
+        for path in storage_moves.taken_over(
+            project.repository, list(by_path), added=state == "added"
+        ):
+            by_path[path]["binoc"] = about(None, words.sentence(storage_moves.NOTICE))
     return entries
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from binoc_vcs.changeset import wire
 from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.config import load
 from binoc_vcs.git.repository import Repository
 from binoc_vcs.sdk import Section
-from binoc_vcs.workflows import diff, render
-from binoc_vcs.workflows.project import Project
 
 _SIDES = ("before", "after")
 _ARCHIVES = {".zip": "zip", ".tar": "tar", ".tgz": "gztar"}
@@ -27,13 +27,13 @@ def check(vector: Path, *, update: bool = False) -> None:
         scratch = Path(name)
         for side in _SIDES:
             _lay_out(vector / side, scratch / side, manifest.get("config"))
-        [plain] = diff.of_paths([scratch / side for side in _SIDES])
+        [plain] = arguments.of_paths([scratch / side for side in _SIDES])
         changeset, from_git = plain.changeset(), _through_git(scratch)
     if (changeset.root, changeset.claims) != (from_git.root, from_git.claims):
         trees = [wire.dump_node(found.root) for found in (changeset, from_git)]
         raise AssertionError(f"{vector.name}: folders give {trees[0]}, but git gives {trees[1]}")
     section = Section(replace(changeset, from_snapshot=_SIDES[0], to_snapshot=_SIDES[1]))
-    text = render.renderer("markdown")(render.report([section], plain.config))
+    text = rendering.renderer("markdown")(rendering.report([section], plain.config))
     file = vector / "expected.md"
     if update:
         file.write_bytes(text.encode())
@@ -80,4 +80,4 @@ def _through_git(scratch: Path) -> Changeset:
         env = {"GIT_WORK_TREE": str(scratch / side)}
         repository.run("-c", "core.autocrlf=false", "add", "--all", "--force", env=env)
         trees.append(repository.text("write-tree"))
-    return diff.of_revisions(project, trees).changeset()
+    return arguments.of_revisions(project, trees).changeset()

@@ -12,6 +12,8 @@ from functools import cached_property
 from binoc_vcs.changeset import wire
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset
 from binoc_vcs.changeset.tags import UNAVAILABLE
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions
@@ -20,8 +22,6 @@ from binoc_vcs.sdk import Section
 from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sources import git
 from binoc_vcs.sources.snapshot import Snapshot
-from binoc_vcs.workflows.comparison import PREFIX, Comparison
-from binoc_vcs.workflows.project import Project
 
 _SAVE_EVERY = 2.0
 """Seconds between writes, which is the most that an interrupted run loses."""

@@ -7,7 +7,7 @@ from distributed import LocalCluster
 from support import EDITED, TREES, write
 
 from binoc_vcs import BinocError
-from binoc_vcs.workflows.spread import Spread
+from binoc_vcs.comparison.executor import Spread
 
 # Workers cannot import this file, so the task is an expression. Task 3 dies unless it has before.
 DIE_ONCE = """

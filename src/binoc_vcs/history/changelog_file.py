@@ -10,12 +10,13 @@ from pathlib import Path
 from urllib.parse import quote
 from zlib import crc32
 
+from binoc_vcs import atomic
+from binoc_vcs.comparison import rendering
+from binoc_vcs.comparison.project import Project
 from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import encode, native
 from binoc_vcs.sdk import Section
-from binoc_vcs.workflows import files, render
-from binoc_vcs.workflows.project import Project
 
 _BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
@@ -55,9 +56,9 @@ class ChangelogFile:
         return span is not None and not span.replaceable
 
     def text(self, section: Section, *, release: bool) -> str:
-        report = render.report([section], self.config)
+        report = rendering.report([section], self.config)
         report = replace(report, changelog=True, embedded=True, by_action=release)
-        return render.renderer("markdown")(report)
+        return rendering.renderer("markdown")(report)
 
     def write(self, blocks: Mapping[str, Section], order: Sequence[str], *, releases: bool) -> int:
         """Returns how many blocks were written. `order` is every name, newest first."""
@@ -81,7 +82,7 @@ class ChangelogFile:
             self.data = self.data[:start] + block + self.data[end:]
         if written:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            files.write(self.path, self.data)
+            atomic.write(self.path, self.data)
         return written
 
     def _place(self, labels: list[bytes], rank: int, spans: Mapping[bytes, Span]) -> int:

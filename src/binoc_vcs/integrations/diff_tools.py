@@ -10,16 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset
+from binoc_vcs.comparison import rendering
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository, native
+from binoc_vcs.integrations import storage_moves
 from binoc_vcs.sdk import Item, Report, Section
 from binoc_vcs.sources import disk, git
 from binoc_vcs.sources.dvc.pointers import LOCK, PARAMS, STAGES, SUFFIX, is_pointer
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, changes, files
-from binoc_vcs.workflows import handover, render
-from binoc_vcs.workflows.comparison import Comparison
-from binoc_vcs.workflows.project import Project
 
 Files = Mapping[str, Item | None]
 _ABSENT = ("/dev/null", os.devnull)
@@ -67,14 +68,16 @@ def _handover(project: Project, path: str, old: str, new: str) -> Report | None:
     if added == (new in _ABSENT):
         return None
     if not (
-        handover.taken_over(project.repository, [path.removesuffix(SUFFIX)], added=added)
+        storage_moves.taken_over(project.repository, [path.removesuffix(SUFFIX)], added=added)
         if is_pointer(path)
-        else handover.handed_over(project.repository, path, added=added)
+        else storage_moves.handed_over(project.repository, path, added=added)
     ):
         return None
-    notice = f"{path} {'added to' if added else 'removed from'} git. Its data {handover.NOTICE}"
+    notice = (
+        f"{path} {'added to' if added else 'removed from'} git. Its data {storage_moves.NOTICE}"
+    )
     section = Section(Changeset("old", "new", NO_CHANGE), notice=notice)
-    return replace(render.report([section]), embedded=True)
+    return replace(rendering.report([section]), embedded=True)
 
 
 def _one_file(project: Project, path: str, old: str, new_path: str, new: str) -> Comparison:
@@ -145,7 +148,7 @@ def _report(comparison: Comparison, path: str = "", notices: Sequence[str] = ())
         outcome = "no data changes" if covered else "out of scope, not compared"
         notices = [*notices, f"{path}: {outcome}"]
     section = Section(changeset, notice=", ".join(notices))
-    return replace(render.report([section], comparison.config), embedded=True)
+    return replace(rendering.report([section], comparison.config), embedded=True)
 
 
 def _plain_diff(

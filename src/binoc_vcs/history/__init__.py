@@ -1,0 +1,1 @@
+"""What is kept about past changes: notes and the changelog file."""

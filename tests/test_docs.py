@@ -79,7 +79,7 @@ def test_every_config_key_is_documented_and_the_examples_load():
 
 def test_every_tag_is_documented():
     from binoc_vcs.changeset import tags
-    from binoc_vcs.rules.write import phrases
+    from binoc_vcs.rules.table import phrases
 
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("src/**/*.py"))
     named = {

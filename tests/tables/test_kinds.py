@@ -1,6 +1,6 @@
 import pytest
 
-from binoc_vcs.tables.kinds import Spelling
+from binoc_vcs.tables.read.kinds import Spelling
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,10 @@ from support import compare, counts, extracted, node, sides, to_csv
 
 import binoc_vcs
 from binoc_vcs.rules.parse import blocks, delimited
-from binoc_vcs.tables import rows, sequences, similarity, tally
+from binoc_vcs.tables import sequences
+from binoc_vcs.tables.align import similarity
+from binoc_vcs.tables.analyse import tally
+from binoc_vcs.tables.read import rows
 
 AWKWARD = ["", " ", "a,b", 'say "hi"', "two\nlines", "cr\rhere", "é", "007", "1.50", "x;y", "NA"]
 

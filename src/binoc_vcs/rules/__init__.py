@@ -22,10 +22,10 @@ from binoc_vcs.rules.parse.toml import Toml
 from binoc_vcs.rules.parse.workbook import Workbook
 from binoc_vcs.rules.parse.xml import Xml
 from binoc_vcs.rules.parse.yaml import Yaml
+from binoc_vcs.rules.table.writer import TableWriter
 from binoc_vcs.rules.write.containers import CollectionWriter, ContainerWriter, SqliteWriter
 from binoc_vcs.rules.write.document import DocumentWriter
 from binoc_vcs.rules.write.files import BytesWriter, LinkWriter, PartitionWriter, PlaceWriter
-from binoc_vcs.rules.write.table import TableWriter
 from binoc_vcs.rules.write.text import TextWriter
 from binoc_vcs.sdk import Pack
 from binoc_vcs.version import __version__

@@ -11,14 +11,16 @@ import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch, Cell, Table, column_names
 from binoc_vcs.sdk.data.semantics import TableSettings
-from binoc_vcs.tables import columns, crossing, health, roles
-from binoc_vcs.tables.cells import Cells, Indexes
-from binoc_vcs.tables.columns import Links
-from binoc_vcs.tables.kinds import Spelling
-from binoc_vcs.tables.matching import Matching, Method, match
-from binoc_vcs.tables.rows import Rows, aligned, both
-from binoc_vcs.tables.tally import Tally
-from binoc_vcs.tables.values import loose_hashes
+from binoc_vcs.tables.align import columns
+from binoc_vcs.tables.align.columns import Links
+from binoc_vcs.tables.align.matching import Matching, Method, match
+from binoc_vcs.tables.analyse import health
+from binoc_vcs.tables.analyse.tally import Tally
+from binoc_vcs.tables.read import conversions, roles
+from binoc_vcs.tables.read.cells import Cells, Indexes
+from binoc_vcs.tables.read.kinds import Spelling
+from binoc_vcs.tables.read.rows import Rows, aligned, both
+from binoc_vcs.tables.read.values import loose_hashes
 
 
 @dataclass(frozen=True)
@@ -138,8 +140,8 @@ def compare(old: Table, new: Table, settings: TableSettings) -> Comparison:
     )
     bulk = old.large or new.large
     sides = (
-        Rows(old, bulk=bulk, respellings=crossing.respellings(old, new)),
-        Rows(new, bulk=bulk, respellings=crossing.respellings(new, old)),
+        Rows(old, bulk=bulk, respellings=conversions.respellings(old, new)),
+        Rows(new, bulk=bulk, respellings=conversions.respellings(new, old)),
     )
     if settings.parse.header is None and _header_is_data(sides):
         return compare(_headless(old), _headless(new), settings)

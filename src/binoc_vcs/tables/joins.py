@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.threads import at_once
-from binoc_vcs.tables.cells import Hashes, Indexes, Mask
+from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask
 
 UNPAIRED = -1
 _PARTITION = 1 << 19

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.cells import Hashes, Indexes, Mask
+from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask
 
 _WINDOW = 8192
 """Up to this length, the alignment is a longest common subsequence."""

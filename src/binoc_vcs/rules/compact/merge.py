@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from binoc_vcs.rules.write import phrases
+from binoc_vcs.rules.table import phrases
 from binoc_vcs.sdk import Descriptor, Edit
 
 _SUMMED = ("cells", "count")

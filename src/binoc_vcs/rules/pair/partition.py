@@ -10,7 +10,7 @@ from binoc_vcs.sdk import Descriptor, Diagnostic, Link, Node, View, words
 from binoc_vcs.sdk.data import Table
 
 if TYPE_CHECKING:
-    from binoc_vcs.tables.cells import Hashes
+    from binoc_vcs.tables.read.cells import Hashes
 
 EVIDENCE = "binoc.pair.partition"
 SPLIT = "tabular_split"
@@ -108,7 +108,7 @@ def _row_hashes(table: Table, *, bulk: bool) -> Hashes:
     """Sorted, and the same whatever the order of the columns."""
     import numpy as np
 
-    from binoc_vcs.tables.rows import Rows
+    from binoc_vcs.tables.read.rows import Rows
 
     def scan() -> Hashes:
         rows = Rows(table, bulk=bulk)

@@ -16,7 +16,7 @@ from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.items import chunks, listing
 
 if TYPE_CHECKING:
-    from binoc_vcs.tables.cells import Hashes
+    from binoc_vcs.tables.read.cells import Hashes
 
 _GLANCE_CELLS = 200_000
 """Tables are first compared by this much of their top, and whole only if that finds nothing."""
@@ -111,7 +111,7 @@ def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Itera
     import numpy as np
 
     from binoc_vcs.tables import joins
-    from binoc_vcs.tables.cells import ListCells
+    from binoc_vcs.tables.read.cells import ListCells
 
     seen = 0
     for rows in filter(None, batches(tables[node])):

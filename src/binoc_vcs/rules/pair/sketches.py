@@ -10,7 +10,7 @@ import numpy as np
 
 from binoc_vcs.sdk import Node
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.cells import Hashes
+from binoc_vcs.tables.read.cells import Hashes
 
 Sketch = frozenset[int]
 _SIZE = 256

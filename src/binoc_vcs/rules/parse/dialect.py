@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from binoc_vcs.rules import decoding
-from binoc_vcs.tables import values
+from binoc_vcs.tables.read import values
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'

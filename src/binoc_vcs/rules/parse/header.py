@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Diagnostic, UnreadableError, words
 from binoc_vcs.sdk.data import column_names
 from binoc_vcs.sdk.data.artifacts import NO_HEADER
 from binoc_vcs.sdk.data.semantics import Parse
-from binoc_vcs.tables import values
+from binoc_vcs.tables.read import values
 
 Row = Sequence[str]
 _SAMPLE = 120

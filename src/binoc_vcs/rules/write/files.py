@@ -5,7 +5,7 @@ from __future__ import annotations
 from binoc_vcs.changeset import paths
 from binoc_vcs.rules.pair import partition
 from binoc_vcs.rules.pair.declared import PATH_CHANGE
-from binoc_vcs.rules.write.table import CONTENT
+from binoc_vcs.rules.table.writer import CONTENT
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Extracted, Item, Pair, words
 from binoc_vcs.sdk.data import TABLE
 from binoc_vcs.sdk.items import chunks

@@ -13,7 +13,7 @@ from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.sdk import Item
 
 if TYPE_CHECKING:
-    from binoc_vcs.tables.cells import Indexes
+    from binoc_vcs.tables.read.cells import Indexes
 
 _PIECE = 1 << 20
 Gap = tuple[int, int, int, int]

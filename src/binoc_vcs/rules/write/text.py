@@ -26,7 +26,7 @@ from binoc_vcs.sdk import (
 )
 
 if TYPE_CHECKING:
-    from binoc_vcs.tables.cells import Indexes
+    from binoc_vcs.tables.read.cells import Indexes
 
 _MAX_CHARS = 200
 

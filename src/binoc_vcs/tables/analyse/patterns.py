@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.tables import kinds, values
-from binoc_vcs.tables.kinds import Kind
-from binoc_vcs.tables.tally import Change, Swap, Tally
+from binoc_vcs.tables.analyse.tally import Change, Swap, Tally
+from binoc_vcs.tables.read import kinds, values
+from binoc_vcs.tables.read.kinds import Kind
 
 _ALWAYS = (kinds.NUMBER, kinds.DIGITS_LOST, kinds.NOISE, kinds.ZEROS, kinds.DAMAGED)
 _MANY = 3

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from binoc_vcs.rules.write.table_story import compared
+from binoc_vcs.rules.table.story import compared
 from binoc_vcs.sdk import Context, Pair
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.data.artifacts import Cell, text
-from binoc_vcs.tables.cells import Indexes
 from binoc_vcs.tables.compare import Comparison
-from binoc_vcs.tables.rows import Rows, aligned
+from binoc_vcs.tables.read.cells import Indexes
+from binoc_vcs.tables.read.rows import Rows, aligned
 
 Row = Sequence[Cell]
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
 from binoc_vcs.sdk.threads import at_once
-from binoc_vcs.tables import values
-from binoc_vcs.tables.cells import Cells, Indexes, ListCells, Respelling
 from binoc_vcs.tables.joins import among_sorted, distinct
+from binoc_vcs.tables.read import values
+from binoc_vcs.tables.read.cells import Cells, Indexes, ListCells, Respelling
 
 MAX_HELD_CELLS = 1_000_000
 """How much of a large table is in memory at once."""
@@ -186,7 +186,7 @@ class Rows:
     def _cells(self, batch: Batch) -> Cells:
         if not self.bulk:
             return ListCells.of(batch if isinstance(batch, Sequence) else batch.rows())
-        from binoc_vcs.tables.frames import FrameCells
+        from binoc_vcs.tables.read.frames import FrameCells
 
         return FrameCells.of(ListCells.of(batch) if isinstance(batch, Sequence) else batch)
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
-from binoc_vcs.tables.cells import Cells
-from binoc_vcs.tables.matching import Matching
-from binoc_vcs.tables.rows import Rows
-from binoc_vcs.tables.values import DAMAGE, is_blank
+from binoc_vcs.tables.align.matching import Matching
+from binoc_vcs.tables.read.cells import Cells
+from binoc_vcs.tables.read.rows import Rows
+from binoc_vcs.tables.read.values import DAMAGE, is_blank
 
 
 @dataclass

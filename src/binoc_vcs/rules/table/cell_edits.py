@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from binoc_vcs.rules.write.phrases import edit
-from binoc_vcs.rules.write.table_examples import Examples
+from binoc_vcs.rules.table.examples import Examples
+from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.sdk import Edit, words
 from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.tables.analyse.patterns import Pattern, Remainder
 from binoc_vcs.tables.compare import Comparison, Modified
-from binoc_vcs.tables.patterns import Pattern, Remainder
 
 _MAX_COLUMN_LINES = 8
 _FEW = 5

@@ -6,8 +6,8 @@ import re
 from functools import partial
 from itertools import product
 
-from binoc_vcs.tables import values
-from binoc_vcs.tables.cells import Cells, Respelling
+from binoc_vcs.tables.read import values
+from binoc_vcs.tables.read.cells import Cells, Respelling
 
 _GLANCE = 100
 

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import placeholder
-from binoc_vcs.tables import joins, kinds, roles, values
-from binoc_vcs.tables.cells import Cells, Hashes
-from binoc_vcs.tables.roles import Role
+from binoc_vcs.tables import joins
+from binoc_vcs.tables.read import kinds, roles, values
+from binoc_vcs.tables.read.cells import Cells, Hashes
+from binoc_vcs.tables.read.roles import Role
 
 Key = tuple[int, ...]
 _MAX_COLUMNS = 3

@@ -25,17 +25,17 @@ class TableWriter:
         has_columns = any(table and table.columns for table in (old, new))
         if not has_columns and pair.node.item.kind != "part":
             return None
-        from binoc_vcs.rules.write import table_story
+        from binoc_vcs.rules.table import story
 
-        return table_story.explain(pair, old, new, context)
+        return story.explain(pair, old, new, context)
 
     def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
         if aspect in CONTENT and pair.node.item.kind != "part":
             return None  # a file's content is its bytes
-        from binoc_vcs.rules.write import table_extract
+        from binoc_vcs.rules.table import extracts
 
         old, new = _table(pair.left, context), _table(pair.right, context)
-        return table_extract.extract(pair, old, new, aspect, context)
+        return extracts.extract(pair, old, new, aspect, context)
 
 
 def _table(node: Node | None, context: Context) -> Table | None:

@@ -13,11 +13,11 @@ from binoc_vcs.rules import documents
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
-from binoc_vcs.tables import roles
+from binoc_vcs.tables.analyse.health import Survey
+from binoc_vcs.tables.analyse.patterns import Remainder
+from binoc_vcs.tables.analyse.tally import Change
 from binoc_vcs.tables.compare import Comparison
-from binoc_vcs.tables.health import Survey
-from binoc_vcs.tables.patterns import Remainder
-from binoc_vcs.tables.tally import Change
+from binoc_vcs.tables.read import roles
 
 _NAME_PARTS = ("first", "given", "last", "family")
 _MAX_FIELDS = 12

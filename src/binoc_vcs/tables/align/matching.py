@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.identity import Census, IdentityPolicy
-from binoc_vcs.tables import dates, joins, keyed, keys, sequences, similarity
-from binoc_vcs.tables.cells import Cells, Hashes, Indexes, Mask, Respelling
-from binoc_vcs.tables.crowd import Crowd
-from binoc_vcs.tables.keyed import Keyed
-from binoc_vcs.tables.rows import Rows, both
+from binoc_vcs.tables import joins, sequences
+from binoc_vcs.tables.align import dates, keyed, keys, similarity
+from binoc_vcs.tables.align.crowd import Crowd
+from binoc_vcs.tables.align.keyed import Keyed
+from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, Mask, Respelling
+from binoc_vcs.tables.read.rows import Rows, both
 
 MatchedBy = Literal["declared-key", "schema-key", "inferred-key", "content", "position"]
 _KEY_TRIALS = 3

@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import placeholder
-from binoc_vcs.tables import dates, joins, kinds, values
-from binoc_vcs.tables.cells import Cells, Indexes
-from binoc_vcs.tables.rows import Rows, both
+from binoc_vcs.tables import joins
+from binoc_vcs.tables.align import dates
+from binoc_vcs.tables.read import kinds, values
+from binoc_vcs.tables.read.cells import Cells, Indexes
+from binoc_vcs.tables.read.rows import Rows, both
 
 Links = dict[int, int]
 """The new place of each old column."""

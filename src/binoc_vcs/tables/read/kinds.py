@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
-from binoc_vcs.tables import values
-from binoc_vcs.tables.cells import Mask
+from binoc_vcs.tables.read import values
+from binoc_vcs.tables.read.cells import Mask
 
 
 class Kind(NamedTuple):

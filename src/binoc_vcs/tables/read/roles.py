@@ -8,7 +8,7 @@ from enum import IntEnum
 from itertools import takewhile
 
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables import values
+from binoc_vcs.tables.read import values
 
 _MAX_DIMENSIONS = 7
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.identity import Census
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.cells import Cells, Hashes, Indexes, Mask
+from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, Mask
 
 
 @dataclass(frozen=True)

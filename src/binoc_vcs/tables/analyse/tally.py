@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
-from binoc_vcs.tables import kinds
-from binoc_vcs.tables.cells import Cells, Indexes
-from binoc_vcs.tables.kinds import Kind, Spelling
+from binoc_vcs.tables.read import kinds
+from binoc_vcs.tables.read.cells import Cells, Indexes
+from binoc_vcs.tables.read.kinds import Kind, Spelling
 
 Swap = tuple[Cell, Cell]
 _MAX_SWAPS = 20_000

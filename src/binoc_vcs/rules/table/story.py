@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from binoc_vcs.rules.parse.parts import NO_TABLE
-from binoc_vcs.rules.write import form, table_cells, table_notes
+from binoc_vcs.rules.table import cell_edits, remarks
+from binoc_vcs.rules.table.examples import Examples
+from binoc_vcs.rules.table.phrases import edit
+from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.document import same_document
-from binoc_vcs.rules.write.phrases import edit
-from binoc_vcs.rules.write.table_examples import Examples
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
 from binoc_vcs.sdk.data import DOCUMENT, Table, column_names
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
-from binoc_vcs.tables import health, patterns, sequences
+from binoc_vcs.tables import sequences
+from binoc_vcs.tables.analyse import health, patterns
 from binoc_vcs.tables.compare import Comparison, Modified, compare
 
 _MAX_RUNS = 5
@@ -36,7 +38,7 @@ def explain(
 ) -> Explanation | None:
     comparison = compared(pair, old, new, context)
     shown = context.shows_values(pair)
-    tags, diagnostics = table_notes.identity(pair, comparison, context)
+    tags, diagnostics = remarks.identity(pair, comparison, context)
     guesses = dict.fromkeys(guess for side in comparison.sides for guess in side.table.guesses)
     blank = Explanation("tabular", diagnostics=(*diagnostics, *guesses), tags=tags)
     if not (old and new):
@@ -53,9 +55,9 @@ def explain(
     structure = list(_column_edits(comparison))
     rows = list(_row_edits(comparison, removed, added, alarms, shown))
     cells = list(
-        table_cells.edits(comparison, modified, found, remainders, examples if shown else None)
+        cell_edits.edits(comparison, modified, found, remainders, examples if shown else None)
     )
-    about, about_blocks = table_notes.about(comparison, shown)
+    about, about_blocks = remarks.about(comparison, shown)
     order = _order_edits(comparison, alone=not (structure or rows or cells))
     edits = [*_alarm_edits(alarms), *structure, *rows, *cells, *order, *about]
     if edits:
@@ -70,7 +72,7 @@ def explain(
         edits=tuple(edits),
         details={"table": _counts(comparison, modified)},
         blocks=(*blocks, *about_blocks),
-        diagnostics=(*blank.diagnostics, *table_notes.renumbered(comparison, modified)),
+        diagnostics=(*blank.diagnostics, *remarks.renumbered(comparison, modified)),
     )
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.cells import Indexes
-from binoc_vcs.tables.crowd import Crowd
+from binoc_vcs.tables.align.crowd import Crowd
+from binoc_vcs.tables.read.cells import Indexes
 
 Pairs = tuple[Indexes, Indexes]
 ALL_PAIRS = 8_000_000

@@ -6,8 +6,8 @@ import re
 from decimal import Decimal
 
 from binoc_vcs.sdk.data.artifacts import NULL, Table
-from binoc_vcs.tables import roles, values
-from binoc_vcs.tables.cells import Respelling
+from binoc_vcs.tables.read import roles, values
+from binoc_vcs.tables.read.cells import Respelling
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TRUTHS = {"true": "true", "false": "false", "1": "true", "0": "false"}

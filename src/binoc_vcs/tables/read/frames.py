@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
-from binoc_vcs.tables.cells import Hashes, Indexes, ListCells, Mask, Respelling
-from binoc_vcs.tables.values import LOOSE_BLANKS, LOOSE_NUMBER, PLAIN_NUMBER
+from binoc_vcs.tables.read.cells import Hashes, Indexes, ListCells, Mask, Respelling
+from binoc_vcs.tables.read.values import LOOSE_BLANKS, LOOSE_NUMBER, PLAIN_NUMBER
 
 
 class FrameCells:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables.values import is_blank, loose_hashes
+from binoc_vcs.tables.read.values import is_blank, loose_hashes
 
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.signedinteger[Any]]

@@ -1,0 +1,1 @@
+"""A table's edits, and the words that state them."""

@@ -1,0 +1,1 @@
+"""Decide which old column and row became which new one."""

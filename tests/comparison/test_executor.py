@@ -7,7 +7,7 @@ from distributed import LocalCluster
 from support import EDITED, TREES, write
 
 from binoc_vcs import BinocError
-from binoc_vcs.comparison.executor import Spread
+from binoc_vcs.comparison.executor import Executor
 
 # Workers cannot import this file, so the task is an expression. Task 3 dies unless it has before.
 DIE_ONCE = """
@@ -45,17 +45,17 @@ def test_output_is_the_same_here_on_processes_and_on_a_cluster(repo, cluster, tm
 
 @pytest.mark.parametrize("mode", ["processes", "cluster"])
 def test_a_worker_that_dies_costs_a_retry(mode, cluster, tmp_path):
-    spread = Spread(2, cluster if mode == "cluster" else None)
-    assert list(spread(eval, dying(tmp_path / "died"))) == list(range(6))
+    executor = Executor(2, cluster if mode == "cluster" else None)
+    assert list(executor(eval, dying(tmp_path / "died"))) == list(range(6))
     assert (tmp_path / "died").exists()
 
 
 def test_work_that_always_kills_its_worker_is_an_error():
     with pytest.raises(BinocError, match="--jobs 1"):
-        list(Spread(2)(os._exit, [1, 1]))
+        list(Executor(2)(os._exit, [1, 1]))
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(BinocError, match="`dask` extra"):
-        list(Spread(scheduler="tcp://127.0.0.1:1")(abs, [1]))
+        list(Executor(scheduler="tcp://127.0.0.1:1")(abs, [1]))

@@ -50,14 +50,16 @@ def changelog(
         report = rendering.report(workflow.of_files(sources, limits), arguments.config_here())
     else:
         project, revision = Project.find(fetch=fetch), next(iter(sources), None)
-        with working("Reading history", jobs, scheduler) as spread:
+        with working("Reading history", jobs, scheduler) as executor:
             if write:
-                path, written = workflow.write(project, revision, releases=releases, spread=spread)
+                path, written = workflow.write(
+                    project, revision, releases=releases, executor=executor
+                )
                 said = f"Wrote {count(written, 'section')} to {path.name}."
                 click.echo(said if written else f"{path.name} needs no new section.", err=True)
                 return
             sections = workflow.of_history(
-                project, revision, limits, releases=releases, spread=spread
+                project, revision, limits, releases=releases, executor=executor
             )
         report = rendering.report(sections, project.config)
     output.show(replace(report, changelog=True, by_action=releases))

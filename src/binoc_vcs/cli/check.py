@@ -26,8 +26,10 @@ def check(
     """
     if paths:
         raise click.UsageError("check takes no paths. It covers what the config at A includes.")
-    with working("Checking", jobs, scheduler) as spread:
-        faults = workflow.check(Project.find(fetch=fetch), revisions, staged=staged, spread=spread)
+    with working("Checking", jobs, scheduler) as executor:
+        faults = workflow.check(
+            Project.find(fetch=fetch), revisions, staged=staged, executor=executor
+        )
     output.write("".join(f"{fault}\n" for fault in faults))
     if faults:
         click.echo(

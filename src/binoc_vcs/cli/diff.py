@@ -52,7 +52,7 @@ def diff(
     output = Output(**shown)
     if no_index and (staged or note):
         raise click.UsageError("--no-index works outside git, so not with --staged or --note.")
-    with working("Comparing", jobs, scheduler) as spread:
+    with working("Comparing", jobs, scheduler) as executor:
         if no_index:
             comparisons = arguments.of_paths([*revisions, *(paths or ())], config=config, key=key)
         else:
@@ -67,10 +67,10 @@ def diff(
             if note:
                 from binoc_vcs.workflows import record
 
-                record.note(project, comparisons[0], spread)
+                record.note(project, comparisons[0], executor)
         identify = bool(output.formats - {"markdown", "terminal", "html"})
         changesets = [
-            workflow.explain(comparison, spread, identify=identify) for comparison in comparisons
+            workflow.explain(comparison, executor, identify=identify) for comparison in comparisons
         ]
     output.show(rendering.report(map(Section, changesets), comparisons[-1].config))
     return int(exit_code and any(changeset.changed for changeset in changesets))

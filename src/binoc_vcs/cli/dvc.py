@@ -63,8 +63,8 @@ def diff(
     scheduler: str | None,
 ) -> None:
     """List changed DVC data, with a summary of each change."""
-    with working("Comparing", jobs, scheduler) as spread:
-        entries = compare(Project.find(fetch=fetch), revisions, in_repository(targets), spread)
+    with working("Comparing", jobs, scheduler) as executor:
+        entries = compare(Project.find(fetch=fetch), revisions, in_repository(targets), executor)
     if hide_missing:
         entries.pop(MISSING, None)
     if not show_hash:
@@ -81,8 +81,8 @@ def diff(
 def enrich(fetch: bool, jobs: int | None, scheduler: str | None) -> None:
     """Add a binoc object to each entry of DVC's own JSON."""
     text = sys.stdin.buffer.read()
-    with working("Comparing", jobs, scheduler) as spread:
-        entries = enriched(Project.find(fetch=fetch), text, spread)
+    with working("Comparing", jobs, scheduler) as executor:
+        entries = enriched(Project.find(fetch=fetch), text, executor)
     output.write(_json(entries))
 
 

@@ -7,16 +7,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from binoc_vcs.comparison.executor import Spread
+from binoc_vcs.comparison.executor import Executor
 
 _DELAY = 0.8
 _REFRESH = 0.1
 
 
 @contextmanager
-def working(label: str, jobs: int | None = None, scheduler: str | None = None) -> Iterator[Spread]:
+def working(
+    label: str, jobs: int | None = None, scheduler: str | None = None
+) -> Iterator[Executor]:
     if not sys.stderr.isatty():
-        yield Spread(jobs, scheduler)
+        yield Executor(jobs, scheduler)
         return
     state, finished = [0, 0], threading.Event()
 
@@ -26,7 +28,7 @@ def working(label: str, jobs: int | None = None, scheduler: str | None = None) -
     bar = threading.Thread(target=_draw, args=(label, state, finished), daemon=True)
     bar.start()
     try:
-        yield Spread(jobs, scheduler, advance)
+        yield Executor(jobs, scheduler, advance)
     finally:
         finished.set()
         bar.join()

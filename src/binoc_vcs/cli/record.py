@@ -34,8 +34,8 @@ def record(
     project = Project.find(fetch=fetch)
     if hook and workflow.replaying(project):
         return
-    with working("Recording", 1 if hook else jobs, scheduler) as spread:
-        outcome = workflow.record(project, revision, whole=whole, spread=spread)
+    with working("Recording", 1 if hook else jobs, scheduler) as executor:
+        outcome = workflow.record(project, revision, whole=whole, executor=executor)
     click.echo(
         f"Recorded {count(outcome.recorded, 'commit')}; "
         f"{outcome.current:,} already had a current note.",

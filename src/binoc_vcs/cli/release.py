@@ -27,13 +27,13 @@ def release(
 
     The change is counted from the previous release. If a step fails, every step is undone.
     """
-    with working("Comparing", jobs, scheduler) as spread:
+    with working("Comparing", jobs, scheduler) as executor:
         done = workflow.release(
             Project.find(fetch=fetch),
             tag,
             dry_run=dry_run,
             allow_incomplete=allow_incomplete,
-            spread=spread,
+            executor=executor,
         )
     output.write(done.text)
     if done.previous:

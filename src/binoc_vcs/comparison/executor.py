@@ -26,7 +26,7 @@ _DIED = "A worker died {} times on the same work, perhaps for lack of memory. Tr
 
 
 @dataclass(frozen=True)
-class Spread:
+class Executor:
     jobs: int | None = 1
     """None means one process per core, once the work proves long enough."""
     scheduler: str | None = None

@@ -24,7 +24,7 @@ from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, Sides, keep, prepare
-from binoc_vcs.sources.snapshot import Change, Snapshot, identities
+from binoc_vcs.sources.snapshot import PathChange, Snapshot, identities
 
 PREFIX = "binoc-vcs."
 
@@ -96,20 +96,20 @@ class Comparison:
         facts = json.dumps([self.left.tree, self.right.tree, self.settings], sort_keys=True)
         return hashlib.sha256(facts.encode()).hexdigest()[:32]
 
-    def changeset(self, spread: Map = map, *, identify: bool = True) -> Changeset:
+    def changeset(self, executor: Map = map, *, identify: bool = True) -> Changeset:
         """Without `identify`, plain files are not hashed, and `extract` cannot use the result."""
         try:
-            return self._changeset(spread, identify)
+            return self._changeset(executor, identify)
         except IdentityError:
             if self.new_side_only or not self.for_history:
                 raise
         # A fault that lies in history cannot be repaired, and must not block its repair.
-        return replace(self, new_side_only=True)._changeset(spread, identify)
+        return replace(self, new_side_only=True)._changeset(executor, identify)
 
-    def _changeset(self, spread: Map, identify: bool) -> Changeset:
+    def _changeset(self, executor: Map, identify: bool) -> Changeset:
         left, right = self.sides
         metadata = self.settings | {"packs": self.run.rules.version}
-        explain = partial(compare, self.run, left.root, right.root, spread)
+        explain = partial(compare, self.run, left.root, right.root, executor)
         recognise = partial(identities, left, right)
         if identify:
             # Plain files can be hashed meanwhile; git's share one reader.
@@ -133,7 +133,7 @@ class Comparison:
             metadata={**changeset.metadata, **{PREFIX + k: v for k, v in commits.items() if v}},
         )
 
-    def _is_data(self, change: Change) -> bool:
+    def _is_data(self, change: PathChange) -> bool:
         items: dict[Side, Item | None] = {"to": change.right, "from": change.left}
         nodes = (
             Node(item, side, paths.of(change.path), item.external)

@@ -14,7 +14,7 @@ from binoc_vcs.sdk import Node
 from binoc_vcs.sdk.data.semantics import Dataset, Declaration, matches_any
 from binoc_vcs.sources.dvc.pointers import is_pointer
 from binoc_vcs.sources.dvc.resolve import resolve_all
-from binoc_vcs.sources.pathspec import Pattern
+from binoc_vcs.sources.pathspec import PathPattern
 from binoc_vcs.sources.snapshot import Snapshot
 
 _MAX_OPENED = 16 << 20
@@ -58,7 +58,7 @@ def _included(pattern: str, node: Node) -> bool:
     return matches_any((pattern,), node.path)
 
 
-def _has_path(pattern: Pattern, node: Node) -> bool:
+def _has_path(pattern: PathPattern, node: Node) -> bool:
     return pattern.matches(node.path)
 
 

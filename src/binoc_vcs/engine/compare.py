@@ -27,12 +27,12 @@ class Map(Protocol):
     ) -> Iterable[_Result]: ...
 
 
-def compare(run: Run, left: Item, right: Item, spread: Map = map) -> Changeset:
+def compare(run: Run, left: Item, right: Item, executor: Map = map) -> Changeset:
     trees = Trees(run, left, right)
     pair_up(trees)
     every = list(correspondences(trees))
     leaves = [c for c in every if _reads_content(c)]
-    explained = dict(zip(leaves, spread(partial(explain, run), leaves), strict=True))
+    explained = dict(zip(leaves, executor(partial(explain, run), leaves), strict=True))
     accounts = {c: explained.get(c) or explain(run, c) for c in every}
     loose = _attach_reports(trees, accounts)
 

@@ -98,9 +98,9 @@ def lacks_data(changeset: Changeset) -> bool:
 
 
 @dataclass
-class History:
+class NoteStore:
     project: Project
-    spread: Map = map
+    executor: Map = map
 
     def sections(self, steps: Sequence[Step]) -> list[Section]:
         """From a current note, or computed; failing both, from an older note or as a gap."""
@@ -143,9 +143,9 @@ class History:
 
     def _compute(self, steps: Sequence[Step]) -> Iterator[Changeset | str]:
         tasks = [(self.project, step.left, step.right) for step in steps if step.left]
-        if len(tasks) == 1:  # then spread its files instead
-            return iter([_compute(tasks[0], self.spread)])
-        return iter(self.spread(_compute, tasks))
+        if len(tasks) == 1:  # then share out its files instead
+            return iter([_compute(tasks[0], self.executor)])
+        return iter(self.executor(_compute, tasks))
 
     def _stored(self, step: Step) -> Iterator[Changeset]:
         """The changesets in a commit's note that end at its tree, newest first."""
@@ -202,9 +202,9 @@ class History:
         return None
 
 
-def _compute(task: tuple[Project, Snapshot, Snapshot], spread: Map = map) -> Changeset | str:
-    """A changeset, or why a key policy refuses one. History cannot be repaired, so it goes on."""
+def _compute(task: tuple[Project, Snapshot, Snapshot], executor: Map = map) -> Changeset | str:
+    """A changeset, or why a key policy refuses one. NoteStore cannot be repaired, so it goes on."""
     try:
-        return comparison(*task).changeset(spread)
+        return comparison(*task).changeset(executor)
     except IdentityError as error:
         return str(error)

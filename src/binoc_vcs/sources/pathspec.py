@@ -19,7 +19,7 @@ _SUPPORTED = ("top", "exclude", "literal", "glob", "icase")
 
 
 @dataclass(frozen=True)
-class Pattern:
+class PathPattern:
     text: str
     magic: frozenset[str]
 
@@ -43,8 +43,8 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Pathspec:
-    wanted: tuple[Pattern, ...] = ()
-    unwanted: tuple[Pattern, ...] = ()
+    wanted: tuple[PathPattern, ...] = ()
+    unwanted: tuple[PathPattern, ...] = ()
 
     @classmethod
     def parse(cls, specs: Iterable[str], prefix: str = "", root: Path | None = None) -> Pathspec:
@@ -63,7 +63,7 @@ class Pathspec:
     def of_data(self) -> Pathspec:
         """Naming a DVC pointer means its output, and naming a lock the folder of its pipeline."""
 
-        def data(pattern: Pattern) -> Pattern:
+        def data(pattern: PathPattern) -> PathPattern:
             folder, name = posixpath.split(pattern.text)
             text = folder if name == LOCK else pattern.text.removesuffix(SUFFIX)
             return replace(pattern, text=text) if is_pointer(name) else pattern
@@ -80,7 +80,7 @@ class Pathspec:
         return not self.wanted or any(s.startswith(inside) or inside.startswith(s) for s in stems)
 
 
-def _pattern(spec: str, prefix: str, root: Path | None) -> Pattern:
+def _pattern(spec: str, prefix: str, root: Path | None) -> PathPattern:
     long, short, text = found.groups("") if (found := _MAGIC.fullmatch(spec)) else ("", "", spec)
     magic = frozenset([*filter(None, long.split(",")), *(_SHORT[sign] for sign in short)])
     if unknown := magic.difference(_SUPPORTED):
@@ -93,4 +93,4 @@ def _pattern(spec: str, prefix: str, root: Path | None) -> Pattern:
     path = posixpath.normpath(posixpath.join("" if "top" in magic else prefix, given.as_posix()))
     if path.partition("/")[0] in ("..", ""):
         raise BinocError(f"The path '{spec}' is outside the repository. Name one inside it.")
-    return Pattern("" if path == "." else path, magic)
+    return PathPattern("" if path == "." else path, magic)

@@ -13,7 +13,7 @@ from binoc_vcs.sources.dvc.cache import Cached
 from binoc_vcs.sources.dvc.resolve import resolve
 from binoc_vcs.sources.git import GitItem
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import Change, Snapshot, changes, is_hidden
+from binoc_vcs.sources.snapshot import PathChange, Snapshot, changes, is_hidden
 from binoc_vcs.sources.stored import Stored
 
 Sides = tuple[Snapshot, Snapshot]
@@ -64,7 +64,7 @@ def prepare(objects: Objects | None, left: Snapshot, right: Snapshot, scope: Sco
 def keep(
     left: Snapshot,
     right: Snapshot,
-    wanted: Callable[[Change], bool],
+    wanted: Callable[[PathChange], bool],
     enter: Callable[[str], bool] = bool,
 ) -> Sides:
     """Take the changes that are not wanted out of both snapshots."""
@@ -75,7 +75,7 @@ def keep(
     )
 
 
-def _in_scope(change: Change, scope: Scope) -> bool:
+def _in_scope(change: PathChange, scope: Scope) -> bool:
     folder = any(item and item.kind == "folder" for item in (change.left, change.right))
     if scope.former and not change.right and matches_any(scope.former, change.path):
         scope = replace(scope, dataset=replace(scope.dataset, include=scope.former))

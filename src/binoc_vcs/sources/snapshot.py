@@ -63,7 +63,7 @@ class Snapshot:
 EMPTY = Snapshot("nothing", Folder(""))
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     path: str
     left: Item | None
     right: Item | None
@@ -71,7 +71,7 @@ class Change(NamedTuple):
 
 def changes(
     left: Item | None, right: Item | None, enter: Callable[[str], bool] = bool, path: str = ""
-) -> Iterator[Change]:
+) -> Iterator[PathChange]:
     """The files whose ids do not prove them equal. No file is read.
 
     A folder that cannot be listed, or that `enter` refuses, counts as a file.
@@ -85,11 +85,11 @@ def changes(
     except UNLISTABLE:
         entered = False
     if not entered:
-        yield Change(path, left, right)
+        yield PathChange(path, left, right)
         return
     files = [None if item and item.kind == "folder" else item for item in (left, right)]
     if any(files):
-        yield Change(path, *files)
+        yield PathChange(path, *files)
     same = {name for name, item in old.items() if name in new and same_id(item, new[name])}
     for name in sorted((old.keys() | new.keys()) - same):
         yield from changes(old.get(name), new.get(name), enter, f"{path}/{name}" if path else name)

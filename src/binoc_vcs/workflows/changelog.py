@@ -15,7 +15,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
 from binoc_vcs.history import changelog_file, store
-from binoc_vcs.history.store import History, Step
+from binoc_vcs.history.store import NoteStore, Step
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot
@@ -30,11 +30,11 @@ def of_history(
     limits: Sequence[str] = (),
     *,
     releases: bool = False,
-    spread: Map = map,
+    executor: Map = map,
 ) -> list[Section]:
     """Newest first. A commit that changes no data is left out; a release never is."""
     repository = project.repository
-    sections = History(project, spread).sections(_steps(project, revision, releases))
+    sections = NoteStore(project, executor).sections(_steps(project, revision, releases))
     pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree).of_data()
     sections = [replace(s, changeset=_limited(s.changeset, pathspec)) for s in sections]
     return [
@@ -53,7 +53,7 @@ def of_files(files: Sequence[str | Path], limits: Sequence[str] = ()) -> list[Se
 
 
 def write(
-    project: Project, revision: str | None, *, releases: bool, spread: Map = map
+    project: Project, revision: str | None, *, releases: bool, executor: Map = map
 ) -> tuple[Path, int]:
     """Add the blocks that the changelog file lacks. Returns the file and how many were written."""
     file = changelog_file.ChangelogFile.of(project)
@@ -64,7 +64,7 @@ def write(
     wanted = [step for step in steps if not file.keeps(names[step])]
     if revisions.shallow_boundary(project.repository):
         _log.warning("This clone is shallow; `git fetch --unshallow --tags` gets the rest.")
-    sections = History(project, spread).sections(wanted)
+    sections = NoteStore(project, executor).sections(wanted)
     blocks = {
         names[step]: section
         for step, section in zip(wanted, sections, strict=True)

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def check(
-    project: Project, names: Sequence[str], *, staged: bool = False, spread: Map = map
+    project: Project, names: Sequence[str], *, staged: bool = False, executor: Map = map
 ) -> list[str]:
     """Each fault, with its place."""
     comparison = arguments.of_revisions(project, names, staged=staged)
@@ -35,7 +35,7 @@ def check(
     for settings in [ours] if ours == inherited else [ours, inherited]:
         dataset = replace(gate.dataset, files=new.dataset.files, tables=settings)
         trial = replace(comparison, config=replace(gate, dataset=dataset), new_side_only=True)
-        faults += _faults(trial, spread)
+        faults += _faults(trial, executor)
     return list(dict.fromkeys(faults))
 
 
@@ -58,9 +58,9 @@ def _inherited(old: Tables, new: Tables) -> Tables:
     return Tables(merged(old.defaults, new.defaults), entries | fresh)
 
 
-def _faults(comparison: Comparison, spread: Map) -> list[str]:
+def _faults(comparison: Comparison, executor: Map) -> list[str]:
     try:
-        changeset = comparison.changeset(spread, identify=False)
+        changeset = comparison.changeset(executor, identify=False)
     except IdentityError as error:
         return [str(error)]
     for diagnostic in changeset.diagnostics:

@@ -18,9 +18,9 @@ from binoc_vcs.sources.dvc.resolve import resolve_all
 _log = logging.getLogger(__name__)
 
 
-def explain(comparison: Comparison, spread: Map = map, *, identify: bool = True) -> Changeset:
+def explain(comparison: Comparison, executor: Map = map, *, identify: bool = True) -> Changeset:
     """The changeset, with warnings: of what matched nothing, and of what may not be deleted."""
-    changeset = comparison.changeset(spread, identify=identify)
+    changeset = comparison.changeset(executor, identify=identify)
     warnings = [
         *unmatched.warnings(comparison, changeset),
         *_taken_as_deleted(comparison, changeset),

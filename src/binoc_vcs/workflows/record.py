@@ -10,27 +10,27 @@ from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes, revisions
 from binoc_vcs.history import store
-from binoc_vcs.history.store import History, Outcome, Step
+from binoc_vcs.history.store import NoteStore, Outcome, Step
 
 _log = logging.getLogger(__name__)
 _REPLAYING = ("rebase-merge", "rebase-apply", "sequencer")
 
 
 def record(
-    project: Project, revision: str = "HEAD", *, whole: bool = False, spread: Map = map
+    project: Project, revision: str = "HEAD", *, whole: bool = False, executor: Map = map
 ) -> Outcome:
     """One commit, a range, or with `whole` the history up to a commit."""
     selection = revisions.selection(project.repository, revision)
     if len(selection) == 1 and not whole:
         selection = ["-1", *selection]
-    return History(project, spread).record(store.commit_steps(project, selection))
+    return NoteStore(project, executor).record(store.commit_steps(project, selection))
 
 
-def note(project: Project, comparison: Comparison, spread: Map = map) -> None:
+def note(project: Project, comparison: Comparison, executor: Map = map) -> None:
     """Record what two revisions differ by, on the second."""
     if not (comparison.left.tree and comparison.right.commit):
         raise BinocError("--note needs two commits. Commit first, then name both.")
-    if History(project, spread).record([Step(comparison.left, comparison.right)]).incomplete:
+    if NoteStore(project, executor).record([Step(comparison.left, comparison.right)]).incomplete:
         _log.warning("No note was written, as the changeset is incomplete.")
 
 

@@ -20,7 +20,7 @@ from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import encode
 from binoc_vcs.history import store
 from binoc_vcs.history.changelog_file import ChangelogFile
-from binoc_vcs.history.store import History
+from binoc_vcs.history.store import NoteStore
 from binoc_vcs.sdk import Section, words
 from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.workflows import QUIET_HOOKS, changelog, diff
@@ -55,7 +55,7 @@ def release(
     *,
     dry_run: bool = False,
     allow_incomplete: bool = False,
-    spread: Map = map,
+    executor: Map = map,
 ) -> Release:
     _refuse_unless_ready(project, tag)
     file = ChangelogFile.of(project)
@@ -70,7 +70,7 @@ def release(
         raise BinocError(
             "This shallow clone lacks the previous release. Run `git fetch --unshallow --tags`."
         )
-    changeset = store.comparison(project, step.left, step.right).changeset(spread)
+    changeset = store.comparison(project, step.left, step.right).changeset(executor)
     notice = "" if changeset.complete else "Incomplete: some data could not be read."
     if notice and not allow_incomplete:
         fault = next(d for d in changeset.diagnostics if d.severity == "error")
@@ -96,7 +96,7 @@ def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
     tagged = store.comparison(project, previous, store.snapshot(project, commit))
     identity = {PREFIX + "to": f"git:{commit.tree}", PREFIX + "fingerprint": tagged.fingerprint}
     changeset = replace(changeset, metadata={**changeset.metadata, **identity})
-    History(project).attach([tagged.named(changeset)])
+    NoteStore(project).attach([tagged.named(changeset)])
 
 
 def _refuse_unless_ready(project: Project, tag: str) -> None:

@@ -28,14 +28,14 @@ from binoc_vcs.sources.snapshot import UNLISTABLE, files
 
 
 def compare(
-    project: Project, names: Sequence[str], targets: Sequence[str], spread: Map = map
+    project: Project, names: Sequence[str], targets: Sequence[str], executor: Map = map
 ) -> Entries:
     repository, home = project.repository, project_folder(project)
     comparison = arguments.of_revisions(project, names)
     wanted = [path for target in targets for path in _target_paths(project, comparison, target)]
     pathspec = Pathspec.parse([f":(top,literal){path}" for path in wanted or [home]])
     comparison = replace(comparison, pathspec=pathspec, data_only=True)
-    changeset = comparison.changeset(spread, identify=False)
+    changeset = comparison.changeset(executor, identify=False)
     old, new = resolve.resolve(repository, comparison.left, comparison.right, pathspec)
     for path in wanted:
         if not (old.may_have(path) or new.may_have(path) or _is_output(project, comparison, path)):

@@ -28,7 +28,7 @@ from binoc_vcs.sources.dvc.workspace import WorkspaceFile
 from binoc_vcs.sources.snapshot import EMPTY
 
 
-def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
+def enrich(project: Project, text: bytes, executor: Map = map) -> Entries:
     home = project_folder(project)
     store = cache.DvcProject.at(project.repository, home)
     sides: tuple[dict[str, Item | None], dict[str, Item | None]] = ({}, {})
@@ -51,7 +51,7 @@ def enrich(project: Project, text: bytes, spread: Map = map) -> Entries:
         EMPTY.overlaid({p: item for p, item in side.items() if p not in parents}) for side in sides
     )
     comparison = Comparison(project.objects, old, new, project.config)
-    explained(entries, comparison.changeset(spread, identify=False), comparison, home)
+    explained(entries, comparison.changeset(executor, identify=False), comparison, home)
     for state in ("added", "deleted"):
         by_path = {absolute(entry["path"], home): entry for entry in entries.get(state, ())}
         for path in storage_moves.taken_over(

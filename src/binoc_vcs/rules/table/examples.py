@@ -15,7 +15,7 @@ from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.tables.analyse.health import Survey
 from binoc_vcs.tables.analyse.patterns import Remainder
-from binoc_vcs.tables.analyse.tally import Change
+from binoc_vcs.tables.analyse.tally import CellChange
 from binoc_vcs.tables.compare import Comparison
 from binoc_vcs.tables.read import roles
 
@@ -35,7 +35,7 @@ class Examples:
         blocks = [self._rows(1, added), self._rows(0, removed), self._cells(remainders)]
         return [block for block in blocks if block.total_count]
 
-    def names(self, column: str, changes: Sequence[Change]) -> list[str]:
+    def names(self, column: str, changes: Sequence[CellChange]) -> list[str]:
         """Of the rows in which these cells changed."""
         rows = self._edited([change.row for change in changes])
         return [self._name(row, number, [column])[1] for number, row in rows]

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.tables.analyse.tally import Change, Swap, Tally
+from binoc_vcs.tables.analyse.tally import CellChange, Swap, Tally
 from binoc_vcs.tables.read import kinds, values
-from binoc_vcs.tables.read.kinds import Kind
+from binoc_vcs.tables.read.kinds import ChangeKind
 
 _ALWAYS = (kinds.NUMBER, kinds.DIGITS_LOST, kinds.NOISE, kinds.ZEROS, kinds.DAMAGED)
 _MANY = 3
@@ -26,7 +26,7 @@ class Pattern:
     name: str
     column: str
     count: int
-    examples: list[Change]
+    examples: list[CellChange]
     params: Mapping[str, Any]
 
     @property
@@ -40,10 +40,10 @@ class Remainder:
 
     column: str
     count: int
-    examples: list[Change]
+    examples: list[CellChange]
     numbers: Mapping[str, Any]
     """Direction and size, if many of them are revised numbers."""
-    outlier: Change | None
+    outlier: CellChange | None
     """A revision far larger than the typical one."""
 
 
@@ -77,7 +77,7 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     return sorted(patterns, key=lambda pattern: -pattern.count), remainders
 
 
-def _by_chance(kind: Kind, tally: Tally, counts: Counter[Kind]) -> bool:
+def _by_chance(kind: ChangeKind, tally: Tally, counts: Counter[ChangeKind]) -> bool:
     """Some revisions look like a change of precision.
 
     A price that rose from 9.99 to 10.00 was not rounded, if the others keep their cents.
@@ -90,7 +90,7 @@ def _by_chance(kind: Kind, tally: Tally, counts: Counter[Kind]) -> bool:
     return counts[kind] < max(counts[kinds.REVISED], least)
 
 
-def _outlier(tally: Tally, swaps: list[Swap]) -> Change | None:
+def _outlier(tally: Tally, swaps: list[Swap]) -> CellChange | None:
     if not tally.largest:
         return None
     size, change = tally.largest
@@ -100,7 +100,7 @@ def _outlier(tally: Tally, swaps: list[Swap]) -> Change | None:
 
 def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
     """One value that became one other value in many cells."""
-    counts, overall = Counter[Swap](), Counter[Kind]()
+    counts, overall = Counter[Swap](), Counter[ChangeKind]()
     for tally in tallies.values():
         counts.update(tally.swaps)
         overall.update(tally.kinds)
@@ -127,7 +127,7 @@ def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
     return sorted(filter(counted_exactly, fair), key=lambda swap: -counts[swap])[:_MAX_PATTERNS]
 
 
-def _without(tally: Tally, swaps: list[Swap]) -> Counter[Kind]:
+def _without(tally: Tally, swaps: list[Swap]) -> Counter[ChangeKind]:
     counts = tally.kinds.copy()
     for swap in filter(tally.swaps.__contains__, swaps):
         kind = tally.spelling.judge(*swap)
@@ -135,8 +135,8 @@ def _without(tally: Tally, swaps: list[Swap]) -> Counter[Kind]:
     return +counts
 
 
-def _common_kinds(counts: Mapping[str, Counter[Kind]], total: int) -> set[Kind]:
-    overall = sum(counts.values(), Counter[Kind]())
+def _common_kinds(counts: Mapping[str, Counter[ChangeKind]], total: int) -> set[ChangeKind]:
+    overall = sum(counts.values(), Counter[ChangeKind]())
     by_name = Counter[str]()
     for kind, count in overall.items():
         by_name[kind.name] += count
@@ -153,7 +153,7 @@ def _common_kinds(counts: Mapping[str, Counter[Kind]], total: int) -> set[Kind]:
     return common.union(quoting[:_MAX_PATTERNS])
 
 
-def _params(kind: Kind, tally: Tally) -> dict[str, Any]:
+def _params(kind: ChangeKind, tally: Tally) -> dict[str, Any]:
     if kind == kinds.ROUNDED:
         return {
             "places": max(filter(None, tally.places), default=0),
@@ -167,7 +167,7 @@ def _params(kind: Kind, tally: Tally) -> dict[str, Any]:
     return {"text": kind.detail} if kind.quotes_data else {}
 
 
-def _numbers(tally: Tally, moved: list[Kind]) -> dict[str, Any]:
+def _numbers(tally: Tally, moved: list[ChangeKind]) -> dict[str, Any]:
     parts = [part for kind in moved for part in tally.moves[kind]]
     if sum(map(len, parts)) < _MANY_NUMBERS:
         return {}

@@ -14,7 +14,7 @@ from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.read import kinds
 from binoc_vcs.tables.read.cells import Cells, Indexes
-from binoc_vcs.tables.read.kinds import Kind, Spelling
+from binoc_vcs.tables.read.kinds import ChangeKind, Spelling
 
 Swap = tuple[Cell, Cell]
 _MAX_SWAPS = 20_000
@@ -25,12 +25,12 @@ _FIRST = 300
 """The first changes are all kept as examples, and show how the column is spelled."""
 
 
-class Change(NamedTuple):
+class CellChange(NamedTuple):
     row: int
     """In the old table."""
     old: Cell
     new: Cell
-    kind: Kind
+    kind: ChangeKind
 
 
 class Tally:
@@ -38,15 +38,15 @@ class Tally:
         self.glances = glances
         self.spelling = spelling
         self.count = 0
-        self.kinds = Counter[Kind]()
+        self.kinds = Counter[ChangeKind]()
         self.swaps = Counter[Swap]()
-        self.examples: list[Change] = []
-        self._shown: defaultdict[Kind, set[Swap]] = defaultdict(set)
+        self.examples: list[CellChange] = []
+        self._shown: defaultdict[ChangeKind, set[Swap]] = defaultdict(set)
         self.places: set[int | None] = set()
         """The decimal places that cells were rounded to."""
-        self.moves: dict[Kind, list[NDArray[np.float32]]] = {kind: [] for kind in _MOVES}
+        self.moves: dict[ChangeKind, list[NDArray[np.float32]]] = {kind: [] for kind in _MOVES}
         """For numbers, rows of the old value and the difference."""
-        self.largest: tuple[float, Change] | None = None
+        self.largest: tuple[float, CellChange] | None = None
         """The revision that moved a number furthest, and how far."""
         self.commonest: Swap = (None, None)
         """Among the first changes. Of a column's numbers, only this one is tracked as a swap."""
@@ -68,7 +68,7 @@ class Tally:
             moved = dict(compress(counts.items(), (k is kind for k in verdicts)))
             size, swap = self._measure(kind, moved)
             if kind is kinds.REVISED and (not self.largest or size > self.largest[0]):
-                self.largest = size, Change(int(rows[slow[swaps.index(swap)]]), *swap, kind)
+                self.largest = size, CellChange(int(rows[slow[swaps.index(swap)]]), *swap, kind)
         if lacking := self._lacking(found):
             by_swap = dict(zip(counts, verdicts, strict=True))
             self._keep_examples(rows[slow].tolist(), swaps, by_swap, lacking)
@@ -93,7 +93,7 @@ class Tally:
             self.moves[kinds.REVISED].append(np.column_stack([a, b - a])[plain].astype(np.float32))
         return np.flatnonzero(~plain)
 
-    def _count_kinds(self, counts: Counter[Swap], verdicts: list[Kind]) -> list[Kind]:
+    def _count_kinds(self, counts: Counter[Swap], verdicts: list[ChangeKind]) -> list[ChangeKind]:
         """`verdicts` are those of the swaps in `counts`. Returns the kinds among them."""
         found = Counter(verdicts)
         if len(counts) < counts.total():
@@ -111,7 +111,7 @@ class Tally:
         for swap in [*(counts.keys() & self.swaps.keys()), *newcomers]:
             self.swaps[swap] += counts[swap]
 
-    def _measure(self, kind: Kind, counts: Mapping[Swap, int]) -> tuple[float, Swap]:
+    def _measure(self, kind: ChangeKind, counts: Mapping[Swap, int]) -> tuple[float, Swap]:
         """Returns the largest move."""
         pairs = [self.spelling.numbers(old or "", new or "") for old, new in counts]
         numbers = [pair for pair in pairs if pair]
@@ -122,7 +122,7 @@ class Tally:
         furthest = int(np.abs(moves[:, 1]).argmax())
         return abs(float(moves[furthest, 1])), list(counts)[furthest]
 
-    def _lacking(self, found: Iterable[Kind]) -> set[Kind]:
+    def _lacking(self, found: Iterable[ChangeKind]) -> set[ChangeKind]:
         """The kinds that could do with more examples."""
         if len(self.examples) > _FIRST + _MAX_KINDS:
             return set()
@@ -130,13 +130,17 @@ class Tally:
         return {kind for kind in found if early or len(self._shown[kind]) < MAX_EXAMPLES}
 
     def _keep_examples(
-        self, rows: list[int], swaps: list[Swap], verdicts: dict[Swap, Kind], lacking: set[Kind]
+        self,
+        rows: list[int],
+        swaps: list[Swap],
+        verdicts: dict[Swap, ChangeKind],
+        lacking: set[ChangeKind],
     ) -> None:
         """The first changes, and then a few distinct ones of every kind."""
         for row, swap in zip(rows, swaps, strict=True):
             kind = verdicts[swap]
             if len(self.examples) < _FIRST or (kind in lacking and swap not in self._shown[kind]):
-                self.examples.append(Change(row, *swap, kind))
+                self.examples.append(CellChange(row, *swap, kind))
                 self._shown[kind].add(swap)
                 if not (lacking := self._lacking(lacking)):
                     return

@@ -18,7 +18,7 @@ from binoc_vcs.tables.read import values
 from binoc_vcs.tables.read.cells import Mask
 
 
-class Kind(NamedTuple):
+class ChangeKind(NamedTuple):
     name: str
     detail: str = ""
 
@@ -28,15 +28,15 @@ class Kind(NamedTuple):
         return self.name.endswith(("prefix", "suffix", "overwritten"))
 
 
-OTHER, REVISED, ROUNDED = Kind("other"), Kind("revised"), Kind("rounded")
-REFINED = Kind("refined")
+OTHER, REVISED, ROUNDED = ChangeKind("other"), ChangeKind("revised"), ChangeKind("rounded")
+REFINED = ChangeKind("refined")
 """The reverse of a rounding."""
-FILLED, CLEARED = Kind("filled"), Kind("cleared")
-NUMBER, DATE, CASE = Kind("number-format"), Kind("date-format"), Kind("case")
-ZEROS, DAMAGED = Kind("leading-zeros"), Kind("damaged")
-DIGITS_LOST, NOISE = Kind("digits-lost"), Kind("noise")
-CENTURY_LOST = Kind("date-format", "century")
-REGROUPED = Kind("number-format", "commas")
+FILLED, CLEARED = ChangeKind("filled"), ChangeKind("cleared")
+NUMBER, DATE, CASE = ChangeKind("number-format"), ChangeKind("date-format"), ChangeKind("case")
+ZEROS, DAMAGED = ChangeKind("leading-zeros"), ChangeKind("damaged")
+DIGITS_LOST, NOISE = ChangeKind("digits-lost"), ChangeKind("noise")
+CENTURY_LOST = ChangeKind("date-format", "century")
+REGROUPED = ChangeKind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
 SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
@@ -84,30 +84,30 @@ class Spelling:
         b = None if a is None else values.number(new, self.marks[1])
         return None if a is None or b is None else (a, b)
 
-    def judge(self, old: Cell, new: Cell) -> Kind:
+    def judge(self, old: Cell, new: Cell) -> ChangeKind:
         """The first description that fits two different cells."""
         a = old.strip() if old and old != NULL else ""
         b = new.strip() if new and new != NULL else ""
         if not (a and b and old and new):
             if a or b:
                 return CLEARED if a else FILLED
-            return OTHER if {old, new} & {None, NULL} else Kind("whitespace")
+            return OTHER if {old, new} & {None, NULL} else ChangeKind("whitespace")
         if a == b:
-            return Kind("whitespace", _outer_change(old, new))
+            return ChangeKind("whitespace", _outer_change(old, new))
         if not (a.isascii() and b.isascii()):
             if _damaged(a, b):
                 return DAMAGED
             if normalize("NFC", a) == normalize("NFC", b):
-                return Kind("accents")
+                return ChangeKind("accents")
         if _may_count(a) and (kind := self._judge_digits(a, b)):
             return kind
         if a.casefold() == b.casefold():
             return CASE
         if len(a) != len(b) and (kind := _affix(old, new)):
             return kind
-        return Kind("whitespace") if a[0] == b[0] and a.split() == b.split() else OTHER
+        return ChangeKind("whitespace") if a[0] == b[0] and a.split() == b.split() else OTHER
 
-    def _judge_digits(self, old: str, new: str) -> Kind | None:
+    def _judge_digits(self, old: str, new: str) -> ChangeKind | None:
         if old[0] == "0" and old[1:].isdigit():
             bare = new.removesuffix(".0")
             return ZEROS if len(bare) < len(old) and bare.zfill(len(old)) == old else None
@@ -129,11 +129,11 @@ class Spelling:
             return NOISE
         return REVISED if rounded_to(b, a) is None else REFINED
 
-    def _judge_other_digits(self, old: str, new: str) -> Kind | None:
+    def _judge_other_digits(self, old: str, new: str) -> ChangeKind | None:
         if values.same_moment(old, new, self.orders):
             return CENTURY_LOST if _year(old) and not _year(new) else DATE
         if len(new) <= _MAX_AFFIX and old not in new and self.numbers(old, old):
-            return None if values.number(new) is not None else Kind("overwritten", new)
+            return None if values.number(new) is not None else ChangeKind("overwritten", new)
         return None
 
 
@@ -188,11 +188,11 @@ def _outer_change(old: str, new: str) -> str:
     return ""
 
 
-def _affix(old: str, new: str) -> Kind | None:
+def _affix(old: str, new: str) -> ChangeKind | None:
     verb, short, long = ("gained", old, new) if len(old) < len(new) else ("lost", new, old)
     if len(long) - len(short) <= _MAX_AFFIX:
         if long.startswith(short):
-            return Kind(f"{verb}-suffix", long[len(short) :])
+            return ChangeKind(f"{verb}-suffix", long[len(short) :])
         if long.endswith(short):
-            return Kind(f"{verb}-prefix", long[: -len(short)])
+            return ChangeKind(f"{verb}-prefix", long[: -len(short)])
     return None

@@ -19,7 +19,7 @@ bench: $(VENV)/.dev
 
 # Man pages, hook scripts and the vectors' expected output. Read the diff before committing.
 generated: $(VENV)/.dev
-	python tests/generated.py
+	python scripts/generated.py
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

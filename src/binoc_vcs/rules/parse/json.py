@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from binoc_vcs.rules import decoding, documents
 from binoc_vcs.rules.documents import Number
-from binoc_vcs.rules.parse import records
+from binoc_vcs.rules.parse import records, typed
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
 from binoc_vcs.sdk.data import DOCUMENT, TABLE
 from binoc_vcs.sdk.items import IN_MEMORY
@@ -54,6 +55,7 @@ class JsonLines:
 
         size = item.size()
         table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
+        table = replace(table, type_digest=lambda: typed.digest(map(documents.canonical, each())))
         return Artifact(TABLE, self.descriptor.name, table)
 
 

@@ -35,6 +35,14 @@ def cell(value: Any) -> Cell:
     return documents.canonical(value) if isinstance(value, bool | dict | list) else str(value)
 
 
+def digest(texts: Iterable[str]) -> str:
+    """One hash of many texts, as `Table.type_digest` wants."""
+    running = hashlib.sha256()
+    for text in texts:
+        running.update(f"{text!a}".encode())
+    return running.hexdigest()
+
+
 def _type_name(kinds: Iterable[type]) -> str:
     """A column's type, where the format types only its cells."""
     names = {_TYPE_NAMES.get(kind, "number") for kind in kinds if kind is not type(None)}

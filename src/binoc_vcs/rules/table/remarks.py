@@ -1,4 +1,4 @@
-"""What must be said about a table beside its rows: how they were matched, and its metadata."""
+"""What must be said about how the rows of a table were matched."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from binoc_vcs.rules.write import document
-from binoc_vcs.sdk import Block, Context, Diagnostic, Edit, Pair, words
+from binoc_vcs.sdk import Context, Diagnostic, Pair, words
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.identity import judge
 from binoc_vcs.sdk.data.semantics import settings_in
@@ -54,28 +53,6 @@ def renumbered(comparison: Comparison, modified: Modified) -> list[Diagnostic]:
         "was renumbered, declare another in row_identity.columns"
     )
     return [Diagnostic("warning", "binoc.key_renumbered", message)]
-
-
-def about(comparison: Comparison, shown: bool) -> tuple[list[Edit], list[Block]]:
-    """Changes to what the file says beside its rows. Formats say different things."""
-    old, new = (side.table for side in comparison.sides)
-    if old.format != new.format:
-        return [], []
-    names = comparison.sides[0].names
-    linked = [(names[i], name) for i, name in zip(comparison.links, comparison.names, strict=True)]
-    changes = document.Changes()
-    changes.compare("$", dict(old.about), dict(new.about))
-    for before, after in linked if old.about_columns else ():
-        changes.compare(
-            f"column {after}",
-            dict(old.about_columns.get(before, {})),
-            dict(new.about_columns.get(after, {})),
-        )
-    if not changes.counts:
-        return [], []
-    summary = f"metadata: {changes.summary()}"
-    edit = Edit("metadata.change", summary, dict(changes.counts), words.tags("metadata-change"))
-    return [edit], [changes.block("Metadata")] if shown else []
 
 
 def _missing_key(comparison: Comparison) -> Diagnostic:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from binoc_vcs.rules.parse.parts import NO_TABLE
-from binoc_vcs.rules.table import cell_edits, remarks
+from binoc_vcs.rules.table import cell_edits, metadata, remarks
 from binoc_vcs.rules.table.examples import Examples
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.document import same_document
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
-from binoc_vcs.sdk.data import DOCUMENT, Table, column_names
+from binoc_vcs.sdk.data import Table, column_names
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables import sequences
 from binoc_vcs.tables.analyse import health, patterns
@@ -30,7 +30,7 @@ def compared(pair: Pair, old: Table | None, new: Table | None, context: Context)
     if not (old and new):
         declared = settings.row_identity if new else RowIdentity()
         settings = TableSettings(row_identity=replace(declared, fallback="content"))
-    return compare(old or NO_TABLE, new or NO_TABLE, settings)
+    return compare(*metadata.in_one_zone(old or NO_TABLE, new or NO_TABLE), settings)
 
 
 def explain(
@@ -57,7 +57,9 @@ def explain(
     cells = list(
         cell_edits.edits(comparison, modified, found, remainders, examples if shown else None)
     )
-    about, about_blocks = remarks.about(comparison, shown)
+    about, about_blocks = metadata.changes(
+        old, new, comparison.links, comparison.matching.partner, shown=shown
+    )
     order = _order_edits(comparison, alone=not (structure or rows or cells))
     edits = [*_alarm_edits(alarms), *structure, *rows, *cells, *order, *about]
     if edits:
@@ -95,13 +97,7 @@ def _unchanged(pair: Pair, comparison: Comparison, context: Context) -> list[Edi
         whole = compare(old, new, TableSettings(row_identity=RowIdentity(fallback="position")))
         if len(whole.matching.edited) or any(whole.spare):
             return _form_edits(old, new, shown, data_changed=True)
-    if edits:
-        return form.only(edits, "data identical")
-    if pair.node.item.kind == "part":  # it has no bytes of its own that could have changed
-        return []
-    if new.types and not context.artifact(pair.node, DOCUMENT):
-        return form.unseen("its metadata, its storage or a cell's type")
-    return form.only([], "data identical")
+    return metadata.no_cell_changed(pair, old, new, edits, context)
 
 
 def _form_edits(old: Table, new: Table, shown: bool, *, data_changed: bool) -> list[Edit]:
@@ -134,7 +130,7 @@ def _column_edits(comparison: Comparison) -> Iterator[Edit]:
     if old.format == new.format:
         for a, b in names:
             if a in old.types and b in new.types and old.types[a] != new.types[b]:
-                yield edit("tabular.retype_columns", types=[[b, old.types[a], new.types[b]]])
+                yield metadata.retyped(b, old.types[a], new.types[b])
         if [dict(names).get(name) for name in old.key] != list(new.key):
             yield edit("tabular.set_key", **{"from": list(old.key), "to": list(new.key)})
 

@@ -39,9 +39,9 @@ def only(edits: list[Edit], unchanged: str, unnamed: str = "saved differently") 
 
 
 def unseen(suspects: str) -> list[Edit]:
-    """As `only`, for a format that holds more than is read of it."""
+    """The edit of a file that holds more than is read of it, so not known to be `format-only`."""
     summary = f"the file changed, but no cell value did ({suspects} may have)"
-    return [Edit("form.only", summary, tags=words.tags("format-only"))]
+    return [Edit("form.only", summary)]
 
 
 def _is_news(aspect: str, both: set[str], data_changed: bool) -> bool:

@@ -41,6 +41,18 @@ class Picker(Protocol):
     def pick(self, ascending: NDArray[Any]) -> Iterable[Batch]: ...
 
 
+@runtime_checkable
+class Zoned(Protocol):
+    """A table's reader that spells timestamps in their columns' time zones."""
+
+    @property
+    def zones(self) -> Mapping[str, str]:
+        """The time zone of each column that has one."""
+
+    def in_utc(self) -> Callable[[], Iterable[Batch]]:
+        """A reader of the same rows, which spells every such timestamp in UTC."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Table:
     """A header and a reader of rows that can be started again."""
@@ -65,6 +77,16 @@ class Table:
     """False where the order of fields means nothing, as in JSON."""
     guesses: Sequence[Diagnostic] = ()
     """What the reader assumed."""
+    header_in_doubt: bool = False
+    """`columns` came from the first row, and nothing shows that this row is not data.
+
+    The names may then be values, so they must not be written where values may not be shown.
+    """
+    type_digest: Callable[[], object] | None = None
+    """Gives a value that stands for the types of all cells, where text does not tell 1 from "1".
+
+    A reader that gives one vouches that the file holds nothing else that is left unread.
+    """
 
 
 class TablePart(Item):

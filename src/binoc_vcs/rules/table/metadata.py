@@ -1,0 +1,87 @@
+"""What changed in a table beside its cells, and what may be said when no cell changed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from binoc_vcs.rules.table.phrases import edit
+from binoc_vcs.rules.write import document, form
+from binoc_vcs.sdk import Block, Context, Edit, Pair, words
+from binoc_vcs.sdk.data import DOCUMENT, Table
+from binoc_vcs.sdk.data.artifacts import Zoned
+
+if TYPE_CHECKING:
+    from binoc_vcs.tables.read.cells import Indexes
+
+_ZONED_TYPE = re.compile(r"Datetime\((\w+), (.+)\)")
+
+
+def changes(
+    old: Table, new: Table, links: Mapping[int, int], partner: Indexes, *, shown: bool
+) -> tuple[list[Edit], list[Block]]:
+    """The changes to what a file says beside its rows. Two formats say different things.
+
+    `links` gives the new place of each old column, and `partner` that of each old row, or -1.
+    """
+    if old.format != new.format:
+        return [], []
+    names = {
+        old.columns[i]: new.columns[j]
+        for i, j in links.items()
+        if i < len(old.columns) and j < len(new.columns)
+    }
+    found = document.Changes()
+    found.compare("$", dict(old.about), dict(new.about))
+    for before, after in names.items():
+        found.compare(
+            f"column {after}",
+            dict(old.about_columns.get(before, {})),
+            dict(new.about_columns.get(after, {})),
+        )
+    if not found.counts:
+        return [], []
+    summary = f"metadata: {found.summary()}"
+    told = Edit("metadata.change", summary, dict(found.counts), words.tags("metadata-change"))
+    return [told], [found.block("Metadata")] if shown else []
+
+
+def in_one_zone(old: Table, new: Table) -> tuple[Table, Table]:
+    """Both tables with their timestamps in UTC, if a time zone changed between them."""
+    if not (isinstance(old.read, Zoned) and isinstance(new.read, Zoned)):
+        return old, new
+    before, after = old.read.zones, new.read.zones
+    if not (before and after) or before == after:
+        return old, new
+    shared = before.keys() & after.keys()
+    renamed = before.keys() - shared and after.keys() - shared
+    if not renamed and all(before[name] == after[name] for name in shared):
+        return old, new
+    return replace(old, read=old.read.in_utc()), replace(new, read=new.read.in_utc())
+
+
+def retyped(column: str, old_type: str, new_type: str) -> Edit:
+    """A column's change of type, which is called a change of time zone where it is only that."""
+    general = edit("tabular.retype_columns", types=[[column, old_type, new_type]])
+    old, new = _ZONED_TYPE.fullmatch(old_type), _ZONED_TYPE.fullmatch(new_type)
+    if not (old and new and old[1] == new[1]):
+        return general
+    summary = f"the time zone of {words.quote(column)} changed from {old[2]} to {new[2]}"
+    return replace(general, verb="tabular.set_time_zone", summary=summary)
+
+
+def no_cell_changed(
+    pair: Pair, old: Table, new: Table, form_edits: list[Edit], context: Context
+) -> list[Edit]:
+    """The edits of a pair with equal cells and metadata. `format-only` is said only if known."""
+    is_part = pair.node.item.kind == "part"
+    if old.format == new.format and old.type_digest and new.type_digest:
+        if old.type_digest() != new.type_digest():
+            return [*form_edits, Edit("form.only", "a cell's type changed, but no cell value did")]
+    elif new.types and not (form_edits or is_part or context.artifact(pair.node, DOCUMENT)):
+        return form.unseen("its metadata, its storage or a cell's type")
+    if is_part and not form_edits:  # it has no bytes of its own that could have changed
+        return []
+    return form.only(form_edits, "data identical")

@@ -11,7 +11,7 @@ from itertools import islice
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
-from binoc_vcs.rules.parse import dialect, header
+from binoc_vcs.rules.parse import dialect, first_row, header
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
 from binoc_vcs.sdk.data import TABLE, Table, table_settings
@@ -106,6 +106,7 @@ def read(item: Item, parse: Parse) -> Table:
         large=large,
         form=form,
         guesses=[*encoding.guesses, *layout.guesses],
+        header_in_doubt=layout.header_in_doubt,
     )
 
 
@@ -135,4 +136,6 @@ def _is_grid(item: Item) -> bool:
     if len(rows) < 3 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
         return False
     prose = sum(cell.startswith(" ") for row in rows for cell in row[1:]) >= len(rows) / 2
-    return not prose and all(rows[0][1:]) and any(row[0] for row in rows)
+    # Only the first name of a header may be blank, but any cell of a row of data.
+    whole = all(rows[0][1:]) or first_row.judge(rows[0], rows[1:]) == "data"
+    return not prose and whole and any(row[0] for row in rows)

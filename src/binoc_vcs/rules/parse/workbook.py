@@ -41,6 +41,7 @@ class Sheet(TablePart):
             types=typed.column_types(layout.columns, kinds),
             form=layout.form,
             guesses=layout.guesses,
+            header_in_doubt=layout.header_in_doubt,
         )
 
 

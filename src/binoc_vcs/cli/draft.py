@@ -25,10 +25,10 @@ def draft(message: Path | None, timeout: float) -> None:
         return
     from binoc_vcs.cli import output
     from binoc_vcs.comparison.project import Project
+    from binoc_vcs.integrations import hooks
     from binoc_vcs.workflows import draft as workflow
-    from binoc_vcs.workflows import record
 
     project = Project.find()
-    text = "" if record.replaying(project) else workflow.draft(project, message)
+    text = "" if hooks.stand_back(project.repository) else workflow.draft(project, message)
     if not message:
         output.write(text)

@@ -17,24 +17,24 @@ from binoc_vcs.errors import BinocError, is_disk_full
 from binoc_vcs.version import __version__
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
-COMMANDS = {
-    "diff": "diff",
-    "extract": "extract",
-    "init": "init",
-    "record": "record",
-    "changelog": "changelog",
-    "release": "release",
-    "sync": "sync",
-    "draft": "draft",
-    "check": "check",
-    "install": "install",
-    "uninstall": "install",
-    "difftool": "tools",
-    "driver": "tools",
-    "rules": "describe",
-    "schema": "describe",
-}
-"""Each command and its module, which is imported only to run or describe it."""
+COMMANDS = (
+    "diff",
+    "extract",
+    "init",
+    "record",
+    "changelog",
+    "release",
+    "sync",
+    "draft",
+    "check",
+    "install",
+    "uninstall",
+    "difftool",
+    "driver",
+    "rules",
+    "schema",
+)
+"""Each has a module of its name, which is imported only to run or describe it."""
 SCRIPTS = {"git-binoc": None, "git-binoc-diff": "diff", "dvc-binoc": "dvc"}
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
@@ -44,7 +44,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _command(COMMANDS[cmd_name], cmd_name) if cmd_name in COMMANDS else None
+        return _command(cmd_name) if cmd_name in COMMANDS else None
 
 
 @click.group(cls=_Commands, epilog="\b\nExample:\n  git binoc diff v1 v2")
@@ -53,8 +53,8 @@ def binoc() -> None:
 
 
 def top(script: str) -> click.Command:
-    module = SCRIPTS[script]
-    return _command(module, module) if module else binoc
+    name = SCRIPTS[script]
+    return _command(name) if name else binoc
 
 
 def git_binoc() -> NoReturn:
@@ -69,8 +69,8 @@ def dvc_binoc() -> NoReturn:
     _run("dvc-binoc", "dvc-binoc")
 
 
-def _command(module: str, name: str) -> click.Command:
-    command: click.Command = getattr(import_module(f"binoc_vcs.cli.{module}"), name)
+def _command(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"binoc_vcs.cli.{name}"), name)
     return command
 
 

@@ -28,11 +28,12 @@ def record(
         return
     from binoc_vcs.cli.progress import working
     from binoc_vcs.comparison.project import Project
+    from binoc_vcs.integrations import hooks
     from binoc_vcs.sdk import count
     from binoc_vcs.workflows import record as workflow
 
     project = Project.find(fetch=fetch)
-    if hook and workflow.replaying(project):
+    if hook and hooks.stand_back(project.repository):
         return
     with working("Recording", 1 if hook else jobs, scheduler) as executor:
         outcome = workflow.record(project, revision, whole=whole, executor=executor)

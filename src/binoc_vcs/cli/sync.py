@@ -6,7 +6,7 @@ import click
 
 from binoc_vcs.cli import options
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.workflows import record
+from binoc_vcs.workflows import sync as workflow
 
 
 @click.command(epilog=options.example("git binoc sync origin"))
@@ -16,6 +16,6 @@ def sync(remote: str | None) -> None:
 
     Clone, pull and push do not carry notes. This never forces, and keeps every note of both sides.
     """
-    name, received, sent = record.sync(Project.find(fetch=True), remote)
+    name, received, sent = workflow.sync(Project.find(fetch=True), remote)
     done = compress([f"Received notes from {name}.", f"Sent notes to {name}."], [received, sent])
     click.echo(" ".join(done) or f"The notes are the same here and at {name}.", err=True)

@@ -7,8 +7,6 @@ import tempfile
 
 import click
 
-from binoc_vcs.workflows import QUIET_HOOKS
-
 _CHILD = "BINOC_VCS_IN_HOOK"
 
 timeout = click.option(
@@ -25,8 +23,6 @@ def delegated(seconds: float, remedy: str) -> bool:
     """In the parent: run this same command again, wait for it, and return True."""
     if _CHILD in os.environ:
         return False
-    if QUIET_HOOKS in os.environ:
-        return True
     program = "from binoc_vcs.cli.main import git_binoc; git_binoc()"
     argv = [sys.executable, "-P", "-c", program, *sys.argv[1:]]
     try:

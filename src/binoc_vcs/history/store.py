@@ -16,11 +16,11 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git import notes, revisions
-from binoc_vcs.git.revisions import Commit
+from binoc_vcs.git import notes
+from binoc_vcs.history.steps import Step
+from binoc_vcs.history.steps import parent_of as parent_of
 from binoc_vcs.sdk import Section
 from binoc_vcs.sdk.data.identity import IdentityError
-from binoc_vcs.sources import git
 from binoc_vcs.sources.snapshot import Snapshot
 
 _SAVE_EVERY = 2.0
@@ -34,54 +34,10 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Step:
-    """A stretch of history, up to the commit that holds its note."""
-
-    left: Snapshot | None
-    """None if this clone lacks it."""
-    right: Snapshot
-    title: str = ""
-    date: str = ""
-    hidden_parent: str | None = None
-    """The commit that `left` would be, where a shallow clone knows only its id."""
-
-
-@dataclass(frozen=True)
 class Outcome:
     recorded: int = 0
     current: int = 0
     incomplete: int = 0
-
-
-def snapshot(project: Project, commit: Commit) -> Snapshot:
-    return git.tree(project.objects, commit.tree, commit.oid[:10], commit.oid)
-
-
-def parent_of(project: Project, commit: Commit) -> Snapshot:
-    if not commit.parents:
-        return nothing(project)
-    oid = commit.parents[0]
-    tree = project.objects.read(oid).split(maxsplit=2)[1].decode()
-    return git.tree(project.objects, tree, oid[:10], oid)
-
-
-def nothing(project: Project) -> Snapshot:
-    return git.tree(project.objects, project.repository.empty_tree, "nothing")
-
-
-def commit_steps(project: Project, selection: Sequence[str]) -> list[Step]:
-    """Each commit against its first parent, newest first."""
-    cut = revisions.shallow_boundary(project.repository)
-    return [
-        Step(
-            None if commit.oid in cut else parent_of(project, commit),
-            snapshot(project, commit),
-            f"{commit.subject} ({commit.oid[:7]})",
-            commit.date,
-            cut.get(commit.oid),
-        )
-        for commit in revisions.log(project.repository, "--first-parent", *selection)
-    ]
 
 
 def comparison(project: Project, left: Snapshot, right: Snapshot) -> Comparison:

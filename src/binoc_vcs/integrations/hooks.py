@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from binoc_vcs import atomic
 from binoc_vcs.errors import BinocError
+from binoc_vcs.git.hooks import RELEASING, replaying
 from binoc_vcs.git.repository import Repository
 from binoc_vcs.integrations.commit_message import HEADING, MESSAGE_SOURCE
 
@@ -52,6 +54,11 @@ exit 0
 
 def script(name: str) -> str:
     return _SCRIPT.format(mark=_MARK, name=name, earlier=_EARLIER, command=COMMANDS[name])
+
+
+def stand_back(repository: Repository) -> bool:
+    """Whether drafting and recording should be skipped: in a rebase, or in a release's commit."""
+    return RELEASING in os.environ or replaying(repository)
 
 
 def install(repository: Repository, names: Iterable[str]) -> Iterator[str]:

@@ -1,4 +1,1 @@
-"""One file per job. Workflows return values and never print."""
-
-QUIET_HOOKS = "BINOC_VCS_RELEASING"
-"""Set in the environment while a release commits, so that our own hooks stand back."""
+"""One file per command. Workflows return values and never print."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from binoc_vcs.changeset import paths
@@ -14,13 +13,12 @@ from binoc_vcs.comparison import rendering
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
-from binoc_vcs.history import changelog_file, store
-from binoc_vcs.history.store import NoteStore, Step
+from binoc_vcs.history import changelog_file
+from binoc_vcs.history.steps import UNRELEASED, Step, commit_steps, release_steps
+from binoc_vcs.history.store import NoteStore
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import Snapshot
 
-UNRELEASED = "Unreleased"
 _log = logging.getLogger(__name__)
 
 
@@ -73,46 +71,11 @@ def write(
     return file.path, file.write(blocks, list(names.values()), releases=releases)
 
 
-def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
-    """What is unreleased, then each tag against the release that it builds on."""
-    repository, tip = project.repository, selection[0]
-    tags = revisions.tags(repository, tip, project.config.history.release_tags)
-    cut = revisions.shallow_boundary(repository)
-    commits = {c.oid: c for c in revisions.log(repository, "--date-order", tip)}
-    chosen = {c.oid for c in revisions.log(repository, *selection)} if selection[1:] else commits
-    version = {oid: number for number, oid in enumerate(tags)}
-    latest: dict[str, str] = {}
-    """For each commit, the tagged or cut-off commit that it builds on."""
-    steps = []
-
-    @cache
-    def newest(bases: frozenset[str]) -> str | None:
-        """Where two lines of releases merge, as with a hotfix, the higher version is the base."""
-        heads = revisions.independent(repository, bases) if len(bases) > 1 else bases
-        return max(heads, key=lambda oid: (version.get(oid, -1), oid), default=None)
-
-    def snapshot(oid: str | None) -> Snapshot | None:
-        if oid is None:
-            return store.nothing(project)
-        return store.snapshot(project, commits[oid]) if oid in tags else None
-
-    for oid, commit in reversed(commits.items()):
-        base = newest(frozenset(latest[parent] for parent in commit.parents if parent in latest))
-        if oid in chosen and oid in tags:
-            right, (first, *aliases) = store.snapshot(project, commit), tags[oid]
-            steps.append(Step(None if oid in cut else snapshot(base), right, first, commit.date))
-            steps += (Step(right, right, alias, commit.date) for alias in aliases)
-        if base := oid if oid in tags or oid in cut else base:
-            latest[oid] = base
-    head = store.snapshot(project, commits[tip])
-    return [Step(snapshot(latest.get(tip)), head, UNRELEASED), *reversed(steps)]
-
-
 def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]:
     if revision is None and not revisions.find(project.repository, "HEAD"):
         return []
     selection = revisions.selection(project.repository, revision or "HEAD")
-    return (release_steps if releases else store.commit_steps)(project, selection)
+    return (release_steps if releases else commit_steps)(project, selection)
 
 
 def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:

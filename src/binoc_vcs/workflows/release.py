@@ -17,14 +17,15 @@ from binoc_vcs.comparison.request import PREFIX
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
+from binoc_vcs.git.hooks import RELEASING, replaying
 from binoc_vcs.git.repository import encode
 from binoc_vcs.history import store
 from binoc_vcs.history.changelog_file import ChangelogFile
+from binoc_vcs.history.steps import UNRELEASED, release_steps, snapshot
 from binoc_vcs.history.store import NoteStore
 from binoc_vcs.sdk import Section, words
 from binoc_vcs.sources.snapshot import Snapshot
-from binoc_vcs.workflows import QUIET_HOOKS, changelog, diff
-from binoc_vcs.workflows.record import replaying
+from binoc_vcs.workflows import diff
 
 _BREAKING = words.tags(
     "column-removal",
@@ -64,7 +65,7 @@ def release(
             f"{file.path.name} already has a block for {tag}. Delete the block to have it "
             f"written again, or keep it and run `git tag {tag}`."
         )
-    steps = changelog.release_steps(project, [revisions.resolve(project.repository, "HEAD")])
+    steps = release_steps(project, [revisions.resolve(project.repository, "HEAD")])
     step = replace(steps[0], title=tag, date=date.today().isoformat())
     if step.left is None:
         raise BinocError(
@@ -93,7 +94,7 @@ def release(
 def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
     """The release commit adds only the changelog, so the changeset holds for it too."""
     [commit] = revisions.log(project.repository, "-1", "HEAD")
-    tagged = store.comparison(project, previous, store.snapshot(project, commit))
+    tagged = store.comparison(project, previous, snapshot(project, commit))
     identity = {PREFIX + "to": f"git:{commit.tree}", PREFIX + "fingerprint": tagged.fingerprint}
     changeset = replace(changeset, metadata={**changeset.metadata, **identity})
     NoteStore(project).attach([tagged.named(changeset)])
@@ -102,7 +103,7 @@ def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
 def _refuse_unless_ready(project: Project, tag: str) -> None:
     repository, pattern = project.repository, project.config.history.release_tags
     valid = repository.ask("check-ref-format", f"refs/tags/{tag}") is not None
-    if not valid or tag.startswith("-") or tag == changelog.UNRELEASED:
+    if not valid or tag.startswith("-") or tag == UNRELEASED:
         raise BinocError(f"'{tag}' cannot be a tag. Choose a name such as v1.2.0.")
     if repository.ask("rev-parse", "--verify", "--quiet", f"refs/tags/{tag}"):
         raise BinocError(
@@ -114,7 +115,7 @@ def _refuse_unless_ready(project: Project, tag: str) -> None:
             f"{tag} does not match store.release_tags ('{pattern}'), "
             "so it would not count as a release."
         )
-    if replaying(project) or revisions.find(repository, "MERGE_HEAD"):
+    if replaying(repository) or revisions.find(repository, "MERGE_HEAD"):
         raise BinocError("A merge or rebase is under way. Finish it first.")
     for staged in (True, False):
         pending = replace(arguments.of_revisions(project, (), staged=staged), data_only=True)
@@ -135,7 +136,7 @@ def _commit_and_tag(project: Project, path: Path, section: Section, undo: ExitSt
     message, only = f"Release {tag}", ("--", f":(literal){name}")
     repository.run("add", *only)
     commit = ("commit", "--only", "--allow-empty", "-m", message, *only)
-    repository.run(*commit, env={QUIET_HOOKS: "1"}, online=True)
+    repository.run(*commit, env={RELEASING: "1"}, online=True)
     brief = replace(rendering.report([section]), embedded=True, verbosity="summary")
     annotation = encode(f"{message}\n\n{rendering.renderer('markdown')(brief)}")
     repository.run("tag", "--annotate", "--cleanup=whitespace", "-F", "-", tag, stdin=annotation)

@@ -1,4 +1,4 @@
-"""`git binoc rules` and `schema`."""
+"""`git binoc schema`."""
 
 import json
 
@@ -6,17 +6,6 @@ import click
 
 from binoc_vcs.cli import options, output
 from binoc_vcs.workflows import describe
-
-
-@click.command(epilog=options.example("git binoc rules"))
-def rules() -> None:
-    """List the installed rules in dispatch order."""
-    packs, families = describe.rules()
-    lines = [f"packs: {packs}"]
-    for family, descriptors in families.items():
-        lines.append(f"{family}:")
-        lines += (f"  {d.name:36} {' '.join(d.suffixes)}".rstrip() for d in descriptors)
-    output.write("\n".join(lines) + "\n")
 
 
 @click.command(epilog=options.example("git binoc schema config > binoc.schema.json"))

@@ -1,4 +1,4 @@
-"""`git binoc difftool` and `driver`, which git calls."""
+"""`git binoc driver`, which git calls."""
 
 import os
 import subprocess
@@ -9,18 +9,7 @@ import click
 from binoc_vcs.cli import options, output
 from binoc_vcs.cli.main import explanation
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.integrations import diff_tools
-
-
-@click.command(
-    epilog=options.example("git binoc install --difftool && git difftool -y -t binoc v1 v2")
-)
-@click.argument("local")
-@click.argument("remote")
-@click.argument("merged", default="")
-def difftool(local: str, remote: str, merged: str) -> None:
-    """Compare two files or folders for git difftool."""
-    output.Output().show(diff_tools.difftool(Project.find(), local, remote, merged), paged=False)
+from binoc_vcs.integrations import driver as integration
 
 
 @click.command(
@@ -37,7 +26,7 @@ def driver(arguments: tuple[str, ...]) -> None:
     if (helper := os.environ.get("GIT_EXTERNAL_DIFF", "")).endswith("git-difftool--helper"):
         sys.exit(subprocess.call([helper, *arguments]))
     try:
-        result = diff_tools.driver(Project.find(), arguments)
+        result = integration.driver(Project.find(), arguments)
         if isinstance(result, bytes):
             output.write(result)
         else:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, Literal
+
+from binoc_vcs import helpers
 
 Side = Literal["from", "to"]
 
@@ -107,10 +108,10 @@ class Changeset:
         return not has_error(self.diagnostics)
 
     def _repr_html_(self) -> str:
-        # Renderers are plugins above this package, so a notebook reaches them through the API.
+        """The HTML report, which a notebook shows in place of the fields."""
         from html import escape
 
-        page = escape(import_module("binoc_vcs").render(self, "html"))
+        page = escape(helpers.load("render")(self, "html"))
         return f'<iframe title="Changeset" srcdoc="{page}" width="100%" height="600"></iframe>'
 
 

@@ -1,7 +1,8 @@
 """The vector runner, for the standard pack's tests and for any plugin's."""
 
-from importlib import import_module
 from pathlib import Path
+
+from binoc_vcs import helpers
 
 
 def check_vector(folder: str | Path, *, update: bool = False) -> None:
@@ -10,4 +11,4 @@ def check_vector(folder: str | Path, *, update: bool = False) -> None:
     With `update`, rewrite its `expected.md` first.
     """
     # Running a vector takes the whole product, which plugins must not have to import.
-    import_module("binoc_vcs.integrations.vectors").check(Path(folder), update=update)
+    helpers.load("check_vector")(Path(folder), update=update)

@@ -1,0 +1,39 @@
+from support import GROWN
+
+
+def test_old_tags_are_filled_in_once_and_in_order(repo):
+    repo.commit({"data/t.csv": GROWN})
+    repo.binoc("release", "v3")
+    repo.binoc("changelog", "--releases", "--write")
+    text = (repo.path / "CHANGELOG.md").read_text("utf-8")
+    assert [line[:7] for line in text.splitlines() if line.startswith("## ")] == [
+        "## [v3]",
+        "## [v2]",
+        "## [v1]",
+    ]
+    repo.binoc("changelog", "--releases", "--write")
+    assert (repo.path / "CHANGELOG.md").read_text("utf-8") == text
+    repo.write({"CHANGELOG.md": text.replace("<!-- binoc-vcs:end v2 -->", "")})
+    assert "lacks its partner" in repo.error("changelog", "--releases", "--write")
+
+
+def test_a_changelog_that_links_out_of_the_repository_is_refused(repo, tmp_path):
+    (repo.path / "CHANGELOG.md").symlink_to(tmp_path / "outside.md")
+    assert "leads out" in repo.error("release", "v3")
+    assert not (tmp_path / "outside.md").exists()
+
+
+def test_an_incomplete_block_is_replaced_only_while_nobody_has_edited_it(repo):
+    file, blob = repo.path / "CHANGELOG.md", repo.git("rev-parse", "v2:data/t.csv").strip()
+    stored = repo.path / ".git/objects" / blob[:2] / blob[2:]
+    stored.rename(repo.path / "aside")
+    repo.binoc("changelog", "--releases", "--write")
+    incomplete = file.read_text("utf-8")
+    (repo.path / "aside").rename(stored)
+    edited = incomplete.replace("### Changed", "The cedar grew.")
+    for text, replaced in ((edited, False), (incomplete, True)):
+        repo.write({"CHANGELOG.md": text})
+        repo.binoc("changelog", "--releases", "--write")
+        assert ("1 cell changed" in file.read_text("utf-8")) == replaced
+    repo.git("tag", "-d", "v2")
+    assert "already has a block for v2" in repo.error("release", "v2")

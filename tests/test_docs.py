@@ -69,7 +69,7 @@ def test_every_config_key_is_documented_and_the_examples_load():
             yield name
             yield from keys(inner)
         for inner in (*schema.get("anyOf", ()), schema.get("additionalProperties")):
-            yield from keys(inner) if inner else ()
+            yield from keys(inner) if isinstance(inner, dict) else ()
 
     assert not undocumented(
         set(keys(describe.schemas()["config"])) - {"tables", "files", "correspondence"}, "config.md"

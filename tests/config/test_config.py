@@ -26,6 +26,12 @@ from binoc_vcs.workflows import describe
             "dataset: {files: {correspondences: [{name: n, left: {}, right: {}, key: '${y}'}]}}",
             "no group",
         ),
+        ("dataset:\n  tables:\n  - path: a\n  - path: b\n    colums: [a]\n", "line 5: unknown key"),
+        (
+            "output:\n  markdown:\n    groups:\n    - heading: h\n",
+            "line 4: .* needs the key 'tags'",
+        ),
+        ("[" * 100_000, "not valid YAML"),
         ("history: {changelog: ../x.md}", "inside the working tree"),
         ("check: {}\ncheck: {}\n", "line 2: the key 'check' is given twice"),
         ("dataset: [\n", "not valid YAML"),
@@ -133,3 +139,18 @@ def test_the_fingerprint_follows_meaning_and_is_stable():
         == "44136fa355b3678a"
     )
     assert fingerprint("dataset: {exclude: [x]}") != fingerprint("")
+    every_kind = (
+        "dataset: {tables: [{path: a.csv, columns: [no], parse: {header: no, skip_rows: 2}}]}\n"
+        "rules: {options: {a.b: {x: 1e-6, y: [1.5, 2024-01-01]}}}"
+    )
+    assert fingerprint(every_kind) == "27b7014171b8b122"
+
+
+def test_pydantic_loads_only_for_a_config_and_then_only_its_core(repo):
+    def imports():
+        timed = repo.run("git", "binoc-diff", "v1", "v2", PYTHONPROFILEIMPORTTIME="1").stderr
+        return {line.rpartition(" ")[2] for line in timed.splitlines()}
+
+    assert not {"pydantic", "pydantic_core", "yaml"} & imports()
+    repo.write({".binoc.yaml": "history: {values: never}"})
+    assert {"pydantic", "pydantic_core"} & imports() == {"pydantic_core"}

@@ -5,26 +5,15 @@ from __future__ import annotations
 import codecs
 import logging
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from string import Template
+from pathlib import Path
 from typing import Any
 
-from binoc_vcs.changeset import tags
-from binoc_vcs.config.model import Check, Config, History
-from binoc_vcs.config.syntax import read_toml, read_yaml
-from binoc_vcs.config.typed import MistakeError, Place, build
+from binoc_vcs.config.model import Config
+from binoc_vcs.config.syntax import MistakeError, read_toml, read_yaml
 from binoc_vcs.errors import BinocError
-from binoc_vcs.sdk.data.semantics import (
-    Dataset,
-    Declaration,
-    Parse,
-    PathSelector,
-    matches_any,
-)
-from binoc_vcs.sdk.words import did_you_mean
 
 FILE = ".binoc.yaml"
 _MAX_BYTES = 1 << 20
@@ -63,10 +52,12 @@ def parse(data: bytes, origin: str) -> Config:
     except UnicodeDecodeError as error:
         raise BinocError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from error
     plain, line = (read_toml if origin.endswith(".toml") else read_yaml)(text, origin)
+    if not plain:
+        return Config()
+    from binoc_vcs.config.schema import validate
+
     try:
-        config: Config = build(Config, _modernised(plain or {}, origin))
-        for place, part in _parts(config, ()):
-            _verify(part, place)
+        config: Config = validate(Config, _modernised(plain, origin))
     except MistakeError as mistake:
         raise BinocError(f"{origin}, line {line(mistake.place)}: {mistake}") from mistake
     return config
@@ -99,11 +90,12 @@ def _modernised(plain: Any, origin: str) -> Any:
             dataset["tables"] = {"entries": dataset["tables"]}
         tables = dataset.get("tables")
         if isinstance(tables, dict) and isinstance(tables.get("entries"), list):
-            tables["entries"] = {n: _entry(entry) for n, entry in enumerate(tables["entries"])}
+            tables["entries"] = {str(n): _entry(e) for n, e in enumerate(tables["entries"])}
     return plain
 
 
 def _entry(entry: Any) -> Any:
+    """Nest the keys that an item of a list of tables may give directly."""
     if not isinstance(entry, dict):
         return entry
 
@@ -115,74 +107,3 @@ def _entry(entry: Any) -> Any:
     identity = taken("columns", "cardinality", "on_null_key", "on_duplicate_key")
     entry.setdefault("row_identity", identity)
     return entry
-
-
-def _parts(value: Any, place: Place) -> Iterator[tuple[Place, Any]]:
-    """Every dataclass in the config, innermost first."""
-    if is_dataclass(value):
-        for field in fields(value):
-            yield from _parts(getattr(value, field.name), (*place, field.name))
-        yield place, value
-    elif isinstance(value, dict | tuple):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _parts(inner, (*place, key))
-
-
-def _verify(part: Any, place: Place) -> None:
-    """Check what types alone cannot."""
-    for key, problem in _problems(part):
-        raise MistakeError((*place, key), f"{key} {problem}" + ("" if problem[-1] in ".?" else "."))
-
-
-def _problems(part: Any) -> Iterator[tuple[str, str]]:
-    match part:
-        case Parse():
-            separator = "," if part.separator is None else part.separator
-            if len(separator) != 1 or separator in '"\r\n':
-                yield "delimiter", r"must be one character, such as ';' or '\t'"
-            try:
-                "a".encode(part.encoding or "utf-8")
-            except LookupError:
-                yield "encoding", f"'{part.encoding}' is unknown. Try utf-8, cp1252 or mac_roman"
-        case PathSelector():
-            yield from _bad_patterns("path", [part.path or ""])
-            try:
-                _groups(part)
-            except ValueError as error:
-                yield "path_regex", f"is not a regular expression: {error}"
-        case Dataset():
-            yield from _bad_patterns("include", part.include or ())
-            yield from _bad_patterns("exclude", part.exclude)
-        case Declaration():
-            known = _groups(part.left) & _groups(part.right)
-            for key, names in ("key", known), ("logical_path", known | _groups(part.right)):
-                for name in set(Template(getattr(part, key) or "").get_identifiers()) - names:
-                    yield key, f"uses ${{{name}}}, but path_regex has no group (?P<{name}>...)"
-        case Check():
-            for tag in map(tags.qualified, part.fail_on):
-                if tag.startswith("binoc.") and tag not in tags.STANDARD:
-                    hint = did_you_mean(tag, tags.STANDARD) or " The manual lists the tags."
-                    yield "fail_on", f"has '{tag}', which no change carries.{hint}"
-        case History():
-            path = PurePosixPath(part.changelog.replace("\\", "/").lower())
-            outside = path.is_absolute() or PureWindowsPath(path).drive or not path.parts
-            if outside or {"..", ".git"} & set(path.parts):
-                yield "changelog", "must be a file inside the working tree"
-
-
-def _bad_patterns(key: str, patterns: Any) -> Iterator[tuple[str, str]]:
-    try:
-        matches_any(tuple(filter(None, patterns)), "")
-    except (ValueError, re.error) as error:
-        yield key, f"is not a gitignore pattern: {error}"
-
-
-def _groups(selector: PathSelector) -> set[str]:
-    if selector.path_regex is None:
-        return set()
-    import regex
-
-    try:
-        return set(regex.compile(selector.path_regex).groupindex)
-    except regex.error as error:
-        raise ValueError(error) from error

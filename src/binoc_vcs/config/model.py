@@ -70,6 +70,7 @@ class Config:
 
 
 def _given(value: Any, default: Any = None) -> Any:
+    """The settings that differ from their defaults, as JSON. Stored notes depend on this form."""
     if is_dataclass(value):
         defaults = {f.name: getattr(default, f.name, f.default) for f in fields(value)}
         return {

@@ -1,12 +1,9 @@
 """`git binoc rules` and `schema`."""
 
-import json
-from importlib.resources import files
 from typing import Any
 
 from binoc_vcs.comparison.arguments import config_here
 from binoc_vcs.comparison.request import rules_of
-from binoc_vcs.config import typed
 from binoc_vcs.config.model import Config
 from binoc_vcs.sdk import Descriptor
 from binoc_vcs.sdk.rules import FAMILIES
@@ -20,6 +17,18 @@ def rules() -> tuple[str, dict[str, list[Descriptor]]]:
 
 
 def schemas() -> dict[str, Any]:
-    changeset = json.loads(files("binoc_vcs.changeset").joinpath("schema.json").read_bytes())
-    config = {"$schema": changeset["$schema"], "title": "binoc-vcs config", **typed.schema(Config)}
-    return {"changeset": changeset, "config": config}
+    """The JSON Schemas, generated from what validates changesets and configs."""
+    from pydantic.json_schema import GenerateJsonSchema
+
+    from binoc_vcs.changeset.schema import CHANGESET
+    from binoc_vcs.config.schema import schema
+
+    class Generator(GenerateJsonSchema):
+        def field_title_should_be_set(self, schema: Any) -> bool:
+            return False  # a title would only repeat the key
+
+    return {
+        name: {"$schema": Generator.schema_dialect, "title": f"binoc-vcs {name}"}
+        | Generator().generate(validated)
+        for name, validated in (("changeset", CHANGESET), ("config", schema(Config)))
+    }

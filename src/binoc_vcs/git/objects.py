@@ -1,4 +1,4 @@
-"""Read trees and blobs by id through one long-lived `git cat-file`."""
+"""Read objects by id. Long-lived `git cat-file` processes fetch them, and dulwich parses them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ _STREAMING = (
     *("-c", "core.packedGitWindowSize=8m"),
 )
 _CHUNK = 1 << 20
-_FEW = 20
+_WORTH_A_BATCH = 20
+"""Up to this many sizes are asked one by one sooner than another process starts."""
 
 
 class MissingObjectError(Exception):
@@ -30,6 +31,11 @@ class TreeEntry(NamedTuple):
     name: str
     mode: int
     oid: str
+
+
+class CommitLinks(NamedTuple):
+    tree: str
+    parents: tuple[str, ...]
 
 
 class Objects:
@@ -57,7 +63,7 @@ class Objects:
 
     def expect(self, oids: Collection[str]) -> None:
         """Look up many sizes at once, which is far faster than a round trip for each."""
-        if len(oids) > _FEW and not self.fetch:
+        if len(oids) > _WORTH_A_BATCH and not self.fetch:
             with contextlib.suppress(GitError):
                 names = "\n".join(oids).encode()
                 found = self.repository.text("cat-file", "--batch-check", stdin=names)
@@ -84,14 +90,23 @@ class Objects:
             raise MissingObjectError(name)
 
     def tree(self, oid: str) -> Iterator[TreeEntry]:
-        data, width, at = self.read(oid), len(oid) // 2, 0
-        while at < len(data):
-            end = data.index(0, at)
-            mode, _, name = data[at:end].partition(b" ")
-            at = end + 1 + width
-            yield TreeEntry(decode(name), int(mode, 8), data[end + 1 : at].hex())
+        from dulwich.objects import parse_tree
+
+        for name, mode, entry in parse_tree(self.read(oid), len(oid) // 2):
+            yield TreeEntry(decode(name), mode, entry.decode())
+
+    def commit(self, oid: str) -> CommitLinks:
+        """A commit's tree and parents as stored, even where a shallow clone lacks the parents."""
+        from dulwich.objects import Commit
+
+        # Old histories have malformed author lines, which git accepts and dulwich does not.
+        commit = Commit.from_string(self.read(oid).partition(b"\nauthor ")[0] + b"\n")
+        return CommitLinks(
+            commit.tree.decode(), tuple(parent.decode() for parent in commit.parents)
+        )
 
     def _request(self, mode: str, name: str) -> tuple[IO[bytes], int]:
+        """Ask the reader of one mode for an object. Returns its output and the object's size."""
         if mode not in self._readers:
             self._readers[mode] = self._start(["cat-file", mode])
         process = self._readers[mode]
@@ -106,6 +121,7 @@ class Objects:
         return process.stdout, int(header[-1])
 
     def _finish(self, stream: IO[bytes], name: str) -> None:
+        """Consume the newline after an object. Without it, git stopped partway."""
         if stream.read(1) != b"\n":
             _stop(self._readers)
             raise MissingObjectError(name)

@@ -1,10 +1,12 @@
 """Name commits, and list history and tags."""
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.git.objects import MissingObjectError, Objects
 from binoc_vcs.git.repository import Repository
 
 
@@ -69,8 +71,12 @@ def shallow_boundary(repository: Repository) -> dict[str, str]:
     """Commits that look like roots only because this clone lacks their first parent, by id."""
     listing = repository.common_dir / "shallow"
     cut = listing.read_text("ascii").split() if listing.exists() else []
-    headers = {oid: (repository.ask("cat-file", "commit", oid) or "").split() for oid in cut}
-    return {oid: words[3] for oid, words in headers.items() if words[2:3] == ["parent"]}
+    objects, boundary = Objects(repository), {}
+    for oid in cut:
+        with contextlib.suppress(MissingObjectError):
+            if parents := objects.commit(oid).parents:
+                boundary[oid] = parents[0]
+    return boundary
 
 
 def selection(repository: Repository, text: str) -> list[str]:

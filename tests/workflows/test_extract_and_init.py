@@ -50,6 +50,17 @@ def test_from_a_range_a_commit_and_a_file(repo):
     assert "rows_added, rows_removed" in repo.error("extract", "v2", "data/t.csv", "rows")
 
 
+def test_only_the_node_that_is_asked_for_is_compared(repo):
+    """Comparing bad.csv would end the run, under this policy."""
+    identity = "{columns: id, on_duplicate_key: error}"
+    config = f"dataset: {{tables: {{entries: {{bad: {{row_identity: {identity}}}}}}}}}"
+    repo.commit({".binoc.yaml": config, "bad.csv": TREES})
+    repo.commit({"bad.csv": TREES + "1,yew,9\n", "data/t.csv": None, "moved.csv": GROWN})
+    assert extracted("HEAD", "moved.csv", "rows_added", repo=repo.path)[1:] == [["6", "oak", "30"]]
+    with pytest.raises(BinocError, match="repeated value"):
+        extracted("HEAD", "bad.csv", repo=repo.path)
+
+
 def test_through_nested_archives(tmp_path):
     for side, text in (("a", TREES), ("b", GROWN)):
         write(tmp_path / "inner", {"d/t.csv": text})

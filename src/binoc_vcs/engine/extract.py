@@ -3,14 +3,39 @@
 from collections.abc import Iterator, Sequence
 
 from binoc_vcs.changeset.model import DiffNode, Side
+from binoc_vcs.changeset.paths import contains
 from binoc_vcs.engine import registry
+from binoc_vcs.engine.explain import Account, explain
+from binoc_vcs.engine.pairing import correspondences, pair_up
+from binoc_vcs.engine.projection import project
 from binoc_vcs.engine.run import RuleError, Run, contained
-from binoc_vcs.engine.trees import descend
+from binoc_vcs.engine.trees import Trees, descend
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item
-from binoc_vcs.sdk.rules import Extractor
-from binoc_vcs.sdk.values import Node, Pair
+from binoc_vcs.sdk.rules import Extractor, RunCompaction
+from binoc_vcs.sdk.values import Explanation, Node, Pair
+
+
+def explain_only(run: Run, left: Item, right: Item, wanted: Sequence[str]) -> DiffNode:
+    """Pair all items, and compare the content of only those at or under the wanted paths.
+
+    The other nodes of the result say no more than what came, went or moved. No claims are made.
+    """
+    trees = Trees(run, left, right)
+    pair_up(trees)
+    unexplained = Account(Explanation("file"))
+    accounts = {
+        c: explain(run, c) if any(contains(path, c.pair.path) for path in wanted) else unexplained
+        for c in correspondences(trees)
+    }
+    return project(run, accounts)
+
+
+def needs_claims(run: Run, aspect: str) -> bool:
+    """Whether an aspect is offered by a rule that acts only once every node is explained."""
+    claiming = (rule for rule in run.rules.compact if isinstance(rule, RunCompaction))
+    return any(aspect in rule.descriptor.aspects for rule in claiming)
 
 
 def extract(

@@ -17,7 +17,7 @@ from binoc_vcs.comparison import arguments, rendering
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.config import load
-from binoc_vcs.engine.extract import extract as extract_node
+from binoc_vcs.engine import extract as engine
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.history.store import parent_of
@@ -46,20 +46,36 @@ def extract(
     if isinstance(source, Changeset) or Path(source).is_file():
         changeset = source if isinstance(source, Changeset) else rendering.load_one(source)
         comparison = _reopened(changeset, repository, snapshots, config, fetch)
+        node = _node(changeset.root, [path.removeprefix("./")])
+        if node is None:
+            raise _not_changed(changeset, path)
     else:
         project = Project.find(repository, fetch=fetch)
         old, new = _endpoints(project, str(source))
         comparison = Comparison.of(project, old, new, load.from_file(config))
         comparison = replace(comparison, key=tuple(key))
-        changeset = comparison.changeset()
-        if not _nodes(changeset, path):
-            path = posixpath.normpath(project.repository.prefix + path)
+        from_here = posixpath.normpath(project.repository.prefix + path)
+        node = _compared_node(comparison, [path.removeprefix("./"), from_here], aspect)
     left, right = comparison.sides
-    parts = extract_node(comparison.run, left.root, right.root, _node(changeset, path), aspect)
+    parts = engine.extract(comparison.run, left.root, right.root, node, aspect)
     return _encoded(parts, spreadsheet_safe)
 
 
+def _compared_node(comparison: Comparison, spellings: Sequence[str], aspect: str) -> DiffNode:
+    """Compare only the node that is asked for, unless the whole changeset is needed."""
+    run, (left, right) = comparison.run, comparison.sides
+    if not engine.needs_claims(run, aspect) and (
+        node := _node(engine.explain_only(run, left.root, right.root, spellings), spellings)
+    ):
+        return node
+    changeset = comparison.changeset(identify=False)
+    if node := _node(changeset.root, spellings):
+        return node
+    raise _not_changed(changeset, spellings[-1])
+
+
 def _endpoints(project: Project, source: str) -> tuple[Snapshot, Snapshot]:
+    """The two ends of a range, or a commit and its first parent."""
     repository = project.repository
     if source.endswith(".json") and not revisions.find(repository, source):
         raise BinocError(f"Cannot read {source}: there is no such file.")
@@ -123,17 +139,17 @@ def _recorded(project: Project, name: str, side: str, recorded: dict[str, str]) 
     return git.tree(project.objects, tree, name, recorded.get(f"{side}-commit"))
 
 
-def _nodes(changeset: Changeset, path: str) -> list[DiffNode]:
-    return [node for node in changeset.root.walk() if node.path == path.removeprefix("./")]
+def _node(root: DiffNode, spellings: Sequence[str]) -> DiffNode | None:
+    """The node at the first path that has one. Where an item replaced another, the new one."""
+    nodes = {node.path: node for node in root.walk()}
+    return next((nodes[path] for path in spellings if path in nodes), None)
 
 
-def _node(changeset: Changeset, path: str) -> DiffNode:
-    if found := _nodes(changeset, path):
-        return found[-1]
+def _not_changed(changeset: Changeset, path: str) -> BinocError:
     changed = [node.path for node in changeset.root.walk() if node.summary and node.path]
     nearest = words.series(dict.fromkeys([*get_close_matches(path, changed), *changed]), 20)
     choices = f"The changed ones are {nearest}." if changed else "Nothing changed."
-    raise BinocError(f"'{path}' is not a changed node. {choices}")
+    return BinocError(f"'{path}' is not a changed node. {choices}")
 
 
 def _encoded(
@@ -163,4 +179,5 @@ def _encoded(
 
 
 def _neutral(cell: str) -> str:
+    """Put a quote before what a spreadsheet would run as a formula."""
     return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

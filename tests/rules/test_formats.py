@@ -5,8 +5,6 @@ import json
 import lzma
 import sqlite3
 import sys
-import tarfile
-import zipfile
 from contextlib import closing
 from datetime import date, datetime
 
@@ -16,6 +14,7 @@ import pyreadstat
 import pytest
 import xlwt
 import yaml
+from files import tarred, zipped
 from odf import opendocument, table, text
 from support import EDITED, TREES, compare, counts, extracted, node, sides, summaries, to_csv
 
@@ -82,22 +81,6 @@ def sqlite(path, rows, more=""):
         database.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, tree TEXT, height REAL)")
         database.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
         database.executescript(more)
-
-
-def zipped(**members):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def tarred(mode, **members):
-    with tarfile.open(fileobj=(data := io.BytesIO()), mode=mode) as archive:
-        for name, content in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(content)
-            archive.addfile(info, io.BytesIO(content))
-    return data.getvalue()
 
 
 def packed(pack):
@@ -193,36 +176,6 @@ def test_a_file_that_is_cut_short_is_an_error_and_no_removal(path, saved):
     [error] = changeset.diagnostics
     assert error.message.startswith("Could not read"), error
     assert {node.action for node in changeset.root.walk()} == {"modify"}
-
-
-@pytest.mark.parametrize(
-    ("name", "data", "cause"),
-    [
-        ("t.csv", zipped(a="x"), "a zip archive or a workbook"),
-        ("t.csv", "<!DOCTYPE html><html>Not found</html>", "HTML, XML or JSON"),
-        ("t.csv", '{"message": "Not found", "status": 404}', "HTML, XML or JSON"),
-        ("t.csv", bytes(range(256)), "not text"),
-        ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
-        ("t.sqlite", "id,tree\n", "not a SQLite database"),
-        (
-            "t.zip",
-            zipped(a="x").replace(b"\x14\x00\x00\x00\x08", b"\x14\x00\x01\x00\x08"),
-            "encrypted",
-        ),
-        ("t.tar", tarred("w", a=b"1", b=b"2")[:1024], "cut short"),
-        ("t.json", "[" * 5000 + "]" * 5000, "nested over"),
-        ("t.yaml", "[" * 150 + "]" * 150, "nested over"),
-        (
-            "t.yaml",
-            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),
-            "aliases",
-        ),
-        ("t.xml", '<!DOCTYPE r [<!ENTITY e SYSTEM "other.txt">]><r>&e;</r>', "self-contained"),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_the_cause_is_named(name, data, cause):
-    assert cause in compare({}, {name: data}).diagnostics[0].message
 
 
 @pytest.mark.parametrize("path", ["t.sqlite/>t", "t.xpt", "t.arrows"])

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from binoc_vcs.changeset.model import Claim, Diagnostic
-from binoc_vcs.changeset.tags import UNAVAILABLE
+from binoc_vcs.changeset.model import Claim, Diagnostic, Side
+from binoc_vcs.changeset.tags import UNAVAILABLE, UNREADABLE
 from binoc_vcs.engine.pairing import Correspondence
-from binoc_vcs.engine.run import RuleError, Run, checked, contained
+from binoc_vcs.engine.run import RuleError, Run, checked, contained, could_not_read
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item, scheme
 from binoc_vcs.sdk.rules import LinkCompaction, RunCompaction, Writer
@@ -51,8 +51,7 @@ def explain(run: Run, correspondence: Correspondence) -> Account:
     if pair.members is None:
         for node in pair.nodes:
             node.item.release()
-    diagnostics = (*_distinct(failures), *account.explanation.diagnostics)
-    explanation = replace(account.explanation, edits=edits, diagnostics=diagnostics)
+    explanation = _with_failures(replace(account.explanation, edits=edits), failures)
     return replace(account, explanation=explanation)
 
 
@@ -76,13 +75,31 @@ def make_claims(run: Run, accounts: dict[str, Account]) -> tuple[list[Claim], li
     return claims, errors
 
 
+def _with_failures(explanation: Explanation, failures: Sequence[RuleError]) -> Explanation:
+    """Add the errors, the reason why each side was not read, and the tag of a damaged new side."""
+    reasons = {f.side: f.reason for f in reversed(failures) if f.side and f.reason}
+    return replace(
+        explanation,
+        diagnostics=(*_distinct(failures), *explanation.diagnostics),
+        details={**explanation.details, **({"unread": reasons} if reasons else {})},
+        tags=explanation.tags.union([UNREADABLE] if reasons.get("to") == "damaged" else []),
+    )
+
+
 def _distinct(failures: Sequence[RuleError]) -> list[Diagnostic]:
-    """Each writer that is tried meets the same fault again."""
-    first: dict[str, list[RuleError]] = {}
+    """One diagnostic for each cause, though every writer that is tried meets it again."""
+    by_cause: dict[str, dict[Side | None, RuleError]] = {}
     for failure in failures:
-        if failure.side or failure.cause not in first:
-            first.setdefault(failure.cause, []).append(failure)
-    return list(dict.fromkeys(f.diagnostic for same in first.values() for f in same))
+        if failure.side or failure.cause not in by_cause:
+            by_cause.setdefault(failure.cause, {}).setdefault(failure.side, failure)
+    found = []
+    for cause, sides in by_cause.items():
+        if "from" in sides and "to" in sides and (reason := sides["to"].reason):
+            message = could_not_read("either version", reason, cause)
+            found.append(replace(sides["to"].diagnostic, message=message))
+        else:
+            found += [failure.diagnostic for failure in sides.values()]
+    return list(dict.fromkeys(found))
 
 
 def _total(accounts: Iterable[Account]) -> int:
@@ -113,14 +130,28 @@ def _write(run: Run, pair: Pair, failures: list[RuleError]) -> Account | None:
 
 def _try(writer: Writer, run: Run, pair: Pair, failures: list[RuleError]) -> Explanation | None:
     try:
-        with contained(writer.descriptor.name, "write"):
-            formats = writer.descriptor.formats
-            if all(run.artifact(node, format) for format in formats for node in pair.nodes):
+        with contained(writer.descriptor.name, "write", nodes=pair.nodes):
+            if all(_parsed(run, pair, format, failures) for format in writer.descriptor.formats):
                 found = writer.write(pair, run)
                 return found and checked(found, Explanation)
     except RuleError as error:
         failures.append(error)
     return None
+
+
+def _parsed(run: Run, pair: Pair, format: str, failures: list[RuleError]) -> bool:
+    """Whether each side has a format. A fault of the old side does not hide one of the new."""
+    parsed = True
+    for node in pair.nodes:
+        try:
+            if not run.artifact(node, format):
+                return False
+        except RuleError as error:
+            if error.unavailable:
+                raise
+            failures.append(error)
+            parsed = False
+    return parsed
 
 
 def _unexplained(blank: Explanation, pair: Pair, failures: Sequence[RuleError]) -> Account:

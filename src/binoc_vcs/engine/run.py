@@ -9,11 +9,21 @@ from typing import Any, Literal, TypeVar
 
 from binoc_vcs.changeset.model import Diagnostic, Side
 from binoc_vcs.errors import stops_the_run
-from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, listing
+from binoc_vcs.sdk.items import (
+    DamagedError,
+    Item,
+    TooLargeError,
+    UnavailableError,
+    UnreadableError,
+    UnsupportedError,
+    listing,
+)
 from binoc_vcs.sdk.rules import Descriptor, Pack, Rule
 from binoc_vcs.sdk.values import Artifact, Node, Pair
 
 _T = TypeVar("_T")
+_REASONS = {DamagedError: "damaged", UnsupportedError: "unsupported", TooLargeError: "too large"}
+_VERSIONS = {"from": "the old version", "to": "the new version", None: "it"}
 
 
 @dataclass(eq=False)
@@ -23,9 +33,11 @@ class RuleError(Exception):
     diagnostic: Diagnostic
     cause: str
     side: Side | None
+    reason: str | None = None
+    """Why the item is unreadable, if the rule knew: "damaged", "unsupported" or "too large"."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleError, (self.diagnostic, self.cause, self.side)
+        return RuleError, (self.diagnostic, self.cause, self.side, self.reason)
 
     @property
     def unavailable(self) -> bool:
@@ -33,24 +45,37 @@ class RuleError(Exception):
 
 
 @contextmanager
-def contained(name: str, family: str, side: Side | None = None) -> Iterator[None]:
-    """Turn whatever a rule raises into a `RuleError`, unless it concerns the whole run."""
+def contained(
+    name: str, family: str, side: Side | None = None, *, nodes: Sequence[Node] = ()
+) -> Iterator[None]:
+    """Turn whatever a rule raises into a `RuleError`, unless it concerns the whole run.
+
+    A rule that reads several `nodes` has no one `side`. The error then tells which one failed.
+    """
     try:
         yield
     except Exception as error:
         if isinstance(error, RuleError) or stops_the_run(error):
             raise
         code = f"binoc.rule.{family}_failed"
-        version = {"from": " the old version", "to": " the new version", None: " it"}[side]
+        reason = next((said for kind, said in _REASONS.items() if isinstance(error, kind)), None)
         if isinstance(error, UnavailableError):
             code, message = "binoc.content_unavailable", str(error)
         elif isinstance(error, UnreadableError):
-            message = f"Could not read{version}: {error}"
+            at_fault = (node.side for node in nodes if node.item is error.item or len(nodes) == 1)
+            side = next(at_fault, side)
+            message = could_not_read(_VERSIONS[side], reason, str(error))
         elif isinstance(error, OSError) and error.strerror:
-            message = f"Could not read{version}: {error.strerror}"
+            message = could_not_read(_VERSIONS[side], None, error.strerror)
         else:
             message = f"The rule {name} failed: {type(error).__name__}: {error}"
-        raise RuleError(Diagnostic("error", code, message), str(error), side) from error
+        raise RuleError(Diagnostic("error", code, message), str(error), side, reason) from error
+
+
+def could_not_read(version: str, reason: str | None, cause: str) -> str:
+    # Few readers can tell a damaged file from a sound one of another format.
+    said = "damaged or misnamed" if reason == "damaged" else reason
+    return f"Could not read {version}{f' ({said})' if said else ''}: {cause}"
 
 
 def checked(result: object, kind: type[_T]) -> _T:

@@ -7,7 +7,13 @@ import io
 from dataclasses import dataclass
 from typing import IO
 
-from binoc_vcs.sdk import Diagnostic, Item, UnreadableError
+from binoc_vcs.sdk import (
+    DamagedError,
+    Diagnostic,
+    Item,
+    UnreadableError,
+    UnsupportedError,
+)
 from binoc_vcs.sdk.items import chunks
 
 _BOMS = (
@@ -25,6 +31,15 @@ _SIGNATURES = {
     b"SQLite format 3\0": "a SQLite database",
     b"\xd0\xcf\x11\xe0": "an Office file",
 }
+_ENCRYPTED = (b"\0GITCRYPT\0", b"Salted__", b"age-encryption.org/", b"-----BEGIN PGP MESSAGE")
+START = 8000
+"""So many bytes tell text from other content. git looks at as many."""
+_MAX_CONTROLS = 0.05
+"""The share of control characters beyond which bytes are not text."""
+_MAX_FOREIGN = 1 / 3
+"""The share of bytes beyond ASCII above which a guess of Windows-1252 is not believed."""
+_MOSTLY_ZERO = 0.75
+"""The share of UTF-16 characters whose high byte must be zero, where no BOM names it."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
 _FALLBACK = "binoc-windows-1252"
 _WINDOWS = [bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256)]
@@ -41,6 +56,8 @@ codecs.register_error(_FALLBACK, _as_windows)
 
 @dataclass(frozen=True)
 class Encoding:
+    """How a file's text is encoded: `name` is for users, and `codec` for Python."""
+
     name: str
     codec: str
     bom: bytes = b""
@@ -77,32 +94,34 @@ def require(item: Item, declared: str | None = None) -> Encoding:
     start = _start(item)
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
-            raise UnreadableError(f"it is {kind}, not text. Give it the matching extension")
+            raise DamagedError(f"it is {kind}, not text. Give it the matching extension")
+    if start.startswith(_ENCRYPTED):
+        raise UnsupportedError("it is encrypted")
     if encoding := _detect(item, start, declared):
         return encoding
-    raise UnreadableError("it is not text; it may be encrypted or have the wrong extension")
+    raise DamagedError("it is not text. It may have the wrong extension")
 
 
 def detect(item: Item) -> Encoding | None:
     """The encoding of a file that may be anything. None if it is not text."""
     start = _start(item)
-    if start.startswith(tuple(_SIGNATURES)) or (b"\0" in start and not _wide(start)):
+    if start.startswith(tuple(_SIGNATURES)) or (b"\0" in start and not wide_codec(start)):
         return None
     try:
         encoding = _detect(item, start, None)
     except UnreadableError:
         return None
-    foreign = 3 * len(start.translate(None, bytes(range(128)))) > len(start)
+    foreign = len(start.translate(None, bytes(range(128)))) > _MAX_FOREIGN * len(start)
     return None if encoding and encoding.codec == "cp1252" and foreign else encoding
 
 
 def _start(item: Item) -> bytes:
     with item.open() as stream:
-        return stream.read(8000)
+        return stream.read(START)
 
 
-def _wide(start: bytes) -> str | None:
-    """UTF-16 or UTF-32: by its BOM, or by the zero byte in most characters."""
+def wide_codec(start: bytes) -> str | None:
+    """The codec of UTF-16 or UTF-32 text, told by its BOM or by a zero byte in most characters."""
     marked = next((codec for bom, codec in _BOMS if start.startswith(bom)), None)
     if marked:
         return None if marked == "utf-8" else marked
@@ -110,7 +129,7 @@ def _wide(start: bytes) -> str | None:
         ("utf-16-le", start[1::2], start[::2]),
         ("utf-16-be", start[::2], start[1::2]),
     ):
-        if 4 * high.count(0) > 3 * len(high) and low.translate(None, _CONTROLS) == low:
+        if high.count(0) > _MOSTLY_ZERO * len(high) and low.translate(None, _CONTROLS) == low:
             return codec
     return None
 
@@ -119,12 +138,16 @@ def _detect(item: Item, start: bytes, declared: str | None) -> Encoding | None:
     bom, marked = next(((b, codec) for b, codec in _BOMS if start.startswith(b)), (b"", None))
     if declared and not marked:
         codec = codecs.lookup(declared).name.removesuffix("-sig")
-        codec = (_wide(start) or "utf-16-le") if codec == "utf-16" else codec
+        codec = (wide_codec(start) or "utf-16-le") if codec == "utf-16" else codec
         name = "Windows-1252" if codec == "cp1252" else codec.upper()
-        return _verified(item, Encoding(name, codec), "Correct parse.encoding")
-    if wide := _wide(start):
-        return _verified(item, Encoding(wide.upper(), wide, bom, not bom), "It may be cut short")
-    if 20 * (len(start) - len(start.translate(None, _CONTROLS))) > len(start):
+        if not _decodes(item, encoding := Encoding(name, codec)):
+            raise UnreadableError(f"it is not valid {name}. Correct parse.encoding")
+        return encoding
+    if wide := wide_codec(start):
+        if not _decodes(item, encoding := Encoding(wide.upper(), wide, bom, not bom)):
+            raise DamagedError(f"it is not valid {encoding.name}. It may be cut short")
+        return encoding
+    if len(start) - len(start.translate(None, _CONTROLS)) > _MAX_CONTROLS * len(start):
         return None
     valid, invalid = _count_utf8(item)
     if not invalid:
@@ -135,7 +158,7 @@ def _detect(item: Item, start: bytes, declared: str | None) -> Encoding | None:
 
 
 def _count_utf8(item: Item) -> tuple[int, int]:
-    """Characters beyond ASCII that are valid UTF-8, and bytes that are not."""
+    """Count the valid UTF-8 characters beyond ASCII, and the bytes that are not UTF-8."""
     decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
     valid = invalid = 0
     for chunk in chunks(item):
@@ -147,14 +170,14 @@ def _count_utf8(item: Item) -> tuple[int, int]:
     return valid, invalid + len(decoder.decode(b"", final=True))
 
 
-def _verified(item: Item, encoding: Encoding, remedy: str) -> Encoding:
+def _decodes(item: Item, encoding: Encoding) -> bool:
     try:
         with encoding.open(item) as stream:
             while stream.read(1 << 20):
                 pass
-    except UnicodeError as error:
-        raise UnreadableError(f"it is not valid {encoding.name}. {remedy}") from error
-    return encoding
+    except UnicodeError:
+        return False
+    return True
 
 
 def line_ending(crlf: int, cr: int, lf: int) -> dict[str, str]:

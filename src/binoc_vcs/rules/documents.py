@@ -6,7 +6,7 @@ import json
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from binoc_vcs.sdk import UnreadableError, words
+from binoc_vcs.sdk import TooLargeError, words
 
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep"
@@ -63,7 +63,7 @@ def canonical(value: Any, *, by_value: bool = False) -> str:
 
 def describe(value: Any, depth: int = 0) -> str:
     """A value in words, not as JSON."""
-    if isinstance(value, Element) and list(value) == ["#text"]:
+    if isinstance(value, Element) and value.keys() - {"@xmlns"} == {"#text"}:
         return str(value["#text"])
     if isinstance(value, dict | list) and (depth > 1 or not value):
         return words.count(len(value), "field" if isinstance(value, dict) else "item")
@@ -102,4 +102,4 @@ def check_depth(value: Any) -> Any:
         level = [item for items in nested for item in items if isinstance(item, dict | list)]
         if not level:
             return value
-    raise UnreadableError(TOO_DEEP)
+    raise TooLargeError(TOO_DEEP)

@@ -1,7 +1,15 @@
 """Protocols and values for plugins. The names in `__all__` are public."""
 
 from binoc_vcs.changeset.model import Block, Claim, Diagnostic, Example
-from binoc_vcs.sdk.items import Blob, Item, UnavailableError, UnreadableError
+from binoc_vcs.sdk.items import (
+    Blob,
+    DamagedError,
+    Item,
+    TooLargeError,
+    UnavailableError,
+    UnreadableError,
+    UnsupportedError,
+)
 from binoc_vcs.sdk.report import Report, Section
 from binoc_vcs.sdk.rules import (
     Annotator,
@@ -48,6 +56,7 @@ __all__ = [
     "Block",
     "Claim",
     "Context",
+    "DamagedError",
     "Descriptor",
     "Diagnostic",
     "Edit",
@@ -68,8 +77,10 @@ __all__ = [
     "Report",
     "RunCompaction",
     "Section",
+    "TooLargeError",
     "UnavailableError",
     "UnreadableError",
+    "UnsupportedError",
     "View",
     "Writer",
     "check_vector",

@@ -21,7 +21,25 @@ _CHUNK = 1 << 20
 
 
 class UnreadableError(Exception):
-    """The item is at hand but cannot be understood. It spoils that item alone."""
+    """The item is at hand but cannot be understood. It spoils that item alone.
+
+    Raise one of the three subclasses where the reason is known.
+    """
+
+    item: Item | None = None
+    """What was being read. It tells the engine which version failed, once parsing is over."""
+
+
+class DamagedError(UnreadableError):
+    """The item breaks the rules of its format, or is not what its name says."""
+
+
+class UnsupportedError(UnreadableError):
+    """The item may be sound, but needs a password, an extra or a feature that is lacking."""
+
+
+class TooLargeError(UnreadableError):
+    """The item may be sound, but exceeds a limit."""
 
 
 class UnavailableError(Exception):
@@ -146,6 +164,16 @@ class Blob(Item):
 
     def size(self) -> int:
         return len(self.data)
+
+
+@contextlib.contextmanager
+def reading(item: Item) -> Iterator[None]:
+    """Name the item in any `UnreadableError` that is raised within."""
+    try:
+        yield
+    except UnreadableError as error:
+        error.item = item
+        raise
 
 
 def nest(items: Mapping[str, Item]) -> list[Item]:

@@ -7,16 +7,26 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import IO, Any
 
-from binoc_vcs.sdk import Context, Item, Node, UnreadableError, words
+from binoc_vcs.rules.faults import is_about_content
+from binoc_vcs.sdk import (
+    Context,
+    DamagedError,
+    Item,
+    Node,
+    TooLargeError,
+    words,
+)
 from binoc_vcs.sdk.data.semantics import Containers
-from binoc_vcs.sdk.items import nest
+from binoc_vcs.sdk.items import nest, reading
 
 _MAX_FOLDER_DEPTH = 50
+"""Folders are walked by recursion, which deeper ones could exhaust."""
+_BUFFER = 1 << 16
 
 
 @dataclass
 class Budget:
-    """Shared by an outermost archive and every archive inside it."""
+    """The bytes that an outermost archive, with every archive inside it, has expanded to."""
 
     limits: Containers
     used: int = 0
@@ -28,12 +38,14 @@ class Budget:
 
     def check(self, size: int, setting: str) -> None:
         if size > (limit := getattr(self.limits, setting)):
-            raise UnreadableError(
+            raise TooLargeError(
                 f"it expands to over {words.size(limit)}. Raise dataset.correspondence.{setting}"
             )
 
 
 class Member(Item):
+    """A file inside an archive."""
+
     def __init__(self, archive: Item, budget: Budget, length: int | None = None) -> None:
         super().__init__("")
         self.archive = archive
@@ -47,7 +59,7 @@ class Member(Item):
 def budget_for(node: Node, context: Context) -> Budget:
     limits: Containers = context.dataset(node.side).correspondence
     if node.path.count("/>") >= limits.max_archive_depth:
-        raise UnreadableError(
+        raise TooLargeError(
             f"archives are nested over {limits.max_archive_depth} deep. "
             "Raise dataset.correspondence.max_archive_depth"
         )
@@ -55,12 +67,12 @@ def budget_for(node: Node, context: Context) -> Budget:
 
 
 def arrange(members: Iterable[tuple[str, Item]]) -> list[Item]:
-    """Members in folders. A name given twice is numbered, so that neither is hidden."""
+    """Put members in their folders. A name given twice is numbered, so that neither is hidden."""
     found: dict[str, Item] = {}
     for name, item in members:
         segments = [segment for segment in name.split("/") if segment not in ("", ".")]
         if len(segments) > _MAX_FOLDER_DEPTH:
-            raise UnreadableError(f"its folders are nested over {_MAX_FOLDER_DEPTH} deep")
+            raise TooLargeError(f"its folders are nested over {_MAX_FOLDER_DEPTH} deep")
         path = unique = "/".join(segments) or "unnamed"
         number = 1
         while unique in found:
@@ -72,19 +84,22 @@ def arrange(members: Iterable[tuple[str, Item]]) -> list[Item]:
 
 
 class _Guarded(io.RawIOBase):
-    def __init__(self, read: Callable[[int], bytes], close: Callable[[], None], what: str) -> None:
-        self._read, self._close, self._what = read, close, what
+    def __init__(
+        self, member: Item, read: Callable[[int], bytes], close: Callable[[], None], what: str
+    ) -> None:
+        self._member, self._read, self._close, self._what = member, read, close, what
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            data = self._read(len(buffer))
-        except UnreadableError:
-            raise
-        except Exception as error:  # zlib, bz2 and lzma each have their own
-            raise UnreadableError(f"the {self._what} is damaged or cut short ({error})") from error
+        with reading(self._member):
+            try:
+                data = self._read(len(buffer))
+            except Exception as error:  # zlib, bz2 and lzma each have their own
+                if not is_about_content(error):
+                    raise
+                raise DamagedError(f"the {self._what} is corrupt or cut short ({error})") from error
         buffer[: len(data)] = data
         return len(data)
 
@@ -93,6 +108,8 @@ class _Guarded(io.RawIOBase):
         super().close()
 
 
-def guarded(read: Callable[[int], bytes], close: Callable[[], None], what: str) -> IO[bytes]:
-    """A stream whose decompression errors name their cause."""
-    return io.BufferedReader(_Guarded(read, close, what), 1 << 16)
+def guarded(
+    member: Item, read: Callable[[int], bytes], close: Callable[[], None], what: str
+) -> IO[bytes]:
+    """A stream of a member's bytes, whose decompression errors name their cause."""
+    return io.BufferedReader(_Guarded(member, read, close, what), _BUFFER)

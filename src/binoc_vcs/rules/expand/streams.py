@@ -7,7 +7,15 @@ from importlib import import_module
 from typing import IO
 
 from binoc_vcs.rules.expand.members import Budget, Member, arrange, budget_for, guarded
-from binoc_vcs.sdk import Blob, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Blob,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+    UnsupportedError,
+)
 
 _MODULES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _TARS = (".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -27,7 +35,7 @@ class Decompressed(Member):
             self.budget.check(stream.tell(), "max_gzip_bytes")
             return data
 
-        return guarded(read, raw.close, f"{self.module} stream")
+        return guarded(self, read, raw.close, f"{self.module} stream")
 
 
 class TarMember(Member):
@@ -38,7 +46,9 @@ class TarMember(Member):
     def open(self) -> IO[bytes]:
         stream, (start, end) = self.archive.local_path().open("rb"), self.span
         stream.seek(start)
-        return guarded(lambda n: stream.read(min(n, end - stream.tell())), stream.close, "tar")
+        return guarded(
+            self, lambda n: stream.read(min(n, end - stream.tell())), stream.close, "tar"
+        )
 
 
 class Compressed:
@@ -47,7 +57,7 @@ class Compressed:
     def expand(self, node: Node, context: Context) -> Sequence[Item]:
         inner = _decompressed(node.item, budget_for(node, context))
         if inner is node.item:
-            raise UnreadableError("it is not a gzip, bz2 or xz stream")
+            raise DamagedError("it is not a gzip, bz2 or xz stream")
         return arrange([(node.item.name.rpartition(".")[0], inner)])
 
 
@@ -78,7 +88,7 @@ def _members(plain: Item, budget: Budget) -> Iterator[tuple[str, Item]]:
             for info in tar:
                 data = seen[info.name] = seen[info.linkname] if info.islnk() else info
                 if data.issparse():
-                    raise UnreadableError("it holds sparse files. Pack it without --sparse")
+                    raise UnsupportedError("it holds sparse files. Pack it without --sparse")
                 if data.issym():
                     target = data.linkname.encode("utf-8", "surrogateescape")
                     yield info.name, Blob("", target, "symlink")
@@ -90,4 +100,4 @@ def _members(plain: Item, budget: Budget) -> Iterator[tuple[str, Item]]:
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise tarfile.ReadError
     except (tarfile.TarError, KeyError) as error:
-        raise UnreadableError("it is not a tar archive, or is cut short") from error
+        raise DamagedError("it is not a tar archive, or is cut short") from error

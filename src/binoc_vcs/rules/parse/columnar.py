@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from binoc_vcs.rules.parse import typed
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+    UnsupportedError,
+)
 from binoc_vcs.sdk.data import TABLE, Table, column_names
 
 if TYPE_CHECKING:
@@ -58,10 +66,10 @@ def _scan(item: Item, format: str) -> pl.LazyFrame:
         return pl.read_avro(path).lazy()
     if format == "Arrow" and magic.startswith(b"\xff" * 4):
         if path.stat().st_size % 8:  # every message is padded to this
-            raise UnreadableError("the Arrow stream is cut short")
+            raise DamagedError("the Arrow stream is cut short")
         return pl.read_ipc_stream(path).lazy()
     if magic.startswith(b"PARE"):
-        raise UnreadableError("the Parquet file is encrypted")
+        raise UnsupportedError("the Parquet file is encrypted")
     scan = pl.scan_parquet if format == "Parquet" else pl.scan_ipc
     return scan(path, glob=False, hive_partitioning=False)
 
@@ -130,4 +138,4 @@ def _named_errors(format: str) -> Iterator[None]:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).partition("\n")[0]
-        raise UnreadableError(f"it is not valid {format}, or is cut short ({cause})") from error
+        raise DamagedError(f"it is not valid {format}, or is cut short ({cause})") from error

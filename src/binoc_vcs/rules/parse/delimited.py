@@ -13,7 +13,14 @@ from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import dialect, first_row, header
 from binoc_vcs.rules.parse.dialect import Splitter
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+)
 from binoc_vcs.sdk.data import TABLE, Table, table_settings
 from binoc_vcs.sdk.data.artifacts import Batch
 from binoc_vcs.sdk.data.semantics import Borrowed, Parse
@@ -71,7 +78,7 @@ def read(item: Item, parse: Parse) -> Table:
     with encoding.open(item) as stream:
         text = stream.read(_HEAD) + stream.readline() if large else stream.read()
     if re.match(r'\s*(<(!doctype html|html|\?xml)|\[?\s*\{\s*"[^"]*"\s*:)', text, re.IGNORECASE):
-        raise UnreadableError("it is HTML, XML or JSON, not a table. A download may have failed")
+        raise DamagedError("it is HTML, XML or JSON, not a table. A download may have failed")
     declared = _SEP_LINE.match(text)
     usual = _USUAL.get(item.name.lower()[-4:], ",")
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)

@@ -11,7 +11,14 @@ from typing import Any
 from binoc_vcs.rules import decoding, documents
 from binoc_vcs.rules.documents import Number
 from binoc_vcs.rules.parse import records, typed
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Node,
+    TooLargeError,
+)
 from binoc_vcs.sdk.data import DOCUMENT, TABLE
 from binoc_vcs.sdk.items import IN_MEMORY
 
@@ -67,6 +74,6 @@ def _loads(text: str, lines_before: int = 0) -> Any:
     except json.JSONDecodeError as error:
         line = lines_before + 1 if lines_before else error.lineno
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise UnreadableError(f"it is not valid JSON ({cause}, line {line})") from error
+        raise DamagedError(f"it is not valid JSON ({cause}, line {line})") from error
     except RecursionError as error:
-        raise UnreadableError(documents.TOO_DEEP) from error
+        raise TooLargeError(documents.TOO_DEEP) from error

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from binoc_vcs.rules.parse import typed
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+)
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, column_names
 from binoc_vcs.sdk.data.artifacts import Batch
 from binoc_vcs.sdk.items import IN_MEMORY
@@ -83,12 +90,12 @@ class Sqlite:
         if start not in (b"SQLite format 3\0", b""):
             if node.item.name.lower().endswith(".db"):  # many programs use this ending
                 return None
-            raise UnreadableError("it is not a SQLite database, or is encrypted")
+            raise DamagedError("it is not a SQLite database, or is encrypted")
         with _connected(node.item) as database:
             # SQLite reads the missing end of a page as zeros, and those as rows.
             [(page_size,)] = database.execute("PRAGMA page_size")
             if node.item.local_path().stat().st_size % page_size:
-                raise UnreadableError("the database is cut short")
+                raise DamagedError("the database is cut short")
             objects = database.execute(_OBJECTS).fetchall()
         stored = [name for kind, name, sql in objects if sql.upper().startswith("CREATE TABLE")]
         others = {
@@ -111,7 +118,7 @@ def _connected(file: Item) -> Iterator[sqlite3.Connection]:
             database.text_factory = lambda data: data.decode("utf-8", "backslashreplace")
             yield database
     except sqlite3.Error as error:
-        raise UnreadableError(f"the database is damaged or cut short ({error})") from error
+        raise DamagedError(f"the database is damaged or cut short ({error})") from error
 
 
 def _quoted(name: str) -> str:

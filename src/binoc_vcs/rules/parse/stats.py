@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from binoc_vcs.rules.faults import is_about_content
 from binoc_vcs.rules.parse import typed
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+    UnreadableError,
+    UnsupportedError,
+)
 from binoc_vcs.sdk.data import TABLE, Table, column_names
 from binoc_vcs.sdk.data.artifacts import Batch
-from binoc_vcs.sdk.items import IN_MEMORY
+from binoc_vcs.sdk.items import IN_MEMORY, reading
 
 _READERS = {
     ".dta": ("Stata", "read_dta"),
@@ -21,7 +32,12 @@ _READERS = {
 }
 SUFFIXES = tuple(_READERS)
 _XPORT_RECORD = 80
+"""A SAS transport file is made of records of so many bytes."""
 _BATCH_CELLS = 2_000_000
+"""Each batch opens the file again, so batches are large."""
+_START = 32
+_ENCRYPTED = b"ENCRYPTEDSAV"
+_LACKING = re.compile("unsupported (compression|character set)|requested encoding")
 
 
 class Statistics:
@@ -34,7 +50,7 @@ class Statistics:
         _, meta = _read(item, metadataonly=True)
         size = item.local_path().stat().st_size
         if _reader(item)[1] == "read_xport" and size % _XPORT_RECORD:
-            raise UnreadableError("the SAS file is cut short")
+            raise DamagedError("the SAS file is cut short")
         table = Table(
             columns=column_names(meta.column_names),
             read=lambda: _batches(item, 1 + _BATCH_CELLS // max(1, len(meta.column_names))),
@@ -82,13 +98,29 @@ def _read(item: Item, **options: Any) -> Any:
     try:
         import pyreadstat
     except ImportError as error:
-        raise UnreadableError(
+        raise UnsupportedError(
             f"{format} files need the `stats` extra of binoc-vcs. Run `pip install pyreadstat`"
         ) from error
     if function != "read_xport":
         options["user_missing"] = True  # one missing-value code can change to another
     read = getattr(pyreadstat, function)
-    try:
-        return read(str(item.local_path()), output_format="dict", **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise UnreadableError(f"it is not a {format} file, or is cut short ({error})") from error
+    with reading(item):
+        try:
+            return read(str(item.local_path()), output_format="dict", **options)
+        except Exception as error:
+            if not is_about_content(error):
+                raise
+            raise _diagnosed(item, error) from error
+
+
+def _diagnosed(item: Item, error: Exception) -> UnreadableError:
+    format = _reader(item)[0]
+    with item.open() as stream:
+        start = stream.read(_START)
+    if _ENCRYPTED in start:
+        return UnsupportedError(f"the {format} file is encrypted with a password")
+    # ReadStat takes any file that it does not know for an unsupported version.
+    newer = start.startswith(b"<stata_dta>") and "version" in str(error)
+    if newer or isinstance(error, UnicodeError | OverflowError) or _LACKING.search(str(error)):
+        return UnsupportedError(f"it uses a feature of {format} that is not read ({error})")
+    return DamagedError(f"it is not a {format} file, or is cut short ({error})")

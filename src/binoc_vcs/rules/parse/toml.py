@@ -3,7 +3,14 @@
 from typing import Any
 
 from binoc_vcs.rules import decoding, documents
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Node,
+    TooLargeError,
+)
 from binoc_vcs.sdk.data import DOCUMENT
 
 
@@ -17,9 +24,9 @@ class Toml:
         try:
             value = documents.check_depth(tomli.loads(text, parse_float=documents.Number))
         except tomli.TOMLDecodeError as error:
-            raise UnreadableError(f"it is not valid TOML: {error}") from error
+            raise DamagedError(f"it is not valid TOML: {error}") from error
         except RecursionError as error:
-            raise UnreadableError(documents.TOO_DEEP) from error
+            raise TooLargeError(documents.TOO_DEEP) from error
         return Artifact(DOCUMENT, self.descriptor.name, _with_numbers(value), data=False)
 
 

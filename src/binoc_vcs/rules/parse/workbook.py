@@ -7,7 +7,16 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from binoc_vcs.rules.parse import header, typed, xlsx_errors
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Item,
+    Node,
+    TooLargeError,
+    UnsupportedError,
+)
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 
 if TYPE_CHECKING:
@@ -23,7 +32,7 @@ class Sheet(TablePart):
         with _opened(self.file) as book:
             sheet = book.get_sheet_by_name(self.name)
             if sheet.width * sheet.height > _MAX_CELLS:
-                raise UnreadableError(f"the sheet spans over {_MAX_CELLS:,} cells")
+                raise TooLargeError(f"the sheet spans over {_MAX_CELLS:,} cells")
             top, left = sheet.start or (0, 0)
             grid: list[list[Any]] = [[]] * top + sheet.to_python()
         rows = [[typed.cell(value) or "" for value in row] for row in grid]
@@ -74,9 +83,9 @@ def _opened(file: Item) -> Iterator[CalamineWorkbook]:
         yield file.cache[Workbook]
     except CalamineError as error:
         if isinstance(error, PasswordError) or _ENCRYPTED in file.read():
-            raise UnreadableError("the workbook is encrypted with a password") from error
-        raise UnreadableError(f"it is not a workbook, or is cut short ({error})") from error
+            raise UnsupportedError("the workbook is encrypted with a password") from error
+        raise DamagedError(f"it is not a workbook, or is cut short ({error})") from error
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # how Rust reports its own faults
             raise
-        raise UnreadableError(f"the workbook is damaged ({error})") from error
+        raise DamagedError(f"the workbook is damaged ({error})") from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from binoc_vcs.rules import documents
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk import Artifact, Context, DamagedError, Descriptor, Node, TooLargeError
 from binoc_vcs.sdk.data import DOCUMENT
 
 if TYPE_CHECKING:
@@ -28,14 +28,14 @@ class Xml:
             with node.item.open() as stream:
                 root = ElementTree.parse(stream).getroot()
         except (ElementTree.ParseError, ValueError, LookupError) as error:
-            raise UnreadableError(f"it is not self-contained, valid XML ({error})") from error
+            raise DamagedError(f"it is not self-contained, valid XML ({error})") from error
         value = {_local(root.tag): _value(root, "", 1)}
         return Artifact(DOCUMENT, self.descriptor.name, value, data=False)
 
 
 def _value(element: ElementTree.Element, outer_namespace: str, depth: int) -> documents.Element:
     if depth > documents.MAX_DEPTH:
-        raise UnreadableError(documents.TOO_DEEP)
+        raise TooLargeError(documents.TOO_DEEP)
     value = documents.Element(
         documents.mapping([(f"@{_local(k)}", v) for k, v in sorted(element.items())])
     )

@@ -6,7 +6,14 @@ from typing import Any
 
 from binoc_vcs.rules import decoding, documents
 from binoc_vcs.rules.parse import records
-from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
+from binoc_vcs.sdk import (
+    Artifact,
+    Context,
+    DamagedError,
+    Descriptor,
+    Node,
+    TooLargeError,
+)
 from binoc_vcs.sdk.data import DOCUMENT
 
 _MAX_EXTRA_VALUES = 1_000_000
@@ -30,14 +37,14 @@ class Yaml:
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
                 if depth > documents.MAX_DEPTH:
-                    raise UnreadableError(documents.TOO_DEEP)
+                    raise TooLargeError(documents.TOO_DEEP)
             builder = _Builder(len(text) + _MAX_EXTRA_VALUES)
             values = [builder.value(root, 0) for root in yaml.compose_all(text, loader)]
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", "a bad character")
             line = f", line {mark.line + 1}" if mark else ""
-            raise UnreadableError(f"it is not valid YAML ({problem}{line})") from error
+            raise DamagedError(f"it is not valid YAML ({problem}{line})") from error
         if not values:
             return None
         value = values if len(values) > 1 else values[0]
@@ -51,9 +58,9 @@ class _Builder:
     def value(self, node: Any, depth: int) -> Any:
         self.allowance -= 1
         if self.allowance < 0:
-            raise UnreadableError(f"its aliases expand to over {_MAX_EXTRA_VALUES:,} values")
+            raise TooLargeError(f"its aliases expand to over {_MAX_EXTRA_VALUES:,} values")
         if depth > documents.MAX_DEPTH:
-            raise UnreadableError(documents.TOO_DEEP)
+            raise TooLargeError(documents.TOO_DEEP)
         plain = self._untagged(node, depth + 1)
         return plain if node.tag.startswith(_CORE) else {node.tag: plain}
 

@@ -4,29 +4,22 @@
 tip it read, and moves the ref only if the tip is still that one.
 """
 
-import contextlib
-import os
-import random
-import tempfile
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
 
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git import revisions
+from binoc_vcs.git import refs, revisions
 from binoc_vcs.git.objects import MissingObjectError, Objects
-from binoc_vcs.git.repository import GitError, Repository, decode
+from binoc_vcs.git.repository import GitError, decode
 
 REF = "refs/notes/binoc"
-_PATIENCE = 20.0
-"""Seconds to keep trying while the ref stays locked and nobody else moves it."""
-_PUSHES = 5
+Lines = Mapping[str, Sequence[bytes]]
+"""Lines of notes, by the id of the commit that they annotate."""
 _FALLBACK_IDENTITY = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "binoc-vcs"), ("EMAIL", "binoc-vcs@localhost"))
 }
+"""For a machine without a git identity, as in CI."""
 
 
 class Notes:
@@ -40,7 +33,9 @@ class Notes:
         listing = objects.repository.run("ls-tree", "-rz", self.tip) if self.tip else b""
         for entry in filter(None, decode(listing).split("\0")):
             info, _, path = entry.partition("\t")
-            self.files.setdefault(path.replace("/", ""), []).append((path, info.split()[2]))
+            commit, blob = path.replace("/", ""), info.split()[2]
+            if len(commit) == len(blob):  # git lets other files lie among the notes
+                self.files.setdefault(commit, []).append((path, blob))
 
     def lines(self, commit: str) -> list[bytes]:
         blobs = [self.objects.read(blob) for _, blob in self.files.get(commit, ())]
@@ -54,73 +49,51 @@ class Notes:
             return []
 
 
-def add(objects: Objects, lines: Mapping[str, Sequence[bytes]], merged: str | None = None) -> None:
-    """Add lines to the notes of commits. Every line already there is kept."""
-    repository = objects.repository
-    notes, since = Notes(objects), time.monotonic()
-    while commit := _commit(notes, lines, merged):
+def add(
+    objects: Objects,
+    lines: Lines,
+    *,
+    merged: str | None = None,
+    together: Sequence[refs.Move] = (),
+    reason: str = "git binoc",
+) -> None:
+    """Add lines to the notes of commits. Every line already there is kept.
+
+    `merged` is the tip of other notes that the lines come from. The refs in `together` move in
+    the same transaction as the notes.
+    """
+    notes, retries = Notes(objects), refs.Retries()
+    while moves := [*_moves(notes, lines, merged), *together]:
         try:
-            repository.run("update-ref", "-m", "git binoc", REF, commit, notes.tip or "")
+            refs.move(objects.repository, moves, reason)
             return
         except GitError as error:
-            time.sleep(random.uniform(0.01, 0.1))
+            retries.pause()
             seen, notes = notes.tip, Notes(objects)
-            if notes.tip != seen:
-                since = time.monotonic()
-            elif time.monotonic() - since > _PATIENCE or ".lock" not in str(error):
-                raise BinocError(f"Could not write {REF}; no note was lost. {error}") from error
-
-
-def sync(objects: Objects, remote: str) -> tuple[bool, bool]:
-    """Merge the remote's notes with ours and push. Returns whether we received and sent any."""
-    repository, received = objects.repository, False
-    for attempt in range(_PUSHES):
-        before = Notes(objects).tip
-        theirs = _fetch(repository, remote)
-        if theirs:
-            _merge(objects, theirs)
-        ours = Notes(objects).tip
-        received |= ours != before
-        if ours in (None, theirs):
-            return received, False
-        try:
-            repository.run("push", "--no-verify", "--", remote, f"{ours}:{REF}", online=True)
-            break
-        except GitError:
-            if attempt == _PUSHES - 1 or _fetch(repository, remote) == theirs:
+            if not retries.allow(error, overtaken=notes.tip != seen):
                 raise
-    return received, True
 
 
-def _fetch(repository: Repository, remote: str) -> str | None:
-    if not repository.run("ls-remote", "--", remote, REF, online=True):
-        return None
-    incoming = f"refs/binoc/incoming-{os.getpid()}"
-    # An empty refmap keeps a configured `+refs/notes/*` from overwriting our unpushed notes.
-    options = ("--no-tags", "--refmap=", "--no-write-fetch-head", "--no-filter")
-    try:
-        repository.run("fetch", *options, "--", remote, f"+{REF}:{incoming}", online=True)
-        return revisions.resolve(repository, incoming)
-    finally:
-        repository.ask("update-ref", "-d", incoming)
+def _moves(notes: Notes, lines: Lines, merged: str | None) -> list[refs.Move]:
+    """The move of the notes ref to a new commit that has the lines, unless it has them already."""
+    from binoc_vcs.git import trees
+
+    repository, files = notes.objects.repository, _changed_files(notes, lines)
+    if not files and not merged:
+        return []
+    base = notes.tip and revisions.resolve(repository, notes.tip, "tree")
+    tree = trees.edited(notes.objects, base, files)
+    parents = [word for parent in (notes.tip, merged) if parent for word in ("-p", parent)]
+    known = all(repository.ask("var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER"))
+    message = "Merge binoc notes" if merged else "Record changesets"
+    identity = {} if known else _FALLBACK_IDENTITY
+    commit = repository.text("commit-tree", tree, *parents, "-m", message, env=identity)
+    return [refs.Move(REF, commit, notes.tip)]
 
 
-def _merge(objects: Objects, theirs: str) -> None:
-    repository, ours = objects.repository, Notes(objects).tip
-    base = ours and repository.ask("merge-base", ours, theirs)
-    if base == theirs:
-        return
-    if base == ours:
-        with contextlib.suppress(GitError):  # another writer came first: merge instead
-            repository.run("update-ref", "-m", "git binoc sync", REF, theirs, ours or "")
-            return
-    incoming = Notes(objects, theirs)
-    add(objects, {commit: incoming.lines(commit) for commit in incoming.files}, theirs)
-
-
-def _commit(notes: Notes, lines: Mapping[str, Sequence[bytes]], merged: str | None) -> str | None:
-    repository = notes.objects.repository
-    texts = {}
+def _changed_files(notes: Notes, lines: Lines) -> dict[str, bytes | None]:
+    """Each note that gains a line ends up in one file, whatever depths it was found at."""
+    files: dict[str, bytes | None] = {}
     for commit, new in lines.items():
         try:
             old = notes.lines(commit)
@@ -128,25 +101,7 @@ def _commit(notes: Notes, lines: Mapping[str, Sequence[bytes]], merged: str | No
             raise BinocError(
                 f"The note on {commit} is not in this clone. Run `git binoc sync` first."
             ) from error
-        if fresh := [line for line in new if line not in old]:
-            texts[commit] = b"\n".join([*old, *fresh, b""])
-    if not texts and not merged:
-        return None
-    with tempfile.TemporaryDirectory(prefix="binoc-") as folder:
-        files = [Path(folder, str(number)) for number in range(len(texts))]
-        for file, text in zip(files, texts.values(), strict=True):
-            file.write_bytes(text)
-        names = b"".join(os.fsencode(file) + b"\n" for file in files)
-        blobs = repository.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
-        entries = []
-        for commit, blob in zip(texts, blobs.split(), strict=True):
-            entries += [f"0 {blob}\t{path}\n" for path, _ in notes.files.get(commit, ())]
-            entries.append(f"100644 {blob}\t{commit[:2]}/{commit[2:]}\n")
-        scratch = replace(repository, index_file=str(Path(folder, "index")))
-        scratch.run("read-tree", "--no-sparse-checkout", notes.tip or "--empty")
-        scratch.run("update-index", "--index-info", stdin="".join(entries).encode())
-        tree = scratch.text("write-tree", "--missing-ok")
-    parents = [word for parent in (notes.tip, merged) if parent for word in ("-p", parent)]
-    identity = {} if repository.ask("var", "GIT_COMMITTER_IDENT") else _FALLBACK_IDENTITY
-    message = "Merge binoc notes" if merged else "Record changesets"
-    return repository.text("commit-tree", tree, *parents, "-m", message, env=identity)
+        if fresh := [line for line in dict.fromkeys(new) if line not in old]:
+            files |= {path: None for path, _ in notes.files.get(commit, ())}
+            files[f"{commit[:2]}/{commit[2:]}"] = b"\n".join([*old, *fresh, b""])
+    return files

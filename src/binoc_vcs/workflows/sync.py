@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git import notes
+from binoc_vcs.git import notes_sync
 
 
 def sync(project: Project, remote: str | None) -> tuple[str, bool, bool]:
@@ -17,4 +17,4 @@ def sync(project: Project, remote: str | None) -> tuple[str, bool, bool]:
         remote = next((name for name in choices if name in remotes), None)
     if remote is None:
         raise BinocError("This repository has no remote. Add one with `git remote add`.")
-    return remote, *notes.sync(project.objects, remote)
+    return remote, *notes_sync.sync(project.objects, remote)

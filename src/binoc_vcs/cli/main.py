@@ -108,7 +108,7 @@ def _status(script: str, name: str) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
         return 0
-    except (BinocError, OSError, MemoryError) as error:
+    except expected_errors() as error:
         click.echo(f"error: {explanation(error)}", err=True)
         return BAD_INPUT
     except Exception:
@@ -119,6 +119,13 @@ def _status(script: str, name: str) -> int:
             "error: this is a bug in binoc-vcs. Please report it with the lines above.", err=True
         )
         return BUG
+
+
+def expected_errors() -> tuple[type[Exception], ...]:
+    """The failures that get a message. Any other is a bug."""
+    from binoc_vcs.sdk import UnavailableError
+
+    return BinocError, UnavailableError, OSError, MemoryError
 
 
 def explanation(error: BaseException) -> str:

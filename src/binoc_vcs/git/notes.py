@@ -82,7 +82,10 @@ def _moves(notes: Notes, lines: Lines, merged: str | None) -> list[refs.Move]:
     if not files and not merged:
         return []
     base = notes.tip and revisions.resolve(repository, notes.tip, "tree")
-    tree = trees.edited(notes.objects, base, files)
+    try:
+        tree = trees.edited(notes.objects, base, files)
+    except MissingObjectError as error:
+        raise BinocError(f"git cannot read the tree of {REF}. `git fsck` says why.") from error
     parents = [word for parent in (notes.tip, merged) if parent for word in ("-p", parent)]
     known = all(repository.ask("var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER"))
     message = "Merge binoc notes" if merged else "Record changesets"

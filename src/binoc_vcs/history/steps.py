@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from binoc_vcs.comparison.project import Project
+from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
+from binoc_vcs.git.objects import MissingObjectError
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.sources import git
 from binoc_vcs.sources.snapshot import Snapshot
@@ -36,7 +38,10 @@ def parent_of(project: Project, commit: Commit) -> Snapshot:
     if not commit.parents:
         return nothing(project)
     oid = commit.parents[0]
-    tree = project.objects.read(oid).split(maxsplit=2)[1].decode()
+    try:
+        tree = project.objects.commit(oid).tree
+    except MissingObjectError as error:
+        raise BinocError(f"git cannot read the commit {oid}. `git fsck` says why.") from error
     return git.tree(project.objects, tree, oid[:10], oid)
 
 

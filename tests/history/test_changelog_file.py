@@ -1,3 +1,6 @@
+import re
+import subprocess
+
 from support import GROWN
 
 
@@ -37,3 +40,17 @@ def test_an_incomplete_block_is_replaced_only_while_nobody_has_edited_it(repo):
         assert ("1 cell changed" in file.read_text("utf-8")) == replaced
     repo.git("tag", "-d", "v2")
     assert "already has a block for v2" in repo.error("release", "v2")
+
+
+def test_writers_at_once_all_survive_and_take_their_places(repo):
+    for n in range(7):
+        repo.commit({"data/t.csv": GROWN + f"{10 + n},yew,9\n"}, message=f"Step {n}")
+    ranges = [f"HEAD~{n + 1}..HEAD~{n}" for n in (3, 0, 6, 1, 5, 2, 4)]
+    argv = ["git", "binoc", "changelog", "--write"]
+    writers = [subprocess.Popen([*argv, commits], cwd=repo.path) for commits in ranges]
+    assert [writer.wait() for writer in writers] == [0] * 7
+    together = (repo.path / "CHANGELOG.md").read_text("utf-8")
+    assert re.findall(r"## Step (\d)", together) == list("6543210")
+    (repo.path / "CHANGELOG.md").unlink()
+    repo.binoc("changelog", "--write", "v2..HEAD")
+    assert (repo.path / "CHANGELOG.md").read_text("utf-8") == together

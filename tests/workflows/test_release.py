@@ -1,18 +1,9 @@
 import pytest
-from history_support import note
+from history_support import note, state
 from support import EDITED, GROWN
 
 HEAD = "# Changelog\r\n\r\nBy hand,  caf\udce9. \r\n\r\n## [Unreleased]\r\n\r\nSoon.\r\n\r\n"
 TAIL = "## 0.1\r\n\r\nOld, with no final newline"
-
-
-def state(repo):
-    changelog = repo.path / "CHANGELOG.md"
-    return (
-        repo.git("show-ref"),
-        repo.git("ls-files", "-s"),
-        changelog.exists() and changelog.read_bytes(),
-    )
 
 
 def test_a_release_states_the_net_change_and_spares_the_users_text(repo):

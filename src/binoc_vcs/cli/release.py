@@ -25,7 +25,8 @@ def release(
 ) -> None:
     """Write the net change into the changelog, commit and tag.
 
-    The change is counted from the previous release. If a step fails, every step is undone.
+    The change is counted from the previous release. If a step fails, nothing is released. After
+    a kill or a full disk, run it again.
     """
     with working("Comparing", jobs, scheduler) as executor:
         done = workflow.release(

@@ -28,6 +28,12 @@ def move(repository: Repository, moves: Sequence[Move], reason: str) -> None:
     repository.run("update-ref", "-m", reason, "--stdin", stdin=encode(script))
 
 
+def value(repository: Repository, ref: str) -> str | None:
+    """What a ref holds, or None. A failure of git is raised, and never taken for an absent ref."""
+    listing = repository.text("for-each-ref", "--format=%(refname) %(objectname)", ref)
+    return dict(line.split(" ") for line in listing.splitlines()).get(ref)
+
+
 class Retries:
     """Decides whether a write that git refused is worth another try."""
 

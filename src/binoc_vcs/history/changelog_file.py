@@ -3,40 +3,53 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 from zlib import crc32
 
 from binoc_vcs import atomic
-from binoc_vcs.comparison import rendering
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git.repository import encode, native
-from binoc_vcs.sdk import Section
+from binoc_vcs.git.repository import decode, encode, native
 
 _BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
     rb"^<!-- binoc-vcs:(begin|end) (\S+)(?: incomplete (\w+))? -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE
 )
 _RELEASE_HEADING = re.compile(rb"^## (?!\[?unreleased)", re.MULTILINE | re.IGNORECASE)
+_NEW_FILE = b"# Changelog\n"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The Markdown of one release or commit."""
+
+    text: str
+    incomplete: bool = False
 
 
 @dataclass(frozen=True)
 class Span:
+    """Where a block lies in the file, with its markers."""
+
     start: int
     end: int
     replaceable: bool
-    """Incomplete, and just as it was written."""
+    """Whether it is incomplete and nobody has edited it, so that it may be written again."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class ChangelogFile:
-    path: Path
-    config: Config
+    """The file as it was read, or as it is to be. Read and save it under `changelog_lock`."""
+
+    root: Path
+    name: str
+    """The path from the top of the working tree, with links followed."""
     data: bytes
 
     @classmethod
@@ -45,56 +58,82 @@ class ChangelogFile:
         path = (root / native(name)).resolve()
         if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
             raise BinocError(f"{name} leads out of the working tree. Make it a plain file.")
-        data = path.read_bytes() if path.exists() else b"# Changelog\n"
+        data = path.read_bytes() if path.exists() else _NEW_FILE
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise BinocError(f"{name} is UTF-16. Save it as UTF-8.")
-        return cls(path, project.config, data)
+        return cls(root, decode(os.fsencode(path.relative_to(root).as_posix())), data)
+
+    @property
+    def path(self) -> Path:
+        return self.root / native(self.name)
+
+    def save(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        atomic.write(self.path, self.data)
 
     def keeps(self, name: str) -> bool:
         """Whether the file has a block of this name that must stay as it is."""
-        span = self._spans().get(_label(name))
+        span = self._spans.get(_label(name))
         return span is not None and not span.replaceable
 
-    def text(self, section: Section, *, release: bool) -> str:
-        report = rendering.report([section], self.config)
-        report = replace(report, changelog=True, embedded=True, by_action=release)
-        return rendering.renderer("markdown")(report)
+    def block(self, name: str) -> bytes:
+        """A block with its markers, or nothing if there is none of this name."""
+        span = self._spans.get(_label(name))
+        return self.data[span.start : span.end] if span else b""
 
-    def write(self, blocks: Mapping[str, Section], order: Sequence[str], *, releases: bool) -> int:
-        """Returns how many blocks were written. `order` is every name, newest first."""
-        newline = b"\r\n" if b"\r\n" in self.data else b"\n"
-        labels, written = list(map(_label, order)), 0
-        for name, section in reversed(list(blocks.items())):
-            label, spans = _label(name), self._spans()
-            body = encode(self.text(section, release=releases))
-            flag = b" incomplete " + _checksum(body) if section.notice else b""
-            block = _BLOCK % (label, flag, body, label)
-            if span := spans.get(label):
-                start, end = span.start, span.end
-            else:
-                start = end = self._place(labels, labels.index(label), spans)
-                above = self.data[:start].replace(b"\r\n", b"\n")
+    def with_block(self, name: str, block: bytes) -> ChangelogFile:
+        """The file with a block that it has replaced by other bytes, or by none."""
+        span = self._spans[_label(name)]
+        above, below = self.data[: span.start], self.data[span.end :]
+        if not block and above.endswith(2 * self._newline):
+            below = below.removeprefix(self._newline)
+        return replace(self, data=above + block + below)
+
+    def with_entries(self, entries: Mapping[str, Entry], order: Sequence[str]) -> ChangelogFile:
+        """The file with a block for each entry. `order` has every name, newest first."""
+        data, done = bytearray(), 0
+        for start, end, name in sorted(self._places(entries, order), key=lambda place: place[:2]):
+            data += self.data[done:start]
+            block, done = _block(name, entries[name]), end
+            if start == end:  # a new block gets a blank line on each side
+                above = data[-2 * len(b"\r\n") :].replace(b"\r\n", b"\n")
                 gap = 2 - (len(above) - len(above.rstrip(b"\n"))) if above else 0
-                spaced_below = self.data[start : start + 1] in b"\r\n"
+                spaced_below = self.data[end : end + 1] in b"\r\n"
                 block = b"\n" * gap + block + (b"" if spaced_below else b"\n")
-            block = block.replace(b"\n", newline)
-            written += self.data[start:end] != block
-            self.data = self.data[:start] + block + self.data[end:]
-        if written:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            atomic.write(self.path, self.data)
-        return written
+            data += block.replace(b"\n", self._newline)
+        return replace(self, data=bytes(data) + self.data[done:])
 
-    def _place(self, labels: list[bytes], rank: int, spans: Mapping[bytes, Span]) -> int:
-        """Above the next older block, or below the next newer one, or above the first release."""
-        if older := [spans[label] for label in labels[rank:] if label in spans]:
-            return older[0].start
-        if newer := [spans[label] for label in labels[:rank] if label in spans]:
-            return newer[-1].end
+    def _places(
+        self, entries: Mapping[str, Entry], order: Sequence[str]
+    ) -> Iterator[tuple[int, int, str]]:
+        """The bytes that each entry replaces.
+
+        A new block goes above the next older one, or below the next newer one, or else above the
+        first release that the file has.
+        """
+        unplaced: list[str] = []
+        newer: Span | None = None
+        for name in order:
+            if span := self._spans.get(_label(name)):
+                yield from ((span.start, span.start, new) for new in unplaced)
+                unplaced, newer = [], span
+                if name in entries:
+                    yield span.start, span.end, name
+            elif name in entries:
+                unplaced.append(name)
+        place = newer.end if newer else self._first_release()
+        yield from ((place, place, new) for new in unplaced)
+
+    def _first_release(self) -> int:
         heading = _RELEASE_HEADING.search(self.data)
-        starts = [span.start for span in spans.values()]
+        starts = [span.start for span in self._spans.values()]
         return min([heading.start() if heading else len(self.data), *starts])
 
+    @cached_property
+    def _newline(self) -> bytes:
+        return b"\r\n" if b"\r\n" in self.data else b"\n"
+
+    @cached_property
     def _spans(self) -> dict[bytes, Span]:
         spans: dict[bytes, Span] = {}
         markers = iter(_MARKER.finditer(self.data))
@@ -110,6 +149,12 @@ class ChangelogFile:
             untouched = begin[3] == _checksum(self.data[begin.end() : end.start()])
             spans[begin[2]] = Span(begin.start(), end.end(), untouched)
         return spans
+
+
+def _block(name: str, entry: Entry) -> bytes:
+    label, body = _label(name), encode(entry.text)
+    flag = b" incomplete " + _checksum(body) if entry.incomplete else b""
+    return _BLOCK % (label, flag, body, label)
 
 
 def _checksum(body: bytes) -> bytes:

@@ -53,6 +53,14 @@ def lacks_data(changeset: Changeset) -> bool:
     return any(UNAVAILABLE in node.tags for node in changeset.root.walk())
 
 
+def note_lines(changesets: Sequence[Changeset]) -> notes.Lines:
+    lines: dict[str, list[bytes]] = {}
+    for changeset in changesets:
+        line = json.dumps(wire.dump(changeset), separators=(",", ":"), ensure_ascii=False)
+        lines.setdefault(changeset.metadata[PREFIX + "to-commit"], []).append(line.encode())
+    return lines
+
+
 @dataclass
 class NoteStore:
     project: Project
@@ -86,12 +94,8 @@ class NoteStore:
         return Outcome(recorded, current, len(steps) - current - recorded)
 
     def attach(self, changesets: Sequence[Changeset]) -> None:
-        lines: dict[str, list[bytes]] = {}
-        for changeset in changesets:
-            line = json.dumps(wire.dump(changeset), separators=(",", ":"), ensure_ascii=False)
-            lines.setdefault(changeset.metadata[PREFIX + "to-commit"], []).append(line.encode())
-        if lines:
-            notes.add(self.project.objects, lines)
+        if changesets:
+            notes.add(self.project.objects, note_lines(changesets))
 
     @cached_property
     def _notes(self) -> notes.Notes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from binoc_vcs.comparison import rendering
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
-from binoc_vcs.history import changelog_file
+from binoc_vcs.history import entries
+from binoc_vcs.history.changelog_file import ChangelogFile, Entry
+from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, Step, commit_steps, release_steps
 from binoc_vcs.history.store import NoteStore
 from binoc_vcs.sdk import Section
@@ -54,7 +56,7 @@ def write(
     project: Project, revision: str | None, *, releases: bool, executor: Map = map
 ) -> tuple[Path, int]:
     """Add the blocks that the changelog file lacks. Returns the file and how many were written."""
-    file = changelog_file.ChangelogFile.of(project)
+    file = ChangelogFile.of(project)
     steps = _steps(project, revision, releases)
     if releases:
         steps = [step for step in steps if step.title != UNRELEASED]
@@ -63,12 +65,43 @@ def write(
     if revisions.shallow_boundary(project.repository):
         _log.warning("This clone is shallow; `git fetch --unshallow --tags` gets the rest.")
     sections = NoteStore(project, executor).sections(wanted)
-    blocks = {
+    told = {
         names[step]: section
         for step, section in zip(wanted, sections, strict=True)
         if releases or section.changeset.changed or section.notice
     }
-    return file.path, file.write(blocks, list(names.values()), releases=releases)
+    if not told:
+        return file.path, 0
+    texts = entries.of_sections(told.values(), project.config, releases=releases)
+    order = _every_name(project, revision or "HEAD", releases)
+    return file.path, _add(project, dict(zip(told, texts, strict=True)), order)
+
+
+def _add(project: Project, new: Mapping[str, Entry], order: Sequence[str]) -> int:
+    """Add entries to the file as it is now, since others may have written while we compared."""
+    with changelog_lock(project.repository):
+        before = ChangelogFile.of(project)
+        missing = {name: entry for name, entry in new.items() if not before.keeps(name)}
+        after = before.with_entries(missing, order)
+        if written := sum(after.block(name) != before.block(name) for name in missing):
+            after.save()
+    return written
+
+
+def _every_name(project: Project, revision: str, releases: bool) -> list[str]:
+    """Whatever may have a block, newest first, so that a range takes its place among the rest."""
+    repository = project.repository
+    tips = [revisions.selection(repository, revision)[0], revisions.resolve(repository, "HEAD")]
+    commits = [commit.oid for commit in revisions.log(repository, "--date-order", *tips)]
+    if not releases:
+        return commits
+    pattern = project.config.history.release_tags
+    tags = {
+        oid: names
+        for tip in tips
+        for oid, names in revisions.tags(repository, tip, pattern).items()
+    }
+    return [name for oid in commits for name in reversed(tags.get(oid, ()))]
 
 
 def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]:

@@ -2,51 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import logging
+import os
 from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
-from pathlib import Path
+from functools import partial
 
-from binoc_vcs import atomic
 from binoc_vcs.changeset.model import Changeset
-from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison import arguments
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import PREFIX
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git import revisions
+from binoc_vcs.git import notes, refs, revisions
 from binoc_vcs.git.hooks import RELEASING, replaying
-from binoc_vcs.git.repository import encode
-from binoc_vcs.history import store
+from binoc_vcs.history import entries, store, transaction
 from binoc_vcs.history.changelog_file import ChangelogFile
+from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, release_steps, snapshot
-from binoc_vcs.history.store import NoteStore
+from binoc_vcs.history.transaction import Journal
+from binoc_vcs.history.versions import suggested_step
 from binoc_vcs.sdk import Section, words
+from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.workflows import diff
 
-_BREAKING = words.tags(
-    "column-removal",
-    "column-rename",
-    "column-type-change",
-    "table-emptied",
-    "move",
-    "container-reshape",
-    "tabular_split",
-    "tabular_merge",
-    "path-change",
-)
-_GROWING = words.tags("row-addition", "row-removal", "column-addition")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Release:
     text: str
-    previous: str
+    previous: str = ""
     """The tag that the change is counted from, if there is one."""
-    step: str
+    step: str = ""
     """The version step that the change suggests: major, minor or patch, and why."""
 
 
@@ -58,64 +49,107 @@ def release(
     allow_incomplete: bool = False,
     executor: Map = map,
 ) -> Release:
-    _refuse_unless_ready(project, tag)
-    file = ChangelogFile.of(project)
-    if file.keeps(tag):
-        raise BinocError(
-            f"{file.path.name} already has a block for {tag}. Delete the block to have it "
-            f"written again, or keep it and run `git tag {tag}`."
-        )
-    steps = release_steps(project, [revisions.resolve(project.repository, "HEAD")])
-    step = replace(steps[0], title=tag, date=date.today().isoformat())
-    if step.left is None:
+    repository = project.repository
+    make = partial(_release, project, tag, dry_run, allow_incomplete, executor)
+    if dry_run:
+        if (journal := Journal.left_in(repository)) and RELEASING not in os.environ:
+            raise BinocError(
+                f"The release {journal.tag} is under way or was interrupted. "
+                f"`git binoc release {journal.tag}` finishes it."
+            )
+        return make()
+    if RELEASING in os.environ:
+        raise BinocError("A release is under way, and its hooks cannot start another.")
+    with changelog_lock(repository):
+        if journal := Journal.left_in(repository):
+            stands = transaction.settle(repository, journal, interrupted=True)
+            outcome = "finished" if stands else "undone"
+            _log.warning(
+                "The release %s had been interrupted, and is now %s.", journal.tag, outcome
+            )
+            if stands and journal.tag == tag:
+                return Release(journal.entry)
+        return make()
+
+
+def _release(
+    project: Project, tag: str, dry_run: bool, allow_incomplete: bool, executor: Map
+) -> Release:
+    head = revisions.resolve(project.repository, "HEAD")
+    _refuse_unless_free(project, tag)
+    _refuse_unless_committed(project)
+    _changelog_without(project, tag)
+    unreleased, *earlier = release_steps(project, [head])
+    if (base := unreleased.left) is None:
         raise BinocError(
             "This shallow clone lacks the previous release. Run `git fetch --unshallow --tags`."
         )
-    changeset = store.comparison(project, step.left, step.right).changeset(executor)
+    changeset = store.comparison(project, base, unreleased.right).changeset(executor)
     notice = "" if changeset.complete else "Incomplete: some data could not be read."
     if notice and not allow_incomplete:
         fault = next(d for d in changeset.diagnostics if d.severity == "error")
         raise BinocError(
             f"{fault.location}: {fault.message}. Or release without it, with --allow-incomplete."
         )
-    section = Section(changeset, tag, step.date, notice)
+    section = Section(changeset, tag, date.today().isoformat(), notice)
+    [entry] = entries.of_sections([section], project.config, releases=True)
     if not dry_run:
-        with ExitStack() as undo:
-            undo.callback(_restorer(file.path))
-            file.write({tag: section}, [tag, *(s.title for s in steps[1:])], releases=True)
-            _commit_and_tag(project, file.path, section, undo)
-            _record(project, step.left, changeset)
-            undo.pop_all()
-    previous = [s.title for s in steps[1:] if s.right.commit == step.left.commit]
-    suggestion = _suggestion(changeset) if previous and changeset.complete else ""
-    return Release(file.text(section, release=True), previous[-1] if previous else "", suggestion)
+        file = _changelog_without(project, tag)  # again, as the user may have edited it meanwhile
+        plan = transaction.Plan(
+            tag=tag,
+            head=head,
+            file=file,
+            entry=entry,
+            older=[step.title for step in earlier],
+            summary=entries.summary(section),
+            note_for=partial(_note, project, base, changeset, file),
+        )
+        transaction.publish(project.objects, plan)
+    previous = [step.title for step in earlier if step.right.commit == base.commit]
+    suggestion = suggested_step(changeset) if previous and changeset.complete else ""
+    return Release(entry.text, previous[-1] if previous else "", suggestion)
 
 
-def _record(project: Project, previous: Snapshot, changeset: Changeset) -> None:
-    """The release commit adds only the changelog, so the changeset holds for it too."""
-    [commit] = revisions.log(project.repository, "-1", "HEAD")
-    tagged = store.comparison(project, previous, snapshot(project, commit))
+def _note(
+    project: Project, base: Snapshot, changeset: Changeset, file: ChangelogFile, oid: str
+) -> notes.Lines:
+    """The note of the release commit. It adds no data, so the changeset holds for it too."""
+    commit, compared = revisions.log(project.repository, "--first-parent", "-2", oid)
+    right = snapshot(project, commit)
+    tagged = store.comparison(project, base, right)
+    added = store.comparison(project, snapshot(project, compared), right)
+    added = replace(added, pathspec=Pathspec.parse([f":(top,literal,exclude){file.name}"]))
+    reconfigured = tagged.settings["config"] != changeset.metadata[PREFIX + "config"]
+    if reconfigured or added.changeset(identify=False).changed:
+        raise BinocError(
+            "A hook put changes to the data or the config into the release commit, so nothing "
+            "was released. Commit those changes first."
+        )
     identity = {PREFIX + "to": f"git:{commit.tree}", PREFIX + "fingerprint": tagged.fingerprint}
     changeset = replace(changeset, metadata={**changeset.metadata, **identity})
-    NoteStore(project).attach([tagged.named(changeset)])
+    return store.note_lines([] if store.lacks_data(changeset) else [tagged.named(changeset)])
 
 
-def _refuse_unless_ready(project: Project, tag: str) -> None:
+def _refuse_unless_free(project: Project, tag: str) -> None:
     repository, pattern = project.repository, project.config.history.release_tags
     valid = repository.ask("check-ref-format", f"refs/tags/{tag}") is not None
     if not valid or tag.startswith("-") or tag == UNRELEASED:
         raise BinocError(f"'{tag}' cannot be a tag. Choose a name such as v1.2.0.")
-    if repository.ask("rev-parse", "--verify", "--quiet", f"refs/tags/{tag}"):
+    if refs.value(repository, f"refs/tags/{tag}"):
         raise BinocError(
             f"The tag {tag} exists. Choose another, "
             "or run `git binoc changelog --releases --write`."
         )
     if not fnmatchcase(tag, pattern):
         raise BinocError(
-            f"{tag} does not match store.release_tags ('{pattern}'), "
+            f"{tag} does not match history.release_tags ('{pattern}'), "
             "so it would not count as a release."
         )
-    if replaying(repository) or revisions.find(repository, "MERGE_HEAD"):
+
+
+def _refuse_unless_committed(project: Project) -> None:
+    repository = project.repository
+    if replaying(repository) or any(revisions.find(repository, name) for name in _UNFINISHED):
         raise BinocError("A merge or rebase is under way. Finish it first.")
     for staged in (True, False):
         pending = replace(arguments.of_revisions(project, (), staged=staged), data_only=True)
@@ -127,31 +161,11 @@ def _refuse_unless_ready(project: Project, tag: str) -> None:
             )
 
 
-def _commit_and_tag(project: Project, path: Path, section: Section, undo: ExitStack) -> None:
-    repository, tag = project.repository, section.title
-    head, name = revisions.resolve(repository, "HEAD"), path.relative_to(repository.root).as_posix()
-
-    undo.callback(_restorer(repository.git_path("index")))
-    undo.callback(repository.ask, "update-ref", "-m", "git binoc release: undo", "HEAD", head)
-    message, only = f"Release {tag}", ("--", f":(literal){name}")
-    repository.run("add", *only)
-    commit = ("commit", "--only", "--allow-empty", "-m", message, *only)
-    repository.run(*commit, env={RELEASING: "1"}, online=True)
-    brief = replace(rendering.report([section]), embedded=True, verbosity="summary")
-    annotation = encode(f"{message}\n\n{rendering.renderer('markdown')(brief)}")
-    repository.run("tag", "--annotate", "--cleanup=whitespace", "-F", "-", tag, stdin=annotation)
-    undo.callback(repository.ask, "update-ref", "-d", f"refs/tags/{tag}")
-
-
-def _restorer(path: Path) -> Callable[[], None]:
-    before = path.read_bytes() if path.exists() else None
-    return lambda: path.unlink(missing_ok=True) if before is None else atomic.write(path, before)
-
-
-def _suggestion(changeset: Changeset) -> str:
-    nodes = list(changeset.root.walk())
-    if any(node.action == "remove" or node.tags & _BREAKING for node in nodes):
-        return "major, as a file or column was removed, renamed, retyped or emptied"
-    if any(node.action in ("add", "copy") or node.tags & _GROWING for node in nodes):
-        return "minor, as there are new files or columns, or rows came or went"
-    return "patch, as no file, column or row came or went"
+def _changelog_without(project: Project, tag: str) -> ChangelogFile:
+    file = ChangelogFile.of(project)
+    if file.keeps(tag):
+        raise BinocError(
+            f"{file.path.name} already has a block for {tag}. Delete the block to have it "
+            f"written again, or keep it, commit it and run `git tag {tag}`."
+        )
+    return file

@@ -1,0 +1,24 @@
+"""The text that is kept of a section: its entry in the changelog file, and a tag's message."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from binoc_vcs.comparison import rendering
+from binoc_vcs.config.model import Config
+from binoc_vcs.history.changelog_file import Entry
+from binoc_vcs.sdk import Section
+
+
+def of_sections(sections: Iterable[Section], config: Config, *, releases: bool) -> list[Entry]:
+    markdown = rendering.renderer("markdown")
+    style = replace(rendering.report((), config), changelog=True, embedded=True, by_action=releases)
+    return [
+        Entry(markdown(replace(style, sections=(section,))), incomplete=bool(section.notice))
+        for section in sections
+    ]
+
+
+def summary(section: Section) -> str:
+    """A sentence for each file, for the message of a commit or a tag."""
+    report = replace(rendering.report([section]), embedded=True, verbosity="summary")
+    return rendering.renderer("markdown")(report)

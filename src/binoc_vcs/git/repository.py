@@ -15,6 +15,7 @@ from binoc_vcs.errors import BinocError
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 # A partial clone must not fetch behind the user's back. Each git version honours one of these.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_CONTENT_KEYS = r"^(filter\..*|core\.(autocrlf|attributesfile)|lfs\.storage|annex\.uuid)$"
 
 
 class GitError(BinocError):
@@ -79,8 +80,11 @@ class Repository:
     def environment(self, *, online: bool = False) -> dict[str, str]:
         env = {k: v for k, v in os.environ.items() if k not in _LOCATION_VARIABLES}
         env |= {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
-        if self.work_tree is None or "GIT_DIR" in os.environ:
+        # Where the user had to say where the repository is, git cannot find it from the folder.
+        if self.work_tree is None or {"GIT_DIR", "GIT_WORK_TREE"} & os.environ.keys():
             env["GIT_DIR"] = str(self.git_dir)
+            if self.work_tree:
+                env["GIT_WORK_TREE"] = str(self.work_tree)
         if self.index_file:
             env["GIT_INDEX_FILE"] = self.index_file
         return env if online else env | _OFFLINE
@@ -93,9 +97,12 @@ class Repository:
         env: Mapping[str, str] | None = None,
         stdout: IO[bytes] | int = subprocess.PIPE,
         success: tuple[int, ...] = (0,),
+        config: Mapping[str, str] | None = None,
     ) -> bytes:
+        """Run git and return its output. `config` overrides the user's settings for this call."""
         environment = self.environment(online=online) | dict(env or {})
-        argv = ["git", *map(native, args)]
+        overrides = [word for pair in (config or {}).items() for word in ("-c", "=".join(pair))]
+        argv = ["git", *map(native, [*overrides, *args])]
         done = _spawn(argv, self.work_tree or self.git_dir, environment, stdin, stdout)
         if done.returncode not in success:
             said = decode(done.stderr or done.stdout or b"").strip().removeprefix("fatal: ")
@@ -114,6 +121,13 @@ class Repository:
 
     def config(self, key: str) -> str | None:
         return self.ask("config", "--get", key)
+
+    @cached_property
+    def content_config(self) -> Mapping[str, str]:
+        """The settings that say where a file's content is and how it is converted, read once."""
+        listing = self.ask("config", "-z", "--get-regexp", _CONTENT_KEYS) or ""
+        entries = (entry.partition("\n") for entry in listing.split("\0") if entry)
+        return {key: value for key, _, value in entries}
 
     def git_path(self, name: str) -> Path:
         return Path(native(self.text("rev-parse", "--path-format=absolute", "--git-path", name)))

@@ -6,15 +6,17 @@ import io
 import posixpath
 import stat
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import IO
 
-from binoc_vcs.git import index, revisions
+from binoc_vcs.git import conversion, index, revisions
 from binoc_vcs.git.objects import MissingObjectError, Objects, TreeEntry
-from binoc_vcs.git.repository import Repository, native
+from binoc_vcs.git.repository import GitError, Repository, native
 from binoc_vcs.sdk.items import IN_MEMORY, Blob, Item, UnavailableError
 from binoc_vcs.sources.disk import disk_item
-from binoc_vcs.sources.snapshot import Snapshot
+from binoc_vcs.sources.snapshot import Overlay, Snapshot
 
 _SUBMODULE = 0o160000
 _ABSENT = "This clone does not have the data. Run again with --fetch"
@@ -65,22 +67,49 @@ class GitItem(Item):
             return None
 
 
-class CleanedFile(Item):
-    """A working-tree file as `git add` would store it."""
+class Converted(Item):
+    """A file whose content git makes from another item's, into a temporary copy."""
 
-    def __init__(self, name: str, repository: Repository, path: str) -> None:
-        super().__init__(name)
+    failure: str | None = None
+
+    def __init__(self, source: Item, repository: Repository, path: str) -> None:
+        super().__init__(source.name)
+        self.source = source
         self.repository = repository
         self.path = path
+        self.executable = source.executable
+
+    def convert(self, target: IO[bytes]) -> None:
+        raise NotImplementedError
+
+    def write_to(self, target: IO[bytes]) -> None:
+        if self.failure:  # each rule tries to read the file, and one attempt is enough
+            raise UnavailableError(self.failure)
+        try:
+            self.convert(target)
+        except UnavailableError as error:
+            self.failure = str(error)
+            raise
 
     def open(self) -> IO[bytes]:
         return self.local_path().open("rb")
 
-    def size(self) -> int:
-        return self.local_path().stat().st_size
+    def size(self) -> int | None:
+        try:
+            return self.local_path().stat().st_size
+        except UnavailableError:
+            return None
 
-    def write_to(self, target: IO[bytes]) -> None:
-        index.clean(self.repository, self.path, target)
+
+class CleanedFile(Converted):
+    """A working-tree file as `git add` would store it."""
+
+    def convert(self, target: IO[bytes]) -> None:
+        try:
+            conversion.clean(self.repository, self.path, target)
+        except GitError as error:
+            cause = str(error).partition("\n")[0].partition(" failed: ")[2].rstrip(".")
+            raise UnavailableError(f"`git add` would refuse the file: {cause}") from error
 
 
 def tree(objects: Objects, oid: str, name: str, commit: str | None = None) -> Snapshot:
@@ -88,12 +117,21 @@ def tree(objects: Objects, oid: str, name: str, commit: str | None = None) -> Sn
 
 
 def revision(objects: Objects, name: str) -> Snapshot:
-    commit = revisions.find(objects.repository, name)
-    if not commit and ":" in name and (blob := revisions.find(objects.repository, name, "blob")):
-        file = posixpath.basename(name.rpartition(":")[2])
-        return Snapshot(name, GitItem(objects, TreeEntry(file, stat.S_IFREG, blob)))
-    oid = revisions.resolve(objects.repository, commit or name, "tree")
-    return tree(objects, oid, name, commit)
+    """A commit, a tree or, as in `REV:path`, one file."""
+    repository = objects.repository
+    commit = revisions.find(repository, name)
+    if commit or ":" not in name:
+        return tree(objects, revisions.resolve(repository, commit or name, "tree"), name, commit)
+    start, _, path = name.rpartition(":")
+    if path.startswith(("./", "../")):
+        path = posixpath.normpath(repository.prefix + path)
+    top = revisions.find(repository, start, "tree")
+    part_of = (tree(objects, top, start) if top else head(objects)), path
+    if blob := revisions.find(repository, name, "blob"):
+        file = GitItem(objects, TreeEntry(posixpath.basename(path), stat.S_IFREG, blob))
+        return Snapshot(name, file, part_of=part_of)
+    folder = tree(objects, revisions.resolve(repository, name, "tree"), name)
+    return replace(folder, part_of=part_of)
 
 
 def head(objects: Objects) -> Snapshot:
@@ -110,27 +148,31 @@ def uncommitted(objects: Objects, *, staged: bool) -> Snapshot:
     entries = list(index.changes(repository, base.tree or "", staged=staged))
     entries += [] if staged else index.new_dvc_files(repository)
     dirty = [e.name for e in entries if stat.S_ISREG(e.mode) and not e.oid]
-    filtered = index.filtered(repository, dirty)
-    items: dict[str, Item | None] = {}
+    converted = conversion.may_convert(repository, dirty)
+    items: Overlay = {}
     for path, mode, oid in entries:
         name, location = path.rpartition("/")[2], root / native(path)
-        item: Item
-        if not mode:
-            items[path] = None
-            continue
         if mode == _SUBMODULE:
             oid = oid or revisions.resolve(Repository.find(location), "HEAD")
-        if oid:
-            item = _item(objects, TreeEntry(name, mode, oid))
-        elif path in filtered:
-            item = CleanedFile(name, repository, path)
+        if not mode:
+            items[path] = None
+        elif oid:
+            items[path] = _item(objects, TreeEntry(name, mode, oid))
         else:
-            item = disk_item(name, str(location))
-        if stat.S_ISREG(mode):
-            item.executable = bool(mode & stat.S_IXUSR)
-        items[path] = item
+            file = _working_file(name, location, mode)
+            items[path] = CleanedFile(file, repository, path) if path in converted else file
     name = "staged" if staged else "working tree"
     return Snapshot(name, base.overlaid(items, prune=True).root, live=not staged)
+
+
+def _working_file(name: str, location: Path, mode: int) -> Item:
+    """A file with the mode that git sees, which the file system may be unable to hold."""
+    item = disk_item(name, str(location))
+    if stat.S_ISLNK(mode) and item.kind == "file":  # `core.symlinks` is false
+        return Blob(name, item.read(), "symlink")
+    if stat.S_ISREG(mode):
+        item.executable = bool(mode & stat.S_IXUSR)
+    return item
 
 
 def _item(objects: Objects, entry: TreeEntry) -> Item:

@@ -21,6 +21,9 @@ from binoc_vcs.sdk.items import (
 from binoc_vcs.sources.dvc.pointers import is_pointer
 
 UNLISTABLE = (UnavailableError, UnreadableError, OSError)
+"""What an item raises when it cannot be listed or read."""
+Overlay = dict[str, Item | None]
+"""New items by path. None takes the path out."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Snapshot:
     commit: str | None = None
     live: bool = False
     """Whether this is the working tree, where DVC data is read from the real files."""
+    part_of: tuple[Snapshot, str] | None = None
+    """For `REV:path`, the whole revision and the path."""
 
     def find(self, path: str) -> Item | None:
         item: Item | None = self.root
@@ -40,7 +45,7 @@ class Snapshot:
         return item
 
     def may_have(self, path: str) -> bool:
-        """True also where a folder on the way cannot be listed."""
+        """Whether a path exists, or lies under a folder that cannot be listed."""
         try:
             return self.find(path) is not None
         except UNLISTABLE:
@@ -57,10 +62,13 @@ class Snapshot:
         """
         if not changes:
             return self
+        if root := changes.get(""):
+            return replace(self, root=root)
         return replace(self, root=_overlay("", self.root, changes, prune) or Folder(""))
 
 
 EMPTY = Snapshot("nothing", Folder(""))
+Sides = tuple[Snapshot, Snapshot]
 
 
 class PathChange(NamedTuple):
@@ -109,7 +117,7 @@ def identities(left: Snapshot, right: Snapshot) -> tuple[str, str]:
         if not (old and new and unchanged(old, new)):
             for snapshot, item, running in zip((left, right), (old, new), hashes, strict=True):
                 if item and not snapshot.tree:
-                    running.update(encode(f"{path}\0{_content_id(item)}\0"))
+                    running.update(encode(f"{path}\0{content_id(item)}\0"))
     first, second = (
         f"git:{snapshot.tree}" if snapshot.tree else f"changes:{running.hexdigest()}"
         for snapshot, running in zip((left, right), hashes, strict=True)
@@ -121,7 +129,13 @@ def is_hidden(path: str) -> bool:
     return path.startswith(".") or "/." in path
 
 
-def _content_id(item: Item) -> str:
+def opaque_id(*facts: object) -> str:
+    """An id that proves two items equal and never different, as it is a scheme of its own."""
+    return f"opaque-{hashlib.sha256(ascii(facts).encode()).hexdigest()}:"
+
+
+def content_id(item: Item) -> str:
+    """The item's id, or else a hash of its content."""
     try:
         return item.id or digest(item)
     except UNLISTABLE:

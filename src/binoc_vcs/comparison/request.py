@@ -22,9 +22,10 @@ from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.data.semantics import Borrowed
 from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
+from binoc_vcs.sources import filters
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.prepare import Scope, Sides, keep, prepare
-from binoc_vcs.sources.snapshot import PathChange, Snapshot, identities
+from binoc_vcs.sources.prepare import Scope, keep, prepare
+from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, identities
 
 PREFIX = "binoc-vcs."
 
@@ -41,7 +42,7 @@ class Comparison:
     pathspec: Pathspec = Pathspec()
     data_only: bool = False
     for_history: bool = False
-    """The result is to be stored in git, so `history.values` applies."""
+    """The result is to be stored in git, so `history.values` applies and hashes are verified."""
     new_side_only: bool = False
 
     @classmethod
@@ -73,7 +74,9 @@ class Comparison:
     @cached_property
     def sides(self) -> Sides:
         """The snapshots with data in place of pointers, and only the changes that are covered."""
-        left, right = prepare(self.objects, self.left, self.right, self.scope)
+        left, right = prepare(
+            self.objects, self.left, self.right, self.scope, verify=self.for_history
+        )
         if self.data_only and self.config.dataset.include is None:
             return keep(left, right, self._is_data)
         return left, right
@@ -107,7 +110,10 @@ class Comparison:
         return replace(self, new_side_only=True)._changeset(executor, identify)
 
     def _changeset(self, executor: Map, identify: bool) -> Changeset:
-        left, right = self.sides
+        sides = self.sides if self._values == "always" else filters.sealed(*self.sides)
+        return self._compare(executor, identify, *sides)
+
+    def _compare(self, executor: Map, identify: bool, left: Snapshot, right: Snapshot) -> Changeset:
         metadata = self.settings | {"packs": self.run.rules.version}
         explain = partial(compare, self.run, left.root, right.root, executor)
         recognise = partial(identities, left, right)

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Literal
 
-Kind = Literal["file", "folder", "symlink", "submodule", "part"]
+Kind = Literal["file", "folder", "symlink", "submodule", "part", "sealed"]
 IN_MEMORY = 4 << 20
 """Content up to this many bytes is read whole; larger content is streamed."""
 _CHUNK = 1 << 20
@@ -57,7 +57,7 @@ class Item:
     """`scheme:hex`. Equal ids mean equal content; ids of different schemes say nothing."""
     executable: bool | None = None
     external = False
-    """Whether DVC or LFS keeps the content outside git."""
+    """Whether DVC, LFS or git-annex keeps the content outside git."""
     partial = False
     """Whether a folder has files that are left out of the comparison."""
     file_count: int | None = None

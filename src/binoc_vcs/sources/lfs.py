@@ -4,17 +4,15 @@ import hashlib
 import re
 import shlex
 import subprocess
-from functools import cache
 from pathlib import Path
 
-from binoc_vcs.git.repository import GitError, Repository
-from binoc_vcs.sdk.items import Item
-from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot
+from binoc_vcs.git.repository import GitError, Repository, native
+from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.sources.stored import Stored, Unknown
 
 _VERSION = b"version https://git-lfs.github.com/spec/v1"
 _POINTER = re.compile(rb"\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,20})\s*$")
-_MAX_POINTER = 1024
+_INSTALL = "Fetching the data needs Git LFS. Install git-lfs, then run again with --fetch"
 
 
 class LfsFile(Stored):
@@ -29,28 +27,24 @@ class LfsFile(Stored):
             return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}" == self.id
 
 
-def resolve(repository: Repository, snapshot: Snapshot, path: str, item: Item) -> Item | None:
-    """The file that `item` points to, if it is a pointer."""
-    try:
-        small = item.kind == "file" and len(_VERSION) < (item.size() or 0) < _MAX_POINTER
-        text = item.read() if small else b""
-    except UNLISTABLE:
-        return None
+def resolve(repository: Repository, snapshot: Snapshot, path: str, text: bytes) -> Stored | None:
+    """The file that the text at `path` points to, if it is a pointer."""
     if not text.startswith(_VERSION):
         return None
+    name = path.rpartition("/")[2]
     if not (found := _POINTER.search(text)):
-        return Unknown(item.name, "file", "The Git LFS pointer is damaged. Restore it from git")
+        return Unknown(name, "file", "The Git LFS pointer is damaged. Restore it from git")
     oid = found[1].decode()
     revision = f" origin {shlex.quote(snapshot.name)}" if snapshot.commit else ""
     file = LfsFile(
-        item.name,
+        name,
         f"sha256:{oid}",
         int(found[2]),
         "The data is not in the local Git LFS store. Run again with --fetch, or run "
         f"`git lfs fetch{revision} -I {shlex.quote(path)}`",
     )
     file.place = str(_store(repository) / oid[:2] / oid[2:4] / oid)
-    file.pointer, file.executable = text, item.executable
+    file.pointer = text
     return file
 
 
@@ -71,9 +65,6 @@ def fetch(repository: Repository, path: str, file: LfsFile) -> None:
         file.remedy = f"Git LFS could not fetch the data: {cause}" if installed else _INSTALL
 
 
-_INSTALL = "Fetching the data needs Git LFS. Install git-lfs, then run again with --fetch"
-
-
-@cache
 def _store(repository: Repository) -> Path:
-    return repository.common_dir / (repository.config("lfs.storage") or "lfs") / "objects"
+    storage = repository.content_config.get("lfs.storage") or "lfs"
+    return repository.common_dir / native(storage) / "objects"

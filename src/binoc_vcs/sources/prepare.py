@@ -8,15 +8,24 @@ from dataclasses import dataclass, replace
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk.data.semantics import Dataset, matches_any
 from binoc_vcs.sdk.items import Item
-from binoc_vcs.sources import lfs
+from binoc_vcs.sources import annex, filters, lfs
 from binoc_vcs.sources.dvc.cache import Cached
 from binoc_vcs.sources.dvc.resolve import resolve
-from binoc_vcs.sources.git import GitItem
+from binoc_vcs.sources.git import CleanedFile, GitItem
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import PathChange, Snapshot, changes, is_hidden
+from binoc_vcs.sources.snapshot import (
+    UNLISTABLE,
+    Overlay,
+    PathChange,
+    Sides,
+    Snapshot,
+    changes,
+    is_hidden,
+)
 from binoc_vcs.sources.stored import Stored
 
-Sides = tuple[Snapshot, Snapshot]
+_MAX_POINTER = 1024
+"""Git LFS allows no longer pointer, and those of git-annex are shorter still."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Scope:
     changelog: str
     pathspec: Pathspec = Pathspec()
     former: tuple[str, ...] = ()
-    """What the old side's config includes. It matters for the files that went."""
+    """What the old side's config includes. A file that went is covered if it matches."""
 
     def enters(self, folder: str) -> bool:
         hidden = self.dataset.include is None and is_hidden(folder)
@@ -43,21 +52,24 @@ class Scope:
         return included and not excluded and self.pathspec.selects(path)
 
 
-def prepare(objects: Objects | None, left: Snapshot, right: Snapshot, scope: Scope) -> Sides:
-    """Put data in place of pointers, drop what is out of scope, and fetch if asked."""
-    if left.root.kind != "folder":
-        return left, right
-    if objects:
-        left, right = resolve(objects.repository, left, right, scope.pathspec)
-        if objects.fetch:
+def prepare(
+    objects: Objects | None, left: Snapshot, right: Snapshot, scope: Scope, *, verify: bool = False
+) -> Sides:
+    """Put data in place of pointers, drop what is out of scope, and fetch if asked.
+
+    With `verify`, every stored object that is read is first checked against its hash.
+    """
+    raw = left, right
+    if left.root.kind == "folder":
+        if objects:
+            left, right = resolve(objects.repository, left, right, scope.pathspec, verify=verify)
             _fetch(objects, left, right, scope)
-    left, right = keep(left, right, lambda change: _in_scope(change, scope), scope.enters)
+        left, right = keep(left, right, lambda change: _in_scope(change, scope), scope.enters)
     if objects:
-        found = list(changes(left.root, right.root))
-        left = _with_lfs(objects, left, {c.path: c.left for c in found})
-        right = _with_lfs(objects, right, {c.path: c.right for c in found})
-        if objects.fetch:
-            _fetch(objects, left, right, scope)
+        left, right = _with_stored_files(objects, left, right, verify)
+        _fetch(objects, left, right, scope)
+        old, new = filters.overlays(objects.repository, raw, list(changes(left.root, right.root)))
+        left, right = left.overlaid(old), right.overlaid(new)
     return left, right
 
 
@@ -82,24 +94,46 @@ def _in_scope(change: PathChange, scope: Scope) -> bool:
     return scope.covers(change.path, folder=folder)
 
 
-def _with_lfs(objects: Objects, snapshot: Snapshot, items: dict[str, Item | None]) -> Snapshot:
-    objects.expect([item.oid for item in items.values() if isinstance(item, GitItem)])
-    return snapshot.overlaid(
-        {
-            path: file
-            for path, item in items.items()
-            if item and not item.external
-            if (file := lfs.resolve(objects.repository, snapshot, path, item))
-        }
+def _with_stored_files(objects: Objects, left: Snapshot, right: Snapshot, verify: bool) -> Sides:
+    """Replace the LFS and annex pointers that differ by the files they stand for."""
+    found = list(changes(left.root, right.root))
+    objects.expect([item.oid for _, *items in found for item in items if isinstance(item, GitItem)])
+    old: Overlay = {}
+    new: Overlay = {}
+    for path, before, after in found:
+        for overlay, snapshot, item in (old, left, before), (new, right, after):
+            if item and (file := _pointed_to(objects, snapshot, path, item)):
+                file.executable, file.verify = item.executable, verify
+                overlay[path] = file
+        if path in old and path not in new and isinstance(after, CleanedFile):
+            new[path] = after.source  # a store takes the bytes as they are, line endings and all
+    return left.overlaid(old), right.overlaid(new)
+
+
+def _pointed_to(objects: Objects, snapshot: Snapshot, path: str, item: Item) -> Stored | None:
+    if item.external or item.kind not in ("file", "symlink"):
+        return None
+    try:
+        if not 0 < (item.size() or 0) < _MAX_POINTER:
+            return None
+        text = item.read()
+    except UNLISTABLE:
+        return None
+    repository = objects.repository
+    return annex.resolve(repository, item.name, text) or lfs.resolve(
+        repository, snapshot, path or item.name, text
     )
 
 
 def _fetch(objects: Objects, left: Snapshot, right: Snapshot, scope: Scope) -> None:
-    """Get what differs and is missing. A file that only moved is not needed.
+    """If asked to, get what differs and is missing. A file that only moved is not needed.
 
     Manifests come in the first call, and the files that they list in the second.
     """
-    found = [c for c in changes(left.root, right.root, scope.enters) if _in_scope(c, scope)]
+    if not objects.fetch:
+        return
+    every = changes(left.root, right.root, scope.enters)
+    found = [change for change in every if not change.path or _in_scope(change, scope)]
     gone = {c.left.id for c in found if c.left and not c.right}
     moved = gone & {c.right.id for c in found if c.right and not c.left}
     missing = [
@@ -115,4 +149,6 @@ def _fetch(objects: Objects, left: Snapshot, right: Snapshot, scope: Scope) -> N
         fetch(objects.repository, cached)
     for path, item in missing:
         if isinstance(item, lfs.LfsFile):
-            lfs.fetch(objects.repository, path, item)
+            lfs.fetch(objects.repository, path or item.name, item)
+        elif isinstance(item, annex.AnnexFile) and not item.present:
+            annex.fetch(objects.repository, item)

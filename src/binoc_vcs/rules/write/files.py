@@ -6,11 +6,27 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.rules.pair import partition
 from binoc_vcs.rules.pair.declared import PATH_CHANGE
 from binoc_vcs.rules.table.writer import CONTENT
-from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Extracted, Item, Pair, words
+from binoc_vcs.sdk import (
+    Context,
+    Descriptor,
+    Diagnostic,
+    Edit,
+    Explanation,
+    Extracted,
+    Item,
+    Pair,
+    words,
+)
 from binoc_vcs.sdk.data import TABLE
 from binoc_vcs.sdk.items import chunks
 
 _CHANGED = words.tags("content-changed")
+_WITHHELD = Diagnostic(
+    "suggestion",
+    "binoc.content_withheld",
+    "Content under a git filter may be encrypted, so it is described only if history.values is "
+    "'always'",
+)
 
 
 def came_or_went(pair: Pair, noun: str, size: str) -> Edit:
@@ -23,6 +39,8 @@ class BytesWriter:
     descriptor = Descriptor(name="binoc.write.bytes", aspects=CONTENT)
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
+        if pair.node.item.kind == "sealed":
+            return _sealed(pair)
         if any(node.item.kind != "file" for node in pair.nodes):
             return None
         sizes = [_size(node.item) for node in pair.nodes]
@@ -99,6 +117,13 @@ class PartitionWriter:
         summary = f"{verb} from {words.series(sources)} ({words.count(rows, 'row')})"
         params = {"from": sources if link.merged else link.left.path, "rows": rows}
         return Explanation("tabular", (Edit(f"tabular.{verb}_from", summary, params),))
+
+
+def _sealed(pair: Pair) -> Explanation:
+    """All that history may say of a file that git may store encrypted."""
+    edit = Edit("content.differs", "stored bytes changed (content withheld)", tags=_CHANGED)
+    edits = (edit if pair.link else came_or_went(pair, "file", "content withheld"),)
+    return Explanation("file", edits, diagnostics=(_WITHHELD,))
 
 
 def _size(item: Item) -> int:

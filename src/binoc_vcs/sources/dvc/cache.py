@@ -23,13 +23,15 @@ from binoc_vcs.sources.stored import Stored
 class DvcProject:
     root: Path
     caches: tuple[str, ...]
+    verify: bool = False
+    """Whether every object that is read is checked against its hash."""
 
     @classmethod
-    def at(cls, repository: Repository, folder: str) -> DvcProject:
+    def at(cls, repository: Repository, folder: str, *, verify: bool = False) -> DvcProject:
         """A linked worktree has a cache of its own, and may borrow from the main one."""
         trees = (repository.work_tree or repository.git_dir, repository.common_dir.parent)
         roots = [tree / native(folder) for tree in dict.fromkeys(trees)]
-        return cls(roots[0], tuple(str(_cache_folder(root / ".dvc")) for root in roots))
+        return cls(roots[0], tuple(str(_cache_folder(root / ".dvc")) for root in roots), verify)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Cached(Stored):
         super().__init__(name, md5 and f"{origin.output.scheme}:{md5}", None, origin.remedy)
         self.origin = origin
         self.md5 = md5
+        self.verify = origin.project.verify
 
     def places(self) -> Sequence[str]:
         if not self.md5:

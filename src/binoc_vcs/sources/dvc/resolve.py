@@ -8,20 +8,24 @@ from functools import cache, partial
 
 from binoc_vcs.changeset.paths import ancestors
 from binoc_vcs.git.repository import Repository, native
-from binoc_vcs.sdk.items import Item, UnavailableError
+from binoc_vcs.sdk.items import UnavailableError
 from binoc_vcs.sources.dvc import pointers, workspace
 from binoc_vcs.sources.dvc.cache import DvcProject, Origin, cached
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Snapshot, changes, files
+from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Overlay, Snapshot, changes, files
 from binoc_vcs.sources.stored import Unknown
 
-Overlay = dict[str, Item | None]
 _NO_POINTER: Overlay = {}
 _EVERYTHING = Pathspec()
 
 
 def resolve(
-    repository: Repository, left: Snapshot, right: Snapshot, pathspec: Pathspec = _EVERYTHING
+    repository: Repository,
+    left: Snapshot,
+    right: Snapshot,
+    pathspec: Pathspec = _EVERYTHING,
+    *,
+    verify: bool = False,
 ) -> tuple[Snapshot, Snapshot]:
     """Only pointers that differ are read, except that any output may be edited in the workspace."""
     paths = [change.path for change in changes(left.root, right.root)]
@@ -31,7 +35,7 @@ def resolve(
     for snapshot in (left, right):
         if snapshot.live and repository.text("ls-files", "--", "*.dvc", f"*{pointers.LOCK}"):
             paths += [path for path, _ in files(snapshot)]
-    project = cache(partial(DvcProject.at, repository))
+    project = cache(partial(DvcProject.at, repository, verify=verify))
     overlays: tuple[Overlay, Overlay] = ({}, {})
     for path in sorted(set(filter(pointers.is_pointer, paths))):
         found: list[Overlay | str] = []

@@ -26,6 +26,7 @@ from binoc_vcs.sources import filters
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, keep, prepare
 from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, identities
+from binoc_vcs.sources.stability import read_stable
 
 PREFIX = "binoc-vcs."
 
@@ -111,7 +112,7 @@ class Comparison:
 
     def _changeset(self, executor: Map, identify: bool) -> Changeset:
         sides = self.sides if self._values == "always" else filters.sealed(*self.sides)
-        return self._compare(executor, identify, *sides)
+        return read_stable(sides, partial(self._compare, executor, identify))
 
     def _compare(self, executor: Map, identify: bool, left: Snapshot, right: Snapshot) -> Changeset:
         metadata = self.settings | {"packs": self.run.rules.version}

@@ -10,15 +10,23 @@ from typing import IO
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import decode
-from binoc_vcs.sdk.items import Blob, Item, UnreadableError
+from binoc_vcs.sdk.items import Blob, Item, UnavailableError, UnreadableError
 from binoc_vcs.sources.snapshot import Snapshot
+
+CHANGED_WHILE_READ = "The file changed while it was read. Run again when the writing is done"
 
 
 class DiskFile(Item):
+    """A file as it was when `status` was taken. Once it changes, it can no longer be read."""
+
+    _version: tuple[int, ...] | None = None
+    """A worker gets none, as it may see another mount. The process that listed the file checks."""
+
     def __init__(self, name: str, path: str, status: os.stat_result) -> None:
         super().__init__(name)
         self.path = path
         self.length = status.st_size
+        self._version = _version_of(status)
         self.regular = stat.S_ISREG(status.st_mode)
         if os.name == "posix":
             self.executable = bool(status.st_mode & stat.S_IXUSR)
@@ -32,7 +40,22 @@ class DiskFile(Item):
     def local_path(self) -> Path:
         if not self.regular:
             raise UnreadableError("it is a device, a pipe or a socket")
+        if self.has_changed():
+            raise UnavailableError(CHANGED_WHILE_READ)
         return Path(self.path)
+
+    def has_changed(self) -> bool:
+        if not (self.regular and self._version):
+            return False
+        try:
+            return _version_of(os.stat(self.path)) != self._version  # noqa: PTH116
+        except OSError:
+            return True
+
+
+def _version_of(status: os.stat_result) -> tuple[int, ...]:
+    """What any write or replacement alters. The change time does so even under `cp -p`."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class DiskFolder(Item):

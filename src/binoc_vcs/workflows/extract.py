@@ -25,6 +25,7 @@ from binoc_vcs.sdk import words
 from binoc_vcs.sources import git
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, identities
+from binoc_vcs.sources.stability import require_stable
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
@@ -58,7 +59,17 @@ def extract(
         node = _compared_node(comparison, [path.removeprefix("./"), from_here], aspect)
     left, right = comparison.sides
     parts = engine.extract(comparison.run, left.root, right.root, node, aspect)
-    return _encoded(parts, spreadsheet_safe)
+    return _from_stable_files(_encoded(parts, spreadsheet_safe), comparison)
+
+
+def _from_stable_files(chunks: Iterator[bytes], comparison: Comparison) -> Iterator[bytes]:
+    """End with an error if a file changed meanwhile. That also explains any other error."""
+    try:
+        yield from chunks
+    except BinocError:
+        require_stable(comparison.sides)
+        raise
+    require_stable(comparison.sides)
 
 
 def _compared_node(comparison: Comparison, spellings: Sequence[str], aspect: str) -> DiffNode:

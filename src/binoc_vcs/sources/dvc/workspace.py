@@ -31,7 +31,7 @@ class WorkspaceFile(DiskFile):
 
     @cached_property
     def id(self) -> str | None:  # type: ignore[override]
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, UnavailableError):
             return f"{self.scheme}:{md5(self.local_path(), self.scheme)}"
         return None
 

@@ -1,5 +1,7 @@
 """Ways to look at notes and at a repository's state."""
 
+from contextlib import contextmanager
+
 
 def note(repo, commit="HEAD"):
     return repo.git("notes", "--ref=binoc", "show", commit).splitlines()
@@ -18,3 +20,12 @@ def state(repo):
 def hook(repo, name, script):
     repo.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
     (repo.path / ".git/hooks" / name).chmod(0o755)
+
+
+@contextmanager
+def without_blob(repo, name):
+    blob = repo.git("rev-parse", name).strip()
+    stored = repo.path / ".git/objects" / blob[:2] / blob[2:]
+    aside = stored.rename(repo.path / ".git/aside")
+    yield
+    aside.rename(stored)

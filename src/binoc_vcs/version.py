@@ -1,1 +1,2 @@
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+"""Also the standard pack's version. Notes made under another are made again, if they can be."""

@@ -1,7 +1,15 @@
 import json
+import re
+import sys
 
-from history_support import note
+from history_support import note, without_blob
 from support import GROWN
+
+import binoc_vcs
+from binoc_vcs.comparison.project import Project
+from binoc_vcs.history.store import Outcome
+from binoc_vcs.version import __version__
+from binoc_vcs.workflows import record
 
 
 def test_a_changelog_is_the_same_with_notes_and_then_needs_no_data(repo):
@@ -68,3 +76,69 @@ def test_a_shallow_clone_shows_a_gap_until_it_has_the_notes(repo):
     assert "--unshallow" in clone.error("diff", "v1", "v2")
     clone.binoc("sync")
     assert "1 cell changed" in clone.binoc("changelog")
+
+
+def texts(repo, **options):
+    return binoc_vcs.render(binoc_vcs.changelog(repo=repo.path, **options))
+
+
+def rewrite_note(repo, old, new):
+    [line] = note(repo)
+    assert old in line
+    repo.git("notes", "--ref=binoc", "add", "-f", "-m", line.replace(old, new))
+
+
+def recorded(repo):
+    return record.record(Project.find(repo.path))
+
+
+def test_a_note_by_older_rules_is_made_again_or_else_used(repo):
+    recorded(repo)
+    rewrite_note(repo, f"binoc {__version__}", "binoc 0.0.1")
+    rewrite_note(repo, "1 cell changed", "Older words")
+    older = note(repo)
+    assert "Older words" not in texts(repo)
+    with without_blob(repo, "v2:data/t.csv"):
+        assert ("Older words" in texts(repo), "stored note" in texts(repo)) == (True, False)
+        assert recorded(repo) == Outcome(kept=1)
+    assert (recorded(repo), recorded(repo)) == (Outcome(recorded=1), Outcome(current=1))
+    assert note(repo)[:1] == older
+    with without_blob(repo, "v2:data/t.csv"):
+        assert "Older words" not in texts(repo)
+
+
+def test_a_note_made_with_a_further_pack_is_current(repo):
+    recorded(repo)
+    rewrite_note(repo, f"binoc {__version__}", f"binoc {__version__}, fasta 1.0")
+    assert recorded(repo) == Outcome(current=1)
+
+
+def test_what_a_missing_extra_left_unread_is_tried_again(repo, monkeypatch):
+    repo.commit({"survey.dta": b"\0 no Stata file"})
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "pyreadstat", None)
+        assert (recorded(repo), recorded(repo)) == (Outcome(recorded=1), Outcome(current=1))
+    assert recorded(repo) == Outcome(recorded=1)
+    assert ["`stats` extra" in line for line in note(repo)] == [True, False]
+
+
+def test_todays_stricter_values_setting_covers_the_past(repo):
+    repo.commit({".binoc.yaml": "history: {values: always}", "data/t.csv": GROWN}, "v3")
+    repo.binoc("record", "--all")
+    assert "oak" in texts(repo)
+    repo.commit({".binoc.yaml": "history: {values: never}"})
+    before = repo.git("rev-parse", "refs/notes/binoc").strip()
+    with without_blob(repo, "v3:data/t.csv"):
+        assert ("oak" in texts(repo), "not available" in texts(repo)) == (False, True)
+    repo.binoc("record", "--all")
+    repo.binoc("changelog", "--releases", "--write")
+    added = repo.git("diff", "-U0", before, "refs/notes/binoc")
+    for written in (added, (repo.path / "CHANGELOG.md").read_text("utf-8"), texts(repo)):
+        assert "1 row added" in written
+        assert not re.search("oak|'33'", written)
+
+
+def test_a_commits_own_stricter_setting_holds_after_it_is_relaxed(repo):
+    repo.commit({".binoc.yaml": "history: {values: never}", "data/t.csv": GROWN})
+    repo.commit({".binoc.yaml": "history: {values: always}"})
+    assert "oak" not in texts(repo)

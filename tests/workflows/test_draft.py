@@ -20,3 +20,11 @@ def test_a_commit_without_data_imports_nothing_heavy(repo):
         assert "binoc_vcs.engine.compare" in modules
         assert not modules & {"polars", "dvc", "numpy"}
         repo.commit()
+
+
+def test_a_draft_keeps_to_a_stricter_config_that_is_not_staged(repo):
+    repo.commit({".binoc.yaml": "history: {values: always}"})
+    repo.write({"data/t.csv": OAK})
+    repo.git("add", "-A")
+    repo.write({".binoc.yaml": "history: {values: never}"})
+    assert repo.binoc("draft") == "- **data/t.csv**: 1 row added\n"

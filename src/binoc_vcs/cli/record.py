@@ -42,6 +42,11 @@ def record(
         f"{outcome.current:,} already had a current note.",
         err=True,
     )
+    if outcome.kept:
+        click.echo(
+            f"Kept the older note of {count(outcome.kept, 'commit')}, whose data is not at hand.",
+            err=True,
+        )
     if outcome.incomplete:
         click.echo(
             f"warning: {count(outcome.incomplete, 'commit')} could not be recorded. "

@@ -9,6 +9,7 @@ from binoc_vcs import atomic
 from binoc_vcs.comparison import arguments, rendering
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.git.repository import encode
+from binoc_vcs.history import values
 from binoc_vcs.integrations.commit_message import summarise
 from binoc_vcs.sdk import Section
 
@@ -18,7 +19,8 @@ def draft(project: Project, message: Path | None = None) -> str:
     saved = project.repository.git_dir / "binoc" / "draft.md"
     saved.unlink(missing_ok=True)
     staged = arguments.of_revisions(project, (), staged=True)
-    comparison = replace(staged, data_only=True, for_history=True)
+    config = values.restricted(staged.config, project)
+    comparison = replace(staged, config=config, data_only=True, for_history=True)
     changeset = comparison.changeset(identify=False)
     if not changeset.changed:
         return ""

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git import hooks, settings
-from binoc_vcs.git.repository import Repository, decode, encode, native
+from binoc_vcs.git import hooks
+from binoc_vcs.git.repository import Repository, decode, encode
 
 _AFFECTS_A_TAG = re.compile(r"(user|committer|gpg|tag)\.|core\.sharedrepository$")
 
@@ -20,12 +20,11 @@ _AFFECTS_A_TAG = re.compile(r"(user|committer|gpg|tag)\.|core\.sharedrepository$
 def commit(repository: Repository, parent: str, path: str, message: str, scratch: Path) -> str:
     """A commit of one file of the working tree, as `git commit --only` makes it."""
     own_index = replace(repository, index_file=str(scratch / "index"))
-    unsplit = settings.as_environment([("core.splitIndex", "false")])
     # Starting from a copy keeps what git knows of each file, so hooks see no false changes.
     with contextlib.suppress(FileNotFoundError):
         shutil.copy2(repository.git_path("index"), scratch / "index")
-    own_index.run("read-tree", "--reset", "-i", parent, env=unsplit)
-    own_index.run("add", "--", f":(literal){path}", env=unsplit)
+    own_index.run("read-tree", "--reset", "-i", parent, config=hooks.UNSPLIT)
+    own_index.run("add", "--", f":(literal){path}", config=hooks.UNSPLIT)
 
     message_file = scratch / "COMMIT_EDITMSG"
     message_file.write_bytes(encode(f"{message}\n"))
@@ -36,7 +35,7 @@ def commit(repository: Repository, parent: str, path: str, message: str, scratch
     if not final_message:
         raise BinocError("A hook emptied the commit message.")
 
-    tree = own_index.text("write-tree", "--missing-ok", env=unsplit)
+    tree = decode(own_index.run("write-tree", "--missing-ok", config=hooks.UNSPLIT)).strip()
     signed = repository.text("config", "--type=bool", "--default=false", "--get", "commit.gpgSign")
     options = ["-S"] if signed == "true" else []
     return repository.text("commit-tree", *options, "-p", parent, tree, stdin=final_message)
@@ -53,21 +52,18 @@ def tag(repository: Repository, name: str, target: str, message: str, scratch: P
     hashing = repository.text("rev-parse", "--show-object-format")
     options = ("--bare", "--template=", f"--object-format={hashing}")
     Repository(empty, empty, None).run("init", *options)
-    env = {
-        "GIT_DIR": str(empty),
-        "GIT_OBJECT_DIRECTORY": str(repository.git_path("objects")),
-        **settings.as_environment(_tag_settings(repository)),
-    }
-    options = ("--cleanup=whitespace", "-F", "-")  # `--annotate` would undo tag.forceSignAnnotated
-    repository.run("tag", *options, name, target, stdin=encode(message), env=env)
+    env = {"GIT_DIR": str(empty), "GIT_OBJECT_DIRECTORY": str(repository.git_path("objects"))}
+    # The message makes it annotated. `--annotate` would override tag.forceSignAnnotated.
+    command = ("tag", "--cleanup=whitespace", "-F", "-", name, target)
+    repository.run(*command, stdin=encode(message), env=env, config=_tag_settings(repository))
     return repository.text("rev-parse", "--verify", f"refs/tags/{name}", env=env)
 
 
-def _tag_settings(repository: Repository) -> list[tuple[str, str]]:
-    listing = native(decode(repository.run("config", "--list", "-z")))
+def _tag_settings(repository: Repository) -> dict[str, str]:
+    listing = decode(repository.run("config", "--list", "-z"))
     entries = (entry.partition("\n") for entry in listing.split("\0"))
-    return [
-        (key, value if has_value else "true")
+    return {
+        key: value if has_value else "true"
         for key, has_value, value in entries
         if _AFFECTS_A_TAG.match(key)
-    ]
+    }

@@ -1,13 +1,18 @@
 """Name commits, and list history and tags."""
 
 import contextlib
+import logging
+import re
+import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.objects import MissingObjectError, Objects
-from binoc_vcs.git.repository import Repository
+from binoc_vcs.git.repository import Repository, decode, native
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,28 @@ class Commit:
 def find(repository: Repository, revision: str, kind: str = "commit") -> str | None:
     """The id of the commit or tree that `revision` names, if it names one."""
     verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+    if "@{" in revision:
+        _warn_if_before_the_reflog(repository, revision)
     if ":" in revision:  # `:/text` and `REV:path` would swallow a suffix
         revision = repository.ask(*verify, revision) or ""
     return repository.ask(*verify, f"{revision}^{{{kind}}}") if revision else None
+
+
+def _warn_if_before_the_reflog(repository: Repository, revision: str) -> None:
+    """git takes the reflog's oldest entry for any earlier date, and says so only on stderr."""
+    said = subprocess.run(
+        ["git", "rev-parse", "--verify", "--end-of-options", native(revision)],
+        cwd=repository.work_tree or repository.git_dir,
+        env=repository.environment() | {"LC_ALL": "C"},
+        capture_output=True,
+    ).stderr
+    if start := re.search(r"only goes back to (.*)", decode(said)):
+        _log.warning(
+            "%s is not the data of that date: this clone's reflog only goes back to %s. "
+            "Use --since and --until, which go by the dates of commits.",
+            revision,
+            start[1],
+        )
 
 
 def resolve(repository: Repository, revision: str, kind: str = "commit") -> str:

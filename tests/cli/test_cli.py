@@ -156,3 +156,23 @@ def test_version_completion_rules_and_schema(tmp_path):
     rules = here.binoc("rules")
     assert rules.index("binoc.pair.declared") < rules.index("binoc.pair.hash")
     assert set(json.loads(here.binoc("schema"))) == {"changeset", "config"}
+
+
+@posix
+@pytest.mark.parametrize(
+    ("argv", "status"),
+    [
+        (("check",), 1),
+        (("diff", "--exit-code"), 1),
+        (("diff", "v9"), 2),
+        (("diff", "--no-such-option"), 2),
+        (("diff",), 0),
+    ],
+)
+def test_the_status_survives_a_closed_pipe(repo, argv, status):
+    repo.write({"data/t.csv": "id,tree,height\n"})
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(["git", "binoc", *argv], cwd=repo.path, stdout=writer, stderr=writer)
+    os.close(writer)
+    assert done.returncode == status

@@ -31,7 +31,5 @@ def driver(arguments: tuple[str, ...]) -> None:
             output.write(result)
         else:
             output.Output("terminal").show(result, paged=False)
-    except BrokenPipeError:
-        raise
     except Exception as error:
         output.write(f"{' '.join(arguments[:1])} could not be summarised: {explanation(error)}\n")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from binoc_vcs.cli import options, output
+from binoc_vcs.cli import options, output, streams
 from binoc_vcs.comparison.project import in_repository
 from binoc_vcs.workflows import extract as workflow
 
@@ -35,3 +35,5 @@ def extract(
     [node] = in_repository([node])
     for chunk in workflow.extract(source, node, aspect, snapshots=snapshots or (), **settings):
         output.write(chunk)
+        if streams.reader_left():
+            break

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 import click
 
+from binoc_vcs.cli import streams
 from binoc_vcs.errors import BinocError, is_disk_full
 from binoc_vcs.version import __version__
 
@@ -82,6 +83,7 @@ def _run(script: str, name: str) -> NoReturn:
     for ending in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    streams.outlast_readers()
     logging.getLogger("binoc_vcs").addHandler(_Warnings())
     status = _status(script, name)
     gc.freeze()  # so that exiting does not walk them all
@@ -105,9 +107,6 @@ def _status(script: str, name: str) -> int:
         return BAD_INPUT
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
-        return 0
     except expected_errors() as error:
         click.echo(f"error: {explanation(error)}", err=True)
         return BAD_INPUT

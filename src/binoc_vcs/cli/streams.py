@@ -1,0 +1,35 @@
+"""Standard output and error that outlast their reader.
+
+After `| head`, what is written is dropped, and the command still ends with its own status.
+"""
+
+import io
+import sys
+from typing import Any, TextIO
+
+
+class _Pipe(io.FileIO):
+    broken = False
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            self.broken = True
+            return len(data)
+
+
+def outlast_readers() -> None:
+    sys.stdout, sys.stderr = _tolerant(sys.stdout), _tolerant(sys.stderr)
+
+
+def reader_left() -> bool:
+    """Whether nobody reads standard output any more, so that a long listing may stop."""
+    return getattr(getattr(sys.stdout.buffer, "raw", None), "broken", False)
+
+
+def _tolerant(stream: TextIO) -> TextIO:
+    if stream is None or stream.isatty():  # None if it was closed from the start
+        return stream
+    buffer = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=True)

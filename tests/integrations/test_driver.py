@@ -37,3 +37,14 @@ def test_git_diff_goes_on_where_the_driver_cannot_be_found(repo):
     repo.binoc("install", "--driver")
     path = str(Path(shutil.which("git")).parent)
     assert "data/t.csv differs" in repo.git("diff", "v1", "v2", PATH=path)
+
+
+def test_two_plain_files_are_no_rename_and_may_differ_only_in_mode(repo):
+    repo.binoc("install", "--driver")
+    repo.write({"a.csv": EDITED, "b.csv": EDITED, "c.csv": OAK})
+    text = repo.git("diff", "--no-index", "a.csv", "c.csv", status=1)
+    assert ("1 row added" in text, "rename" in text) == (True, False)
+    # Called as recent versions of git do. git 2.39 crashes before it calls any driver.
+    sides = ("a.csv", "0" * 40, "100644", "b.csv", "0" * 40, "100755")
+    text = repo.binoc("driver", "--", "a.csv", *sides, "b.csv")
+    assert "old mode 100644\nnew mode 100755" in text.replace(", ", "\n")

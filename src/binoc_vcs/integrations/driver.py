@@ -22,10 +22,12 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
     """A report on a data file, or git's own diff of anything else."""
     if len(arguments) == 1:
         return os.fsencode(f"* Unmerged path {arguments[0]}\n")
-    if len(arguments) not in (7, 9):
-        raise BinocError("git calls this with 1, 7 or 9 arguments. Run `git diff` instead.")
+    if len(arguments) not in (7, 8, 9):
+        raise BinocError("git calls this with 1, 7, 8 or 9 arguments. Run `git diff` instead.")
     path, old, _, old_mode, new, _, new_mode = arguments[:7]
     new_path = arguments[7] if arguments[7:] else path
+    if path in ABSENT or new_path in ABSENT:  # `git diff --no-index` names an absent side so
+        path = new_path = new_path if path in ABSENT else path
     if moved := temporary_files.handover(project, disk.name_of(path), old, new):
         return moved
     comparison = temporary_files.of_one_file(
@@ -33,7 +35,9 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
     )
     comparison = replace(comparison, data_only=True)
     left, right = comparison.sides
-    header = [] if path == new_path else [f"rename from {path}", f"rename to {new_path}"]
+    # Under `--no-index` the names differ though nothing was renamed. git's last argument tells.
+    moved_by = re.search(r"^(rename|copy) from ", "".join(arguments[8:]), re.MULTILINE)
+    header = [f"{moved_by[1]} from {path}", f"{moved_by[1]} to {new_path}"] if moved_by else []
     if old_mode != new_mode and "." not in (old_mode, new_mode):
         header += [f"old mode {old_mode}", f"new mode {new_mode}"]
     is_link = {old_mode, new_mode} & {"120000", "160000"}

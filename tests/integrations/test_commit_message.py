@@ -1,3 +1,4 @@
+import pytest
 from support import EDITED, GROWN, TREES
 
 OAK = EDITED + "6,oak,30\n"
@@ -28,3 +29,24 @@ def test_the_summary_in_a_message_is_never_stale_alone_or_below_the_trailers(rep
     repo.write({"data/t.csv": OAK + "7,yew,9\n"})
     repo.git("commit", "-a", "--amend", "--no-edit")
     assert repo.git("log", "-1", "--format=%B").startswith("Oak\n\nSigned-off-by")
+
+
+@pytest.mark.parametrize("mark", ["#", ";", "auto"])
+def test_the_summary_survives_any_comment_character_and_a_template(repo, mark):
+    repo.binoc("install", "--commit-message")
+    repo.git("config", "core.commentChar", mark)
+    hint = "" if mark == "auto" else f"{mark} Subject\n\n{mark} Why\n"
+    repo.write({"data/t.csv": OAK, ".git/template": f"\n{hint}"})
+    editor = """f() { printf 'Oak%s\\n' "$(cat "$1")" >.git/new && mv .git/new "$1"; }; f"""
+    repo.git("commit", "-asv", "-t", ".git/template", GIT_EDITOR=editor)
+    assert repo.git("log", "-1", "--format=%B").strip() == (
+        "Oak\n\nData changes, by git binoc:\n\n- **data/t.csv**: 1 row added\n\n"
+        "Signed-off-by: test <test@example.org>"
+    )
+
+
+def test_a_message_given_whole_has_no_comments(repo):
+    repo.binoc("install", "--commit-message")
+    repo.write({"data/t.csv": OAK})
+    repo.git("commit", "-am", "Oak", "-m", "#7 asked for it")
+    assert repo.git("log", "-1", "--format=%b").startswith("#7 asked for it\n\nData changes")

@@ -30,5 +30,7 @@ def draft(project: Project, message: Path | None = None) -> str:
     saved.parent.mkdir(exist_ok=True)
     atomic.write(saved, encode(text))
     if message:
-        summarise(message, markdown(replace(report, verbosity="summary", groups=())))
+        summarise(
+            project.repository, message, markdown(replace(report, verbosity="summary", groups=()))
+        )
     return text

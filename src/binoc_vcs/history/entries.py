@@ -6,7 +6,7 @@ from dataclasses import replace
 from binoc_vcs.comparison import rendering
 from binoc_vcs.config.model import Config
 from binoc_vcs.history.changelog_file import Entry
-from binoc_vcs.sdk import Section
+from binoc_vcs.sdk import Section, forges
 
 
 def of_sections(sections: Iterable[Section], config: Config, *, releases: bool) -> list[Entry]:
@@ -21,4 +21,4 @@ def of_sections(sections: Iterable[Section], config: Config, *, releases: bool) 
 def summary(section: Section) -> str:
     """A sentence for each file, for the message of a commit or a tag."""
     report = replace(rendering.report([section]), embedded=True, verbosity="summary")
-    return rendering.renderer("markdown")(report)
+    return forges.inert(rendering.renderer("markdown")(report))

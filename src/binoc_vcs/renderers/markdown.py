@@ -9,13 +9,11 @@ from dataclasses import replace
 
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.outline import Entry, Outline
-from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, words
+from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, forges, words
 from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.sdk.words import markdown as escape
 
 MARKER = "<!-- binoc-vcs:report -->"
-_MENTION = re.compile(r"(?<![\w.])@(?=\w)")
-"""In a comment, a forge would notify whoever has that name."""
 _ROW_CHARS = 160
 
 
@@ -61,7 +59,7 @@ def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
 
 def _entry(entry: Entry, report: Report) -> Iterator[str]:
     # A space beside the asterisks would undo the emphasis.
-    name = re.sub(r" $", "&#32;", escape(entry.path))
+    name = re.sub(r" $", "&#x20;", escape(entry.path))
     yield f"- **{name}**: {escape(entry.summary)}" if name else f"- {escape(entry.summary)}"
     yield from (f"  - {escape(fact)}" for fact in entry.facts)
     for block in entry.blocks:
@@ -149,7 +147,7 @@ def _only(found: Outline, kept: set[int]) -> Outline:
 
 
 def _comment(report: Report, outlines: list[Outline], omitted: str) -> str:
-    text = _MENTION.sub("@&#8203;", _document(report, outlines))
+    text = forges.inert(_document(report, outlines), gap="&#8203;")
     if omitted:
         text += f"\n*Left out to fit: {omitted}. `git binoc-diff` shows everything.*\n"
     return f"{MARKER}\n{text}"

@@ -9,7 +9,7 @@ from binoc_vcs import atomic
 from binoc_vcs.comparison import arguments, rendering
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.git.repository import encode
-from binoc_vcs.history import values
+from binoc_vcs.history import entries, values
 from binoc_vcs.integrations.commit_message import summarise
 from binoc_vcs.sdk import Section
 
@@ -25,12 +25,9 @@ def draft(project: Project, message: Path | None = None) -> str:
     if not changeset.changed:
         return ""
     report = replace(rendering.report([Section(changeset)], comparison.config), embedded=True)
-    markdown = rendering.renderer("markdown")
-    text = markdown(report)
+    text = rendering.renderer("markdown")(report)
     saved.parent.mkdir(exist_ok=True)
     atomic.write(saved, encode(text))
     if message:
-        summarise(
-            project.repository, message, markdown(replace(report, verbosity="summary", groups=()))
-        )
+        summarise(project.repository, message, entries.summary(Section(changeset)))
     return text

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import EDITED, TREES
 
@@ -57,3 +59,13 @@ def test_a_misspelt_tag_does_not_turn_the_gate_off(repo):
     said = repo.error("check")
     assert "line 2" in said
     assert "Did you mean 'binoc.table-emptied'?" in said
+
+
+def test_no_file_name_makes_a_line_an_actions_command(repo):
+    names = ("::warning::x", " ::error::y", "a##[error]z", "b\n::notice::w")
+    repo.commit({f"{name}.csv": TREES for name in names})
+    repo.commit({f"{name}.csv": EMPTIED for name in names} | {"##[group]bad.zip": "x"})
+    done = repo.run("git", "binoc", "check", "HEAD~", "HEAD", status=1)
+    assert done.stdout.count("table-emptied") == len(names)
+    assert "bad.zip" in done.stdout + done.stderr
+    assert not re.search(r"(?m)^\s*::|##\[", done.stdout + done.stderr)

@@ -2,7 +2,7 @@
 
 import click
 
-from binoc_vcs.cli import options, output
+from binoc_vcs.cli import options, output, streams
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.workflows import check as workflow
@@ -30,7 +30,7 @@ def check(
         faults = workflow.check(
             Project.find(fetch=fetch), revisions, staged=staged, executor=executor
         )
-    output.write("".join(f"{fault}\n" for fault in faults))
+    output.write("".join(f"{streams.log_line(fault)}\n" for fault in faults))
     if faults:
         click.echo(
             "The check failed. If the change is meant, commit it with --no-verify.", err=True

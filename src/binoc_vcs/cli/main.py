@@ -128,8 +128,6 @@ def expected_errors() -> tuple[type[Exception], ...]:
 
 
 def explanation(error: BaseException) -> str:
-    from binoc_vcs.sdk.words import visible
-
     if isinstance(error, MemoryError):
         return "There is not enough memory. Compare fewer files at once, with --jobs 1."
     if is_disk_full(error):
@@ -137,7 +135,7 @@ def explanation(error: BaseException) -> str:
             "The disk is full. Free some space, "
             f"or point TMPDIR (now {tempfile.gettempdir()}) elsewhere."
         )
-    return "\n".join(map(visible, str(error).split("\n")))
+    return "\n".join(map(streams.log_line, str(error).split("\n")))
 
 
 class _Warnings(logging.Handler):

@@ -13,7 +13,6 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Check, Config
 from binoc_vcs.engine.compare import Map
-from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.data.semantics import Tables, TableSettings
 
@@ -68,7 +67,7 @@ def _faults(comparison: Comparison, executor: Map) -> list[str]:
             _log.warning("%s was not checked. %s.", diagnostic.location, diagnostic.message)
     failing = set(map(tags.qualified, comparison.config.check.fail_on))
     return [
-        words.visible(f"{node.path}: {', '.join(sorted(node.tags & failing))}: {node.summary}")
+        f"{node.path}: {', '.join(sorted(node.tags & failing))}: {node.summary}"
         for node in changeset.root.walk()
         if node.tags & failing
     ]

@@ -52,12 +52,18 @@ def test_the_pre_commit_framework_runs_all_three_hooks(repo):
     }
     repo.commit({".pre-commit-config.yaml": json.dumps(config)})
     repo.run("pre-commit", "validate-manifest", ROOT / ".pre-commit-hooks.yaml")
-    repo.run("pre-commit", "install", "-t", "pre-commit", "-t", "post-commit")
+    repo.run("pre-commit", "install", "-t", "pre-commit", "-t", "post-commit", "-t", "post-merge")
     repo.write({"data/t.csv": EMPTIED})
     assert "binoc.table-emptied" in repo.run("git", "commit", "-am", "Oops", status=1).stderr
     repo.write({"data/t.csv": OAK})
     assert "1 row added" in repo.run("git", "commit", "-am", "Oak").stderr
     assert "1 row added" in repo.git("notes", "--ref=binoc", "show")
+    other = repo.clone("other")
+    for n in range(3):
+        other.commit({f"{n}.csv": f"k,v\n{n},x\n"})
+    repo.git("pull", "-q", other.path)
+    for n in range(3):
+        assert f"{n}.csv" in repo.git("notes", "--ref=binoc", "show", f"HEAD~{2 - n}")
 
 
 def test_an_earlier_hook_keeps_its_name_and_another_difftool_its_turn(repo):

@@ -6,13 +6,13 @@ from binoc_vcs.cli import options, time_limit
 
 
 @click.command(epilog=options.example("git binoc record --all"))
-@click.argument("revision", default="HEAD", metavar="[COMMIT|RANGE]")
+@click.argument("revision", required=False, metavar="[COMMIT|RANGE]")
 @click.option("--all", "whole", is_flag=True, help="Record the whole history up to COMMIT.")
 @click.option("--hook", is_flag=True, help="As a hook: be quiet, keep to --timeout, never fail.")
 @time_limit.timeout
 @options.working
 def record(
-    revision: str,
+    revision: str | None,
     whole: bool,
     hook: bool,
     timeout: float,
@@ -35,6 +35,7 @@ def record(
     project = Project.find(fetch=fetch)
     if hook and hooks.stand_back(project.repository):
         return
+    revision = revision or (hooks.new_commits() if hook else "HEAD")
     with working("Recording", 1 if hook else jobs, scheduler) as executor:
         outcome = workflow.record(project, revision, whole=whole, executor=executor)
     click.echo(

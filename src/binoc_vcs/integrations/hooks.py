@@ -12,10 +12,11 @@ from binoc_vcs.git.hooks import RELEASING, replaying
 from binoc_vcs.git.repository import Repository
 from binoc_vcs.integrations.commit_message import HEADING, MESSAGE_SOURCE
 
+_MERGED = "ORIG_HEAD..HEAD"
 COMMANDS = {
     "pre-commit": "git binoc draft",
     "post-commit": "git binoc record --hook",
-    "post-merge": "git binoc record --hook ORIG_HEAD..HEAD",
+    "post-merge": f"git binoc record --hook {_MERGED}",
     "prepare-commit-msg": f'{MESSAGE_SOURCE}="$2" git binoc draft --message "$1"',
     "commit-msg": f"""\
 # Leaving the editor without a message aborts a commit, and the summary must not prevent that.
@@ -59,6 +60,12 @@ def script(name: str) -> str:
 def stand_back(repository: Repository) -> bool:
     """Whether drafting and recording should be skipped: in a rebase, or in a release's commit."""
     return RELEASING in os.environ or replaying(repository)
+
+
+def new_commits() -> str:
+    """What a hook that names no revision should record: all that a merge brought, or else HEAD."""
+    # The pre-commit framework sets this in the post-merge stage alone, to 0 or 1.
+    return _MERGED if "PRE_COMMIT_IS_SQUASH_MERGE" in os.environ else "HEAD"
 
 
 def install(repository: Repository, names: Iterable[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -59,3 +60,17 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(BinocError, match="`dask` extra"):
         list(Executor(scheduler="tcp://127.0.0.1:1")(abs, [1]))
+
+
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    task = "print('working', flush=True), __import__('time').sleep(100)"
+    script = (
+        "from binoc_vcs.comparison.executor import Executor\n"
+        f"list(Executor(2)(eval, [{task!r}] * 2))"
+    )
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    parent = subprocess.Popen([sys.executable, "-c", script], env=env, stdout=subprocess.PIPE)
+    assert parent.stdout.readline().startswith(b"working")
+    parent.kill()
+    parent.communicate(timeout=50)  # the pipe closes once no worker holds it
+    assert not list(tmp_path.glob("binoc-*"))

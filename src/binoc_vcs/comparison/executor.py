@@ -16,12 +16,18 @@ from binoc_vcs.errors import BinocError
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _WORTH_A_POOL = 3.0
-"""Seconds that it must be expected to save, since its workers have to start."""
+"""Seconds that a pool must be expected to save, since its workers have to start."""
 _OVERHEAD = 1.6
-"""Workers parse again what pairing has parsed, and two of them may share a physical core."""
+"""How much more work a pool does: it parses files again, and two workers may share a core."""
 _TRIAL = 0.3
+"""Seconds of work in this process before its pace is trusted."""
 _ATTEMPTS = 3
+"""A worker may be killed by chance, but not this often on the same batch."""
+_BATCHES_PER_WORKER = 8
+"""Enough that a slow batch leaves the other workers something to do."""
 _MAX_BATCH = 100
+"""Tasks. It bounds what a dead worker loses, and how long progress stands still."""
+_CONNECT_SECONDS = 10
 _DIED = "A worker died {} times on the same work, perhaps for lack of memory. Try --jobs 1."
 
 
@@ -64,7 +70,7 @@ def _cores() -> int:
 
 def _batches(function: Callable[[Any], Any], tasks: Sequence[Any], workers: int) -> list[bytes]:
     """Tasks of one batch share what they have in common, such as an open archive."""
-    size = min(_MAX_BATCH, 1 + len(tasks) // (8 * workers))
+    size = min(_MAX_BATCH, 1 + len(tasks) // (_BATCHES_PER_WORKER * workers))
     return [pickle.dumps((function, tasks[n : n + size])) for n in range(0, len(tasks), size)]
 
 
@@ -75,9 +81,23 @@ def _run_batch(batch: bytes) -> list[Any]:
 
 def _start_worker(scratch: str) -> None:
     import signal
+    import threading
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch  # the parent removes it, however the worker ends
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
+
+
+def _end_with_parent(scratch: str) -> None:
+    """A parent that is killed can neither stop its workers nor clear up, so they do it."""
+    import multiprocessing
+    import shutil
+
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
 
 
 def _on_processes(jobs: int, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
@@ -112,7 +132,7 @@ def _on_cluster(
             "--scheduler needs the `dask` extra of binoc-vcs. Run `pip install distributed`."
         ) from error
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BinocError(f"No Dask scheduler answers at {address}. Check the address.") from error
     with client:

@@ -88,7 +88,7 @@ def test_json_is_the_same_in_any_process_and_locale(repo):
 
 @posix
 def test_a_terminal_gets_colour_and_the_pager(repo):
-    argv = ("git", "binoc-diff", "v1", "v2")
+    argv = ("sh", "-c", "git binoc-diff v1 v2 2>/dev/null")  # a slow machine shows progress there
     assert "\x1b[" in on_a_terminal(repo, *argv, GIT_PAGER="cat")
     plain = on_a_terminal(repo, *argv, NO_COLOR="1", GIT_PAGER="sed s/^/paged:/")
     assert "paged:~ data/t.csv" in plain

@@ -1,8 +1,10 @@
-"""Write files of many formats, as bytes."""
+"""Write files of many formats as bytes, and read a table back."""
 
 import io
 import tarfile
 import zipfile
+
+import pyarrow.parquet
 
 
 def zipped(**members):
@@ -19,3 +21,14 @@ def tarred(mode, **members):
             info.size = len(content)
             archive.addfile(info, io.BytesIO(content))
     return data.getvalue()
+
+
+def parquet(table, **options):
+    pyarrow.parquet.write_table(table, data := io.BytesIO(), **options)
+    return data.getvalue()
+
+
+def cells(table):
+    """Every row of a `Table`, as lists."""
+    batches = (batch if isinstance(batch, list) else batch.rows() for batch in table.read())
+    return [list(row) for batch in batches for row in batch]

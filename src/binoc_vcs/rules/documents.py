@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from binoc_vcs.sdk import TooLargeError, words
+from binoc_vcs.sdk.data.artifacts import bytes_cell
 
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep"
@@ -58,6 +59,8 @@ def canonical(value: Any, *, by_value: bool = False) -> str:
         return "[" + ", ".join(canonical(inner, by_value=by_value) for inner in value) + "]"
     if isinstance(value, Number):
         return value.value if by_value else value.text
+    if isinstance(value, bytes):
+        return _string(bytes_cell(value))
     return _string(value if isinstance(value, str | int | float | None) else str(value))
 
 
@@ -89,6 +92,12 @@ def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             unique = f"{key}_{number}"
         found[unique] = value
     return found
+
+
+loads = json.JSONDecoder(
+    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=mapping
+).decode
+"""Parse JSON without losing a digit or a repeated key."""
 
 
 def check_depth(value: Any) -> Any:

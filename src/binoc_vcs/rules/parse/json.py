@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 from binoc_vcs.rules import decoding, documents
-from binoc_vcs.rules.documents import Number
 from binoc_vcs.rules.parse import records, typed
 from binoc_vcs.sdk import (
     Artifact,
@@ -23,9 +22,6 @@ from binoc_vcs.sdk.data import DOCUMENT, TABLE
 from binoc_vcs.sdk.items import IN_MEMORY
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
-_decode = json.JSONDecoder(
-    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=documents.mapping
-).decode
 # Half a surrogate pair is no character. It is kept as the six characters that spell it.
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
@@ -70,7 +66,7 @@ def _loads(text: str, lines_before: int = 0) -> Any:
     if "\\ud" in text or "\\uD" in text:
         text = _SURROGATES.sub(lambda found: "\\" + found[0] if found[1] else found[0], text)
     try:
-        return _decode(text)
+        return documents.loads(text)
     except json.JSONDecodeError as error:
         line = lines_before + 1 if lines_before else error.lineno
         cause = error.msg.removesuffix(" at").removesuffix(" starting")

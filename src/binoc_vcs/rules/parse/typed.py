@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from typing import Any
 
 from binoc_vcs.rules import documents
-from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.data.artifacts import Cell, bytes_cell
 
-_MAX_HEX = 256
+_NESTED = re.compile(r"\b(?:(?:List|Array|Struct|Map)\(|(?:list|object)\b)")
 _TYPE_NAMES = {
     bool: "boolean",
     str: "text",
@@ -23,6 +24,7 @@ _TYPE_NAMES = {
 
 
 def cell(value: Any) -> Cell:
+    """A value as text. A nested one is canonical JSON."""
     if value is None or type(value) is str:
         return value
     if isinstance(value, float):
@@ -30,9 +32,13 @@ def cell(value: Any) -> Cell:
     if isinstance(value, datetime):
         return value.isoformat(" ")
     if isinstance(value, bytes):
-        short = len(value) <= _MAX_HEX
-        return value.hex() if short else f"sha256:{hashlib.sha256(value).hexdigest()}"
+        return bytes_cell(value)
     return documents.canonical(value) if isinstance(value, bool | dict | list) else str(value)
+
+
+def is_nested(type_name: str) -> bool:
+    """Whether the cells of a type in `Table.types` may be lists or objects."""
+    return bool(_NESTED.search(type_name))
 
 
 def digest(texts: Iterable[str]) -> str:
@@ -50,5 +56,6 @@ def _type_name(kinds: Iterable[type]) -> str:
 
 
 def column_types(names: Sequence[str], kinds: Iterable[Iterable[type]]) -> dict[str, str]:
+    """`Table.types`, from the Python types of each column's values."""
     typed = zip(names, map(_type_name, kinds), strict=False)
     return {name: kind for name, kind in typed if kind}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
@@ -27,6 +29,9 @@ Cell: TypeAlias = str | None
 Batch: TypeAlias = "Sequence[Sequence[Cell]] | polars.DataFrame"
 NULL = "\0null"
 """The cell for an explicit null, in formats where a field can also be absent."""
+_BYTES = re.compile(r"⟦(\d+) bytes?⟧ ((?:sha256:)?[0-9a-f]*)")
+_MAX_HEX = 256
+"""More bytes than this are stood for by their hash."""
 NO_HEADER = Diagnostic(
     "suggestion",
     "binoc.no_header_assumed",
@@ -67,6 +72,7 @@ class Table:
     key: Sequence[str] = ()
     """The format's own primary key."""
     types: Mapping[str, str] = field(default_factory=dict)
+    """The type of each column that has one. The cells of a nested type hold JSON."""
     form: Mapping[str, str] = field(default_factory=dict)
     """How the table is written down, by aspect: {"encoding": "UTF-8"}."""
     about: Mapping[str, Any] = field(default_factory=dict)
@@ -117,8 +123,22 @@ def column_names(header: Iterable[Cell]) -> list[str]:
 
 
 def text(cell: Cell) -> str:
-    """A cell as CSV can hold it."""
-    return "" if cell is None or cell == NULL else cell
+    """A cell as CSV can hold it. Bytes are given in hex, or by their hash if they are many."""
+    if cell is None or cell == NULL:
+        return ""
+    return found[2] if (found := _BYTES.fullmatch(cell)) else cell
+
+
+def bytes_cell(data: bytes | memoryview) -> str:
+    """The cell for bytes, also within a nested value. Its start sets it apart from text."""
+    short = len(data) <= _MAX_HEX
+    content = data.hex() if short else f"sha256:{hashlib.sha256(data).hexdigest()}"
+    return f"⟦{len(data)} byte{'' if len(data) == 1 else 's'}⟧ {content}"
+
+
+def byte_count(cell: Cell) -> int | None:
+    """How many bytes a cell stands for, or None if it is text."""
+    return int(found[1]) if cell and (found := _BYTES.fullmatch(cell)) else None
 
 
 def placeholder(position: int) -> str:

@@ -1,0 +1,86 @@
+"""A Parquet or Arrow file as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import types
+
+from binoc_vcs.rules.parse.arrow import leaves, nested, periods
+from binoc_vcs.rules.parse.arrow.files import ArrowFile
+from binoc_vcs.sdk.data import Table, column_names
+
+
+def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
+    with file.named_errors():
+        names = column_names(file.schema.names)
+        width = max(1, len(names))
+        unions = [place for place, field in enumerate(file.schema) if types.is_union(field.type)]
+        return Table(
+            columns=names,
+            read=Reader(file, names, 1 + batch_cells // width),
+            format=file.format,
+            large=file.has_over(large_cells // width),
+            types={name: file.column_type(place) for place, name in enumerate(names)},
+            about=file.about(),
+            about_columns={name: file.about_column(place) for place, name in enumerate(names)},
+            type_digest=None if unions else str,  # else a cell has its column's type
+        )
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Implements `Picker`, since spelling values costs more than decoding them, and `Zoned`."""
+
+    file: ArrowFile
+    names: Sequence[str]
+    batch_rows: int
+    utc: bool = False
+
+    def __call__(self) -> Iterator[pl.DataFrame]:
+        return map(self._spelled, self.file.batches(self.batch_rows))
+
+    def pick(self, ascending: NDArray[Any]) -> Iterator[pl.DataFrame]:
+        start = 0
+        for batch in self.file.batches(self.batch_rows):
+            low, high = np.searchsorted(ascending, [start, start + batch.num_rows])
+            if high > low:
+                yield self._picked(batch, (ascending[low:high] - start).astype(np.int64))
+            start += batch.num_rows
+            if high == len(ascending):
+                return
+
+    @property
+    def zones(self) -> Mapping[str, str]:
+        named = zip(self.names, self.file.schema.types, strict=True)
+        return {name: kind.tz for name, kind in named if types.is_timestamp(kind) and kind.tz}
+
+    def in_utc(self) -> Reader:
+        return replace(self, utc=True)
+
+    def _picked(self, batch: pa.RecordBatch, rows: NDArray[np.int64]) -> pl.DataFrame:
+        # `pa.array` would import pandas wherever that is installed.
+        places = pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)])
+        try:
+            return self._spelled(batch.take(places))
+        except NotImplementedError:  # pyarrow cannot take rows from arrays of every type
+            return self._spelled(batch)[rows]
+
+    def _spelled(self, batch: pa.RecordBatch) -> pl.DataFrame:
+        with self.file.named_errors():
+            return pl.DataFrame({str(n): self._cells(batch, n) for n in range(len(self.names))})
+
+    def _cells(self, batch: pa.RecordBatch, place: int) -> pl.Series:
+        array, field = batch.column(place), self.file.schema.field(place)
+        if not (types.is_primitive(array.type) or types.is_decimal(array.type)):
+            array.validate(full=True)  # polars trusts the offsets, and that text is UTF-8
+        if spell := periods.speller(field):
+            return leaves.each(getattr(array, "storage", array), spell)
+        in_utc = self.utc or nested.is_nested(field.type)
+        return nested.cells(array, self.file.speller(place, in_utc=in_utc))

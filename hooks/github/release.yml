@@ -1,5 +1,5 @@
-# Copy to .github/workflows/. When a tag is pushed, its block is added to CHANGELOG.md.
-# Set the repository variable BINOC_VCS to where pip finds binoc-vcs, such as git+https://...
+# Copy to .github/workflows/, and fill in PACKAGES. When a tag is pushed, its block is added to
+# the changelog.
 name: data release
 on:
   push:
@@ -7,6 +7,9 @@ on:
 permissions:
   contents: write
 concurrency: data-release
+env:
+  # What pip installs. Add your DVC remote's plugin, such as dvc-s3, after a space.
+  PACKAGES: binoc-vcs[dvc]@git+https://ADDRESS@REVISION
 jobs:
   changelog:
     runs-on: ubuntu-latest
@@ -18,17 +21,20 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: pip install "${SOURCE:?Set the repository variable BINOC_VCS}"
-        env:
-          SOURCE: ${{ vars.BINOC_VCS }}
+      - name: Install
+        run: xargs pip install <<<"$PACKAGES"
+      # Give this step the credentials of a private DVC remote.
       - name: Write the changelog and share the notes
         run: |
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
           git binoc sync
           git binoc record --all --fetch
-          git binoc changelog --releases --write --fetch
-          git add CHANGELOG.md
-          git diff --cached --quiet || git commit -m "Add $GITHUB_REF_NAME to the changelog"
-          git push
           git binoc sync
+          git binoc changelog --releases --write --fetch
+          # The config names the changelog file, so it is found by its markers.
+          git grep -lz --untracked '^<!-- binoc-vcs:begin ' | xargs -0r git add --
+          if ! git diff --cached --quiet; then
+            git commit -m "Add $GITHUB_REF_NAME to the changelog"
+            git push || { git pull --rebase && git push; }
+          fi

@@ -53,8 +53,8 @@ class Timing:
         return f"{self.seconds:.3g} s, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
 
 
-def run(folder, *argv):
-    subprocess.run(argv, cwd=folder, env=ENV, check=True, capture_output=True)
+def run(folder, *argv, stdin=None):
+    subprocess.run(argv, cwd=folder, env=ENV, input=stdin, check=True, capture_output=True)
 
 
 def timed(folder, *argv, before=lambda: None):
@@ -237,6 +237,27 @@ def history(folder):
     report("`changelog` from those notes", changelog, "`record`", record, 1 / 5)
 
 
+def long_history(folder):
+    commits, [text] = 2000, generate.small_tables(1, 50)
+    stream = []
+    for number in range(commits):
+        text = generate.edit_one_cell(text, number % 50, number)
+        stream += [
+            f"commit refs/heads/main\ncommitter b <b@example.org> {MILLION + number} +0000",
+            f"data 4\ndata\nM 644 inline t.csv\ndata {len(text.encode())}\n{text}",
+        ]
+    run(folder, "git", "init", "-q", "-b", "main")
+    run(folder, "git", "fast-import", stdin="\n".join(stream).encode())
+    run(folder, "git-binoc", "record", "--all")
+    file, write = folder / "CHANGELOG.md", ("git-binoc", "changelog", "--write")
+    reading = timed(folder, "git-binoc", "changelog")
+    writing = timed(folder, *write, before=lambda: file.unlink(missing_ok=True))
+    if file.read_text().count("1 cell changed") != commits - 1:
+        sys.exit(f"wrong answer: the changelog should have {commits - 1} edits")
+    report("`changelog --write`, 2,000 commits", writing, "`changelog`", reading, 2)
+    report("The same, with nothing to add", timed(folder, *write), "`changelog`", reading, 2)
+
+
 def dvc(folder):
     if not shutil.which("dvc"):
         return print("skipped: dvc is not installed", file=sys.stderr)
@@ -273,6 +294,7 @@ CASES = (
     many_files,
     renames,
     history,
+    long_history,
     dvc,
 )
 

@@ -16,7 +16,7 @@ from binoc_vcs.rules.parse.delimited import Delimited, DelimitedText
 from binoc_vcs.rules.parse.json import Json, JsonLines
 from binoc_vcs.rules.parse.parts import EmptyFile, Parts
 from binoc_vcs.rules.parse.records import Records
-from binoc_vcs.rules.parse.sqlite import Sqlite
+from binoc_vcs.rules.parse.sqlite.database import Sqlite
 from binoc_vcs.rules.parse.stats import Statistics
 from binoc_vcs.rules.parse.toml import Toml
 from binoc_vcs.rules.parse.workbook import Workbook

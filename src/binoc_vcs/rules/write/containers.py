@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
-from binoc_vcs.rules.parse import sqlite
+from binoc_vcs.rules.parse.sqlite import database as sqlite
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Node, Pair, words

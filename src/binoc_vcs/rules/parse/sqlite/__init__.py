@@ -1,0 +1,1 @@
+"""SQLite databases: their tables, their whole schema, and the journals beside them."""

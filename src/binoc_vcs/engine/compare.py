@@ -8,6 +8,7 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from binoc_vcs.changeset.model import Changeset, Diagnostic
+from binoc_vcs.engine import sidecars
 from binoc_vcs.engine.explain import Account, explain, make_claims
 from binoc_vcs.engine.pairing import Correspondence, correspondences, pair_up
 from binoc_vcs.engine.projection import project
@@ -28,7 +29,7 @@ class Map(Protocol):
 
 
 def compare(run: Run, left: Item, right: Item, executor: Map = map) -> Changeset:
-    trees = Trees(run, left, right)
+    trees = Trees(run, *(sidecars.attach_from_disk(root, run.parsers) for root in (left, right)))
     pair_up(trees)
     every = list(correspondences(trees))
     leaves = [c for c in every if _reads_content(c)]

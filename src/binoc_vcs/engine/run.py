@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from binoc_vcs.changeset.model import Diagnostic, Side
+from binoc_vcs.engine import sidecars
 from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk.items import (
     DamagedError,
@@ -95,6 +96,10 @@ class Run:
     values: Literal["always", "auto", "never"] = "always"
     new_side_only: bool = False
 
+    @property
+    def parsers(self) -> list[Descriptor]:
+        return [rule.descriptor for rule in self.rules.parse]
+
     def dataset(self, side: Side = "to") -> Any:
         return self.datasets.get(side)
 
@@ -122,12 +127,12 @@ class Run:
     def expand(self, node: Node) -> Sequence[Item] | None:
         if node.item.kind == "folder":
             with contained("folders", "expand", node.side):
-                return list(listing(node.item).values())
+                return sidecars.attach(list(listing(node.item).values()), self.parsers)
         for rule in self.rules.expand:
             if _selects(rule, node):
                 with contained(rule.descriptor.name, "expand", node.side):
                     if (children := rule.expand(node, self)) is not None:
-                        return [checked(child, Item) for child in children]
+                        return sidecars.attach([checked(c, Item) for c in children], self.parsers)
         for parser in self.rules.parse:
             opens = parser.descriptor.opens and _selects(parser, node)
             if opens and (artifact := self.artifact(node, parser.descriptor.formats[0])):
@@ -147,6 +152,8 @@ class Run:
             if _selects(rule, node)
         ]
         if node.external or any(descriptor.data for descriptor in selecting):
+            return True
+        if sidecars.is_sidecar(node.item, self.parsers):
             return True
         try:
             formats = dict.fromkeys(f for descriptor in selecting for f in descriptor.formats)

@@ -9,9 +9,10 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import IO, Any, Literal
 
 Kind = Literal["file", "folder", "symlink", "submodule", "part", "sealed"]
@@ -62,6 +63,8 @@ class Item:
     """Whether a folder has files that are left out of the comparison."""
     file_count: int | None = None
     """How many files a folder holds, if that is known without listing it."""
+    sidecars: Mapping[str, Item] = MappingProxyType({})
+    """The files beside this one that hold part of its content, by what their names add to its."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -166,6 +169,25 @@ class Blob(Item):
         return len(self.data)
 
 
+class _LocalFile(Item):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.name)
+        self.path = path
+
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
+
+def beside(item: Item, ending: str) -> Item | None:
+    """A sidecar of a file: the one in its snapshot, or else one on disk that git does not track."""
+    if ending in item.sidecars:
+        return item.sidecars[ending]
+    own = item.local_path()
+    path = own.with_name(own.name + ending)
+    found = own.name == item.name and path.is_file() and not path.is_symlink()
+    return _LocalFile(path) if found else None
+
+
 @contextlib.contextmanager
 def reading(item: Item) -> Iterator[None]:
     """Name the item in any `UnreadableError` that is raised within."""
@@ -207,7 +229,7 @@ def chunks(item: Item) -> Iterator[bytes]:
 
 def same_content(left: Item, right: Item) -> bool:
     """Whether two items are known to be equal, reading as little as will settle it."""
-    if left.kind != right.kind:
+    if left.kind != right.kind or not _same_sidecars(left, right, same_content):
         return False
     if left.id and right.id and scheme(left) == scheme(right):
         return left.id == right.id
@@ -226,7 +248,8 @@ def same_content(left: Item, right: Item) -> bool:
 def same_id(left: Item, right: Item) -> bool:
     """Whether ids alone show that nothing differs."""
     same_sort = (left.kind, left.executable) == (right.kind, right.executable)
-    return left is right or (same_sort and left.id is not None and left.id == right.id)
+    same = same_sort and left.id is not None and left.id == right.id
+    return left is right or (same and _same_sidecars(left, right, same_id))
 
 
 def unchanged(left: Item, right: Item) -> bool:
@@ -236,6 +259,13 @@ def unchanged(left: Item, right: Item) -> bool:
 
 def scheme(item: Item) -> str | None:
     return item.id and item.id.partition(":")[0]
+
+
+def _same_sidecars(left: Item, right: Item, same: Callable[[Item, Item], bool]) -> bool:
+    ours, theirs = left.sidecars, right.sidecars
+    if not (ours or theirs):
+        return True
+    return ours.keys() == theirs.keys() and all(same(ours[end], theirs[end]) for end in ours)
 
 
 def _same_bytes(left: Item, right: Item) -> bool:

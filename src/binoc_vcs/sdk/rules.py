@@ -31,6 +31,8 @@ class Descriptor:
     """Expand, parse: every item that the selectors match is a data file."""
     opens: bool = False
     """Parse: its artifact has parts, which become children."""
+    sidecars: tuple[str, ...] = ()
+    """Parse: endings that, after the item's whole name, name files that are read along with it."""
     emits: tuple[str, ...] = ()
     """Pair: every evidence string that its links may carry."""
     waits: bool = False

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from binoc_vcs.rules.table import constraints
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.rules.write import document, form
 from binoc_vcs.sdk import Block, Context, Edit, Pair, words
@@ -33,6 +34,16 @@ def changes(
         for i, j in links.items()
         if i < len(old.columns) and j < len(new.columns)
     }
+    edits, blocks = _about(old, new, names, shown)
+    return [
+        *constraints.edits(old.constraints, new.constraints, names, shown=shown),
+        *edits,
+    ], blocks
+
+
+def _about(
+    old: Table, new: Table, names: Mapping[str, str], shown: bool
+) -> tuple[list[Edit], list[Block]]:
     found = document.Changes()
     found.compare("$", dict(old.about), dict(new.about))
     for before, after in names.items():

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
-from binoc_vcs.rules.parse.sqlite import database as sqlite
+from binoc_vcs.rules.parse.sqlite.database import Database
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Node, Pair, words
 from binoc_vcs.sdk.data import COLLECTION
 
-_UNSEEN = {
-    "workbook": "a formula, a style or a property",
-    "database": "its storage or a constraint",
-}
+_UNREAD = {"workbook": "a formula, a style or a property", "database": None}
 
 
 class ContainerWriter:
@@ -44,31 +41,48 @@ class CollectionWriter:
         if not pair.link:
             size = words.count(pair.members, "sheet" if noun == "workbook" else "table")
             return Explanation(noun, (came_or_went(pair, noun, size),))
-        unseen = form.unseen(_UNSEEN.get(noun, "something else"))
-        return Explanation(noun, _reshaped(pair, context), otherwise=tuple(unseen))
+        otherwise = _no_table_changed(context, _UNREAD.get(noun, "something else"))
+        return Explanation(noun, _reshaped(pair, context), otherwise=otherwise)
 
 
 class SqliteWriter:
-    """Adds indexes, views and triggers. Other collections have none, so it declines them."""
+    """Adds indexes, views, triggers and settings. Other collections have none, so it declines."""
 
     descriptor = Descriptor(name="binoc.write.sqlite", formats=(COLLECTION,))
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
-        found = filter(None, (context.artifact(node, COLLECTION) for node in pair.nodes))
-        schemas = [artifact.value.objects for artifact in found if artifact.producer == sqlite.NAME]
-        if len(schemas) < 2 or not (explanation := CollectionWriter().write(pair, context)):
+        databases = [value for value in _values(pair, context) if isinstance(value, Database)]
+        if len(databases) < 2 or not (explanation := CollectionWriter().write(pair, context)):
             return None
-        return replace(explanation, edits=(*explanation.edits, *_schema_edits(*schemas)))
+        return replace(explanation, edits=(*explanation.edits, *_database_edits(*databases)))
 
 
-def _schema_edits(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Edit]:
-    for name in sorted(old.keys() | new.keys()):
-        if old.get(name) != new.get(name):
-            change = "added" if name not in old else "removed" if name not in new else "redefined"
+def _values(pair: Pair, context: Context) -> list[object]:
+    return [found.value for node in pair.nodes if (found := context.artifact(node, COLLECTION))]
+
+
+def _no_table_changed(context: Context, unread: str | None) -> tuple[Edit, ...]:
+    """What to say of a file whose tables are alike, given what may have changed unread."""
+    tables = context.dataset().tables
+    if any(settings.ignore_columns for settings in (tables.defaults, *tables.entries.values())):
+        return (Edit("form.only", "the file changed, but no value that is compared did"),)
+    return tuple(form.unseen(unread) if unread else form.only([], "data identical"))
+
+
+def _database_edits(old: Database, new: Database) -> Iterator[Edit]:
+    for name in sorted(old.objects.keys() | new.objects.keys()):
+        before, after = old.objects.get(name), new.objects.get(name)
+        if before != after:
+            change = "redefined" if before and after else "added" if after else "removed"
             kind, _, called = name.partition(" ")
             summary = f"{kind} {words.quote(called)} {change}"
             params = {"change": change, kind: called}
             yield Edit("sqlite.schema", summary, params, words.tags("schema-change"))
+    for name, number in new.settings.items():
+        if (former := old.settings[name]) != number:
+            summary = f"PRAGMA {name} changed from {former} to {number}"
+            numbers = {"name": name, "from": former, "to": number}
+            yield Edit("sqlite.setting", summary, numbers, words.tags("metadata-change"))
 
 
 def _noun(node: Node, context: Context) -> str:

@@ -1,13 +1,14 @@
-"""SQLite databases, a table per table."""
+"""A SQLite database as a collection, with a table for each of its tables."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from binoc_vcs.rules.parse import typed
+from binoc_vcs.rules.parse.sqlite import connection
 from binoc_vcs.sdk import (
     Artifact,
     Context,
@@ -15,25 +16,31 @@ from binoc_vcs.sdk import (
     Descriptor,
     Item,
     Node,
+    UnreadableError,
+    UnsupportedError,
 )
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, column_names
-from binoc_vcs.sdk.data.artifacts import Batch
-from binoc_vcs.sdk.items import IN_MEMORY
+from binoc_vcs.sdk.items import IN_MEMORY, reading
 
-if TYPE_CHECKING:
-    import sqlite3
-
-NAME = "binoc.parse.sqlite"
-_BATCH = 20_000
+_MAGIC = b"SQLite format 3\0"
+_SMALLEST_PAGE = 512
+_RANDOM = 190
+"""Random bytes take about 220 different values in the smallest page, and others far fewer."""
+_BATCH_ROWS = 20_000
 _OBJECTS = r"SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite\_%' ESCAPE '\'"
+_SETTINGS = ("user_version", "application_id")
+_CONVERTS = re.compile(r"INT|CHAR|CLOB|TEXT|^(?!.*BLOB|ANY$)")
+"""A column of such a type converts what it is given, so that it never holds both 1 and "1"."""
 
 
 @dataclass(frozen=True)
 class Database:
     """The value of the collection. As text it names the kind of file, as the artifact asks."""
 
-    objects: dict[str, str]
-    """The SQL of each index, view, trigger and virtual table."""
+    objects: dict[str, tuple[str, ...]]
+    """The SQL of each index, view, trigger and virtual table, as tokens."""
+    settings: dict[str, int]
+    """The numbers that a program may keep in the file's header."""
 
     def __str__(self) -> str:
         return "database"
@@ -41,84 +48,82 @@ class Database:
 
 class DatabaseTable(TablePart):
     def table(self, node: Node, context: Context) -> Table:
-        with _connected(self.file) as database:
-            query = 'SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_info(?)'
+        from binoc_vcs.rules.parse.sqlite import sql
+
+        with connection.connected(self.file) as database:
+            query = "SELECT name, type, pk FROM pragma_table_xinfo(?)"
             columns = database.execute(query, (self.name,)).fetchall()
-            query = 'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?)'
-            foreign = {
-                name: f"{table}({to or ''})"
-                for name, table, to in database.execute(query, (self.name,))
-            }
-        names = [column[0] for column in columns]
+            query = "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?"
+            [(definition,)] = database.execute(query, (self.name,))
+        names = [name for name, _, _ in columns]
+        types = {name: _type_name(kind) for name, kind, _ in columns}
+        mixed = [f"typeof({_quoted(name)})" for name in names if not _CONVERTS.search(types[name])]
         return Table(
             columns=column_names(names),
-            read=lambda: self._rows(names),
+            read=lambda: (
+                [list(map(typed.cell, row)) for row in rows]
+                for rows in self._select(list(map(_quoted, names)))
+            ),
             format="SQLite",
             large=self.file.local_path().stat().st_size > IN_MEMORY,
-            key=[name for name, *_, place in sorted(columns, key=lambda c: c[4]) if place],
-            types={name: kind.upper() or "ANY" for name, kind, *_ in columns},
-            about_columns={
-                name: {
-                    "not null": bool(required),
-                    "default": default,
-                    "references": foreign.get(name),
-                }
-                for name, _, required, default, _ in columns
-            },
+            key=[name for name, _, place in sorted(columns, key=lambda c: c[2]) if place],
+            types=types,
+            constraints=sql.constraints(definition, names),
+            type_digest=lambda: typed.digest(map(str, self._select(mixed) if mixed else ())),
         )
 
-    def _rows(self, names: list[str]) -> Iterator[Batch]:
-        with _connected(self.file) as database:
+    def _select(self, expressions: Sequence[str]) -> Iterator[list[Any]]:
+        with reading(self), connection.connected(self.file) as database:
             # NOT INDEXED keeps a new index from changing the order of the rows.
-            query = f"SELECT {', '.join(map(_quoted, names))} FROM {_quoted(self.name)} NOT INDEXED"
+            query = f"SELECT {', '.join(expressions)} FROM {_quoted(self.name)} NOT INDEXED"
             cursor = database.execute(query)
-            while rows := cursor.fetchmany(_BATCH):
-                yield [list(map(typed.cell, row)) for row in rows]
+            while rows := cursor.fetchmany(_BATCH_ROWS):
+                yield rows
 
 
 class Sqlite:
     descriptor = Descriptor(
-        name=NAME,
+        name="binoc.parse.sqlite",
         suffixes=(".sqlite", ".sqlite3", ".db", ".db3", ".gpkg"),
         formats=(COLLECTION,),
         opens=True,
+        sidecars=connection.JOURNALS,
     )
 
     def parse(self, node: Node, context: Context) -> Artifact | None:
+        from binoc_vcs.rules.parse.sqlite import sql
+
         with node.item.open() as stream:
-            start = stream.read(16)
-        if start not in (b"SQLite format 3\0", b""):
+            start = stream.read(_SMALLEST_PAGE)
+        if start and not start.startswith(_MAGIC):
             if node.item.name.lower().endswith(".db"):  # many programs use this ending
                 return None
-            raise DamagedError("it is not a SQLite database, or is encrypted")
-        with _connected(node.item) as database:
-            # SQLite reads the missing end of a page as zeros, and those as rows.
-            [(page_size,)] = database.execute("PRAGMA page_size")
-            if node.item.local_path().stat().st_size % page_size:
-                raise DamagedError("the database is cut short")
+            raise _not_a_database(node.item, start)
+        file = connection.with_journals(node.item)
+        connection.verify(file)
+        with connection.connected(file) as database:
             objects = database.execute(_OBJECTS).fetchall()
-        stored = [name for kind, name, sql in objects if sql.upper().startswith("CREATE TABLE")]
-        others = {
-            f"{kind} {name}": " ".join(sql.split())
-            for kind, name, sql in objects
-            if name not in stored
-        }
-        tables = [DatabaseTable(name, node.item) for name in stored]
-        return Artifact(COLLECTION, NAME, Database(others), parts=tables)
+            settings = {n: database.execute(f"PRAGMA {n}").fetchone()[0] for n in _SETTINGS}
+        tables, others = [], {}
+        for kind, name, definition in objects:
+            if str(definition).upper().startswith("CREATE TABLE"):
+                tables.append(DatabaseTable(name, file))
+            else:
+                others[f"{kind} {name}"] = sql.normalised(str(definition))
+        return Artifact(COLLECTION, self.descriptor.name, Database(others, settings), parts=tables)
 
 
-@contextmanager
-def _connected(file: Item) -> Iterator[sqlite3.Connection]:
-    import sqlite3
+def _not_a_database(item: Item, start: bytes) -> UnreadableError:
+    if item.local_path().stat().st_size % _SMALLEST_PAGE == 0 and len(set(start)) > _RANDOM:
+        return UnsupportedError("it looks encrypted, as by SQLCipher")
+    if item.sidecars and len(start) < _SMALLEST_PAGE:  # a pointer is followed only if it changed
+        return UnreadableError("its journal changed, but the database is not kept beside it")
+    return DamagedError("it is not a SQLite database")
 
-    address = f"{file.local_path().absolute().as_uri()}?mode=ro&immutable=1"
-    try:
-        with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
-            database.execute("PRAGMA trusted_schema = OFF")
-            database.text_factory = lambda data: data.decode("utf-8", "backslashreplace")
-            yield database
-    except sqlite3.Error as error:
-        raise DamagedError(f"the database is damaged or cut short ({error})") from error
+
+def _type_name(declared: str) -> str:
+    """Older versions of SQLite take the first words of a generated column's clause for its type."""
+    return " ".join(declared.upper().split()).removesuffix("GENERATED ALWAYS").strip() or "ANY"
 
 
 def _quoted(name: str) -> str:

@@ -11,7 +11,8 @@ from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
 from binoc_vcs.sdk import Node
-from binoc_vcs.sdk.data.semantics import Dataset, Declaration, matches_any
+from binoc_vcs.sdk.data.patterns import matches_any
+from binoc_vcs.sdk.data.semantics import Dataset, Declaration
 from binoc_vcs.sources.dvc.pointers import is_pointer
 from binoc_vcs.sources.dvc.resolve import resolve_all
 from binoc_vcs.sources.pathspec import PathPattern

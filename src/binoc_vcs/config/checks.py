@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 from binoc_vcs.changeset import tags
 from binoc_vcs.config.model import Check, History
 from binoc_vcs.config.syntax import MistakeError
-from binoc_vcs.sdk.data.semantics import Dataset, Declaration, Parse, PathSelector, matches_any
+from binoc_vcs.sdk.data.patterns import matches_any
+from binoc_vcs.sdk.data.semantics import Dataset, Declaration, Parse, PathSelector
 from binoc_vcs.sdk.words import did_you_mean
 
 _Section = TypeVar("_Section")

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from binoc_vcs.errors import BinocError
-from binoc_vcs.sdk.data.semantics import matches_any
+from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sources.dvc.pointers import LOCK, SUFFIX, is_pointer
 
 _MAGIC = re.compile(r":(?:\(([^)]*)\)|([/!^]*):?)(.*)", re.DOTALL)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from binoc_vcs.git.objects import Objects
-from binoc_vcs.sdk.data.semantics import Dataset, matches_any
+from binoc_vcs.sdk.data.patterns import matches_any
+from binoc_vcs.sdk.data.semantics import Dataset
 from binoc_vcs.sdk.items import Item
 from binoc_vcs.sources import annex, filters, lfs
 from binoc_vcs.sources.dvc.cache import Cached

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypeVar
 
-from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk.data import patterns
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
 from binoc_vcs.sdk.rules import Context
 from binoc_vcs.sdk.values import Node
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-_REGEX_SECONDS = 1.0
 _GIB = 1 << 30
 
 
@@ -26,9 +21,9 @@ class PathSelector:
     def match(self, path: str) -> dict[str, str | None] | None:
         """The named groups, if a logical path matches. `a.zip/>t.csv` also is `a.zip/t.csv`."""
         for spelling in dict.fromkeys([path, path.replace("/>", "/")]):
-            if self.path is not None and not matches_any((self.path,), spelling):
+            if self.path is not None and not patterns.matches_any((self.path,), spelling):
                 continue
-            groups = {} if self.path_regex is None else _search(self.path_regex, spelling)
+            groups = {} if self.path_regex is None else patterns.groups(self.path_regex, spelling)
             if groups is not None:
                 return groups
         return None
@@ -158,33 +153,9 @@ def settings_in(dataset: Dataset, node: Node) -> TableSettings:
     return defaults
 
 
-def matches_any(patterns: tuple[str, ...], path: str) -> bool:
-    """Whether gitignore patterns select a path."""
-    return bool(patterns) and bool(_spec(patterns).match_file(path))
-
-
 _Settings = TypeVar("_Settings", Parse, RowIdentity)
 
 
 def _over(base: _Settings, entry: _Settings) -> _Settings:
     given = {f.name: getattr(entry, f.name) for f in fields(entry)}
     return replace(base, **{name: value for name, value in given.items() if value is not None})
-
-
-@cache
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(patterns)
-
-
-def _search(pattern: str, path: str) -> dict[str, str | None] | None:
-    import regex
-
-    try:
-        found = regex.search(pattern, path, timeout=_REGEX_SECONDS)
-    except TimeoutError as error:
-        raise BinocError(
-            f"The path_regex '{pattern}' took over {_REGEX_SECONDS:g} s on {path}. Simplify it."
-        ) from error
-    return dict(found.groupdict()) if found else None

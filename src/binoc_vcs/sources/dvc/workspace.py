@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from binoc_vcs.git.repository import native
-from binoc_vcs.sdk.data.semantics import matches_any
+from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sdk.items import Folder, Item, UnavailableError, nest
 from binoc_vcs.sources.disk import DiskFile, name_of
 from binoc_vcs.sources.dvc.cache import Cached, CachedFolder

@@ -27,16 +27,16 @@ def as_zip(text):
 
 def swapping(patch, path, content, look):
     """Overwrite a file just after its path is given out for the n-th time. Returns the looks."""
-    looks, real = [], DiskFile.local_path
+    looks, real = [], DiskFile.readable_path
 
-    def local_path(self):
-        if (found := real(self)) == path:
+    def readable_path(self):
+        if (found := real(self)) == str(path):
             looks.append(found)
             if len(looks) == look:
                 write(path.parent, {path.name: content})
         return found
 
-    patch.setattr(DiskFile, "local_path", local_path)
+    patch.setattr(DiskFile, "readable_path", readable_path)
     return looks
 
 

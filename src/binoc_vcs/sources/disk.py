@@ -32,17 +32,20 @@ class DiskFile(Item):
             self.executable = bool(status.st_mode & stat.S_IXUSR)
 
     def open(self) -> IO[bytes]:
-        return self.local_path().open("rb")
+        return open(self.readable_path(), "rb")  # noqa: PTH123  # a Path costs more than the check
 
     def size(self) -> int:
         return self.length
 
     def local_path(self) -> Path:
+        return Path(self.readable_path())
+
+    def readable_path(self) -> str:
         if not self.regular:
             raise UnreadableError("it is a device, a pipe or a socket")
         if self.has_changed():
             raise UnavailableError(CHANGED_WHILE_READ)
-        return Path(self.path)
+        return self.path
 
     def has_changed(self) -> bool:
         if not (self.regular and self._version):

@@ -47,6 +47,8 @@ def require_stable(sides: Sides) -> None:
 def _stand_ins(sides: Sides) -> tuple[Overlay, Overlay]:
     """For each side, an unavailable item in place of each file that changed."""
     overlays: tuple[Overlay, Overlay] = ({}, {})
+    if all(snapshot.tree for snapshot in sides):  # nothing is on disk
+        return overlays
     for path, *items in changes(sides[0].root, sides[1].root):
         for overlay, item in zip(overlays, items, strict=True):
             if item and _has_changed(item):

@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
+from binoc_vcs.comparison import typos
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
@@ -24,24 +26,35 @@ Test = Callable[[Node], bool]
 
 
 def warnings(comparison: Comparison, changeset: Changeset) -> list[Diagnostic]:
-    """The search ends when everything has matched, and says nothing if it cannot see everywhere."""
+    """A warning for each setting and path that has no effect."""
     dataset = comparison.config.dataset
-    tests: dict[str, Test] = dict(_tests(dataset)) if comparison.left.root.kind == "folder" else {}
+    named: dict[str, Test] = dict(_tests(dataset)) if comparison.left.root.kind == "folder" else {}
     if not changeset.changed:
-        tests |= {f"The path '{p.text}'": partial(_has_path, p) for p in comparison.pathspec.wanted}
+        named |= {f"The path '{p.text}'": partial(_has_path, p) for p in comparison.pathspec.wanted}
+    tests = {f"{name} matches nothing in either snapshot": test for name, test in named.items()}
+    certain = list(typos.unknown_names(comparison, changeset))
+    for column in typos.absent_columns(comparison, changeset):
+        if column.nearest:
+            certain.append(column.message)
+        else:
+            tests[column.message] = partial(_may_have, comparison, column)
+    messages = (*_never_passed(comparison, tests), *certain)
+    return [Diagnostic("warning", "binoc.matches_nothing", message) for message in messages]
+
+
+def _never_passed(comparison: Comparison, tests: dict[str, Test]) -> list[str]:
+    """The names of the tests that no node passes. Empty if some part cannot be searched."""
     sides: dict[Side, Snapshot] = {"to": comparison.right, "from": comparison.left}
     for side, snapshot in sides.items():
         for node in _nodes(comparison, snapshot, side) if tests else ():
             tests = {name: test for name, test in tests.items() if node and not test(node)}
             if not tests:
                 break
-    return [
-        Diagnostic("warning", "binoc.matches_nothing", f"{name} matches nothing in either snapshot")
-        for name in tests
-    ]
+    return list(tests)
 
 
 def _tests(dataset: Dataset) -> Iterator[tuple[str, Test]]:
+    """Each setting that selects paths, with the test that a selected node passes."""
     for name, entry in dataset.tables.entries.items():
         yield f"The table entry '{name}'", partial(entry.selects, name)
     for rule in dataset.files.correspondences:
@@ -59,12 +72,23 @@ def _included(pattern: str, node: Node) -> bool:
     return matches_any((pattern,), node.path)
 
 
+def _may_have(comparison: Comparison, column: typos.AbsentColumn, node: Node) -> bool:
+    """Whether a node is other data for which the column is ignored. It is not read to see."""
+    governed = column.name in typos.ignored_columns(comparison, node)
+    if not governed or any(paths.contains(node.path, table) for table in column.tables):
+        return False
+    return node.item.kind in ("part", "symlink") or comparison.run.holds_data(node)
+
+
 def _has_path(pattern: PathPattern, node: Node) -> bool:
     return pattern.matches(node.path)
 
 
 def _nodes(comparison: Comparison, snapshot: Snapshot, side: Side) -> Iterator[Node | None]:
-    """Folders first, then DVC data, then what is inside files. None is a place out of sight."""
+    """Every node: folders first, then DVC data, then what is inside files.
+
+    None stands for a folder or an archive that cannot be searched.
+    """
     files = []
     for node in _through_folders(comparison.run, root_node(snapshot.root, side)):
         yield node
@@ -87,6 +111,7 @@ def _nodes(comparison: Comparison, snapshot: Snapshot, side: Side) -> Iterator[N
 
 
 def _through_folders(run: Run, top: Node) -> Iterator[Node | None]:
+    """The nodes under `top`, breadth first, without opening another file."""
     waiting = deque([top])
     while waiting:
         try:

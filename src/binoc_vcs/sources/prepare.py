@@ -144,7 +144,7 @@ def _fetch(objects: Objects, left: Snapshot, right: Snapshot, scope: Scope) -> N
         if isinstance(item, Stored) and item.id and not item.present
         if (old and new) or item.id not in moved
     ]
-    if cached := [item for _, item in missing if isinstance(item, Cached)]:
+    if cached := [item for _, item in missing if isinstance(item, Cached) and item.fetchable]:
         from binoc_vcs.sources.dvc.fetch import fetch
 
         fetch(objects.repository, cached)

@@ -22,16 +22,18 @@ from binoc_vcs.integrations.dvc.entries import (
 )
 from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.items import listing, same_content
-from binoc_vcs.sources.dvc import cache, pointers, resolve
+from binoc_vcs.sources.dvc import cache, experiments, pointers, resolve
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import UNLISTABLE, files
+from binoc_vcs.sources.snapshot import UNLISTABLE, Sides, files
+
+_WORKSPACE = "workspace"
 
 
 def compare(
     project: Project, names: Sequence[str], targets: Sequence[str], executor: Map = map
 ) -> Entries:
     repository, home = project.repository, project_folder(project)
-    comparison = arguments.of_revisions(project, names)
+    comparison = Comparison.of(project, *_snapshots(project, names))
     wanted = [path for target in targets for path in _target_paths(project, comparison, target)]
     pathspec = Pathspec.parse([f":(top,literal){path}" for path in wanted or [home]])
     comparison = replace(comparison, pathspec=pathspec, data_only=True)
@@ -44,13 +46,24 @@ def compare(
             )
     found = [d for d in _differences(old.root, new.root, "") if pathspec.selects(d[0].rstrip("/"))]
     entries = _entries(found, home)
-    if new.live:
+    if new.live and len(names) < 2:
         entries[MISSING] = [
             {"path": relative(path, home), "hash": hash_of(item)}
             for path, item in files(new)
             if isinstance(item, cache.Cached) and pathspec.selects(path)
         ]
     return explained(entries, changeset, comparison, home) if any(entries.values()) else {}
+
+
+def _snapshots(project: Project, names: Sequence[str]) -> Sides:
+    """As git names them, and as DVC does: an experiment, or `workspace`."""
+    repository = project.repository
+    spelled = [n if n == _WORKSPACE else experiments.revision(repository, n) for n in names]
+    if _WORKSPACE not in spelled or len(spelled) > 2:
+        return arguments.snapshots(project, spelled)
+    committed, live = arguments.snapshots(project, [n for n in spelled if n != _WORKSPACE])
+    old, new = (live if name == _WORKSPACE else committed for name in [*spelled, _WORKSPACE][:2])
+    return old, new
 
 
 def _target_paths(project: Project, comparison: Comparison, target: str) -> list[str]:

@@ -84,7 +84,7 @@ def project_folder(project: Project) -> str:
 
 
 def hash_of(item: Item | None) -> str | None:
-    return item.id.partition(":")[2] if item and item.id else None
+    return (item.id.partition(":")[2] or None) if item and item.id else None
 
 
 def version_of(value: Any, version: str) -> Any:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import configparser
-import contextlib
 import json
-import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +12,9 @@ from pathlib import Path
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError, nest
 from binoc_vcs.sources.dvc import hashes
+from binoc_vcs.sources.dvc.config import cache_folder
 from binoc_vcs.sources.dvc.pointers import Output, checked_hash, checked_path
+from binoc_vcs.sources.snapshot import opaque_id
 from binoc_vcs.sources.stored import Stored
 
 
@@ -31,7 +30,7 @@ class DvcProject:
         """A linked worktree has a cache of its own, and may borrow from the main one."""
         trees = (repository.work_tree or repository.git_dir, repository.common_dir.parent)
         roots = [tree / native(folder) for tree in dict.fromkeys(trees)]
-        return cls(roots[0], tuple(str(_cache_folder(root / ".dvc")) for root in roots), verify)
+        return cls(roots[0], tuple(str(cache_folder(root / ".dvc")) for root in roots), verify)
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,25 @@ class Origin:
             return f"{remedy} in a checkout of {self.commit[:10]}"
         return f"{remedy}; if it is only in the workspace, run `dvc commit`"
 
+    @property
+    def manual_remedy(self) -> str:
+        """For data that `--fetch` cannot get."""
+        path = shlex.quote(self.output.path)
+        if self.output.undownloaded:
+            return f"The import was not downloaded. `dvc update {path}` does that"
+        return f"The DVC pointer has no md5 for this data. `dvc commit {path}` records one"
+
 
 class Cached(Stored):
     """A file in the cache, or a folder whose manifest is."""
 
-    def __init__(self, name: str, origin: Origin, md5: str | None) -> None:
-        super().__init__(name, md5 and f"{origin.output.scheme}:{md5}", None, origin.remedy)
+    def __init__(self, name: str, origin: Origin, md5: str | None, description: str = "") -> None:
+        """Data without an md5 is known to be unchanged while its `description` is."""
+        output = origin.output
+        unhashed_id = opaque_id(output.path, description) if description else None
+        id = f"{output.scheme}:{md5}" if md5 else unhashed_id
+        self.fetchable = bool(md5) and not output.undownloaded
+        super().__init__(name, id, None, origin.remedy if self.fetchable else origin.manual_remedy)
         self.origin = origin
         self.md5 = md5
         self.verify = origin.project.verify
@@ -76,12 +88,13 @@ class CachedFolder(Cached):
     kind = "folder"
 
     @cached_property
-    def _manifest(self) -> Mapping[str, str]:
+    def _manifest(self) -> Sequence[tuple[str, str | None, str]]:
+        """The fields of each `ListedFile`."""
         if self.origin.output.files is not None:
-            return dict(self.origin.output.files)
+            return self.origin.output.files
         try:
             entries = json.loads(self.read())
-            return {checked_path(e["relpath"]): checked_hash(e["md5"]) for e in entries}
+            return [(checked_path(e["relpath"]), checked_hash(e["md5"]), "") for e in entries]
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise UnavailableError(
                 f"The DVC manifest {self.md5} is damaged. Delete it from the cache and fetch it"
@@ -89,8 +102,8 @@ class CachedFolder(Cached):
 
     def files(self) -> dict[str, Item]:
         return {
-            path: Cached(path.rpartition("/")[2], self.origin, md5)
-            for path, md5 in self._manifest.items()
+            path: Cached(path.rpartition("/")[2], self.origin, md5, description)
+            for path, md5, description in self._manifest
         }
 
     def children(self) -> Sequence[Item]:
@@ -100,26 +113,6 @@ class CachedFolder(Cached):
 def cached(origin: Origin) -> Cached:
     output = origin.output
     kind = CachedFolder if output.folder else Cached
-    item = kind(output.path.rpartition("/")[2], origin, output.md5)
+    item = kind(output.path.rpartition("/")[2], origin, output.md5, output.description)
     item.length, item.file_count = output.size, output.file_count
     return item
-
-
-def _cache_folder(dvc_dir: Path) -> Path:
-    user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    homes = (
-        Path(os.environ.get("DVC_SYSTEM_CONFIG_DIR") or "/etc/xdg/dvc"),
-        Path.home() / "Library/Application Support/dvc",
-        Path.home() / "AppData/Local/iterative/dvc",
-        Path(os.environ.get("DVC_GLOBAL_CONFIG_DIR") or user / "dvc"),
-        dvc_dir,
-    )
-    folder = dvc_dir / "cache"
-    for file in (*(home / "config" for home in homes), dvc_dir / "config.local"):
-        parser = configparser.ConfigParser(
-            interpolation=None, strict=False, inline_comment_prefixes=("#",)
-        )
-        with contextlib.suppress(OSError, ValueError, configparser.Error):
-            parser.read_file(line.strip() for line in file.read_text("utf-8").splitlines())
-            folder = file.parent / Path(parser.get("cache", "dir").strip("\"'")).expanduser()
-    return folder

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-import itertools
+import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from binoc_vcs.sdk.items import UnreadableError
+from binoc_vcs.sources.dvc import pipeline
+from binoc_vcs.sources.dvc.pipeline import Reader, read_yaml
 
 SUFFIX = ".dvc"
 LOCK, STAGES, PARAMS = "dvc.lock", "dvc.yaml", "params.yaml"
 _HASH = re.compile(r"[0-9a-f]{32}(\.dir)?")
+_ABOUT_CONTENT = ("md5", "hash", "size", "nfiles", "files")
 _NOT_NAMES = frozenset(["", ".", ".."])
-_VARIABLE = re.compile(r"\$\{\s*([^}]*?)\s*\}")
-Reader = Callable[[str], bytes | None]
+
+
+class ListedFile(NamedTuple):
+    """One file of a tracked folder. Its fields mean what those of `Output` do."""
+
+    path: str
+    md5: str | None
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,11 +37,15 @@ class Output:
     md5: str | None
     size: int | None = None
     file_count: int | None = None
-    files: tuple[tuple[str, str], ...] | None = None
-    """Relative path and md5, where the pointer lists a folder's files itself."""
+    files: tuple[ListedFile, ...] | None = None
+    """A folder's files, where the pointer lists them itself."""
     remote: str | None = None
     by_path: bool = False
     """Imports and versioned remotes cannot be fetched by hash."""
+    undownloaded: bool = False
+    """An import that DVC has not yet put in the cache."""
+    description: str = ""
+    """Without an md5, all that the pointer says of the data, such as a URL and an ETag."""
 
     @property
     def folder(self) -> bool:
@@ -48,12 +61,12 @@ def outputs(path: str, read: Reader) -> list[Output]:
     """The cached outputs of the pointer at `path`. `read` gives any file of its snapshot."""
     folder = posixpath.dirname(path)
     try:
-        pointer = _yaml(read(path))
+        pointer = read_yaml(read(path))
         if posixpath.basename(path) == LOCK:
             return list(_locked(folder, pointer, read))
-        imported = any("repo" in dep for dep in pointer.get("deps") or ())
+        sources = pointer.get("deps") or ()
         base = posixpath.join(folder, pointer.get("wdir", ""))
-        return [o for out in pointer["outs"] if (o := _output(base, out, imported=imported))]
+        return [o for out in pointer["outs"] if (o := _output(base, out, sources))]
     except (KeyError, TypeError, AttributeError, IndexError, ValueError, RecursionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise UnreadableError(cause) from error
@@ -71,34 +84,38 @@ def checked_hash(md5: str) -> str:
     return md5
 
 
-def _yaml(data: bytes | None, name: str = "it") -> Any:
-    """Every scalar stays text: DVC writes `path: no` and `path: 12:30` without quotes."""
-    import yaml
-
-    try:
-        return yaml.load(data or b"", getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
-    except yaml.YAMLError as error:
-        raise ValueError(f"{name} is not valid YAML") from error
-
-
-def _output(base: str, out: Mapping[str, Any], *, imported: bool = False) -> Output | None:
+def _output(base: str, out: Mapping[str, Any], sources: Sequence[Any] = ()) -> Output | None:
+    """None for an output that DVC does not cache. An import has `sources`."""
     path = posixpath.normpath(posixpath.join(base, out["path"]))
     external = "://" in out["path"] or path.partition("/")[0] in ("", "..")
     if external or _uncached(out):
         return None
-    files = out.get("files") and tuple(
-        (checked_path(file["relpath"]), checked_hash(file["md5"])) for file in out["files"]
-    )
+    undownloaded = len(sources) == 1 and not (out.get("md5") or out.get("files"))
+    if undownloaded:  # as in DVC, what is known of the source stands for the output
+        out = {**out, **{k: v for k, v in sources[0].items() if k in _ABOUT_CONTENT}}
+    files = tuple(map(_listed_file, out.get("files") or ()))
+    md5 = checked_hash(out["md5"]) if out.get("md5") else None
+    imported = any("repo" in source for source in sources)
     return Output(
         checked_path(path),
         "md5" if out.get("hash") == "md5" else "md5-dos2unix",
-        checked_hash(out["md5"]) if out.get("md5") else None,
+        md5,
         size=int(out["size"]) if out.get("size") else None,
         file_count=int(out["nfiles"]) if out.get("nfiles") else None,
         files=files or None,
         remote=out.get("remote"),
         by_path=imported or bool(files) or "cloud" in out,
+        undownloaded=undownloaded,
+        description="" if md5 or files else json.dumps([sources, out.get("cloud")]),
     )
+
+
+def _listed_file(entry: Mapping[str, Any]) -> ListedFile:
+    """A versioned remote may know a file by its ETag and version alone."""
+    path = checked_path(entry["relpath"])
+    if entry.get("md5"):
+        return ListedFile(path, checked_hash(entry["md5"]))
+    return ListedFile(path, None, json.dumps(entry, sort_keys=True))
 
 
 def _uncached(options: Mapping[str, Any]) -> bool:
@@ -107,19 +124,19 @@ def _uncached(options: Mapping[str, Any]) -> bool:
 
 def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[Output]:
     """The lock has the hashes; only `dvc.yaml` knows the folder, the flags and what is stale."""
-    pipeline = _yaml(read(posixpath.join(folder, STAGES)), f"its {STAGES}")
+    stages = read_yaml(read(posixpath.join(folder, STAGES)), f"its {STAGES}", variables=True)
     for name, locked in (lock.get("stages", {}) if "schema" in lock else lock).items():
         group, _, instance = name.partition("@")
-        stage = pipeline.get("stages", {}).get(group)
+        stage = stages.get("stages", {}).get(group)
         if stage is None:
             continue
         body = stage.get("do", stage)
         wdir = body.get("wdir", "")
         if "${" in wdir:
-            variables = _variables(folder, pipeline, read)
-            wdir = _fill(wdir, variables | _instance(stage, instance, variables))
+            variables = pipeline.variables_in(folder, [PARAMS, *stages.get("vars", ())], read)
+            wdir = pipeline.fill(wdir, variables | pipeline.instance(stage, instance, variables))
         declared: list[tuple[str, Mapping[str, Any]]] = [
-            (posixpath.normpath(_VARIABLE.sub("*", path)), flags or {})
+            (posixpath.normpath(pipeline.VARIABLE.sub("*", path)), flags or {})
             for section in ("outs", "metrics", "plots")
             for entry in body.get(section) or ()
             for path, flags in (entry if isinstance(entry, dict) else {entry: None}).items()
@@ -129,44 +146,3 @@ def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[Outp
             flags = next((o for path, o in declared if fnmatchcase(out["path"], path)), {})
             if output := _output(posixpath.join(folder, wdir), {**flags, **out}):
                 yield output
-
-
-def _variables(folder: str, pipeline: Mapping[str, Any], read: Reader) -> dict[str, Any]:
-    variables: dict[str, Any] = {}
-    for source in (PARAMS, *pipeline.get("vars", ())):
-        if isinstance(source, str):
-            file = posixpath.normpath(posixpath.join(folder, source.partition(":")[0]))
-            source = _yaml(read(file), file)
-        variables |= source
-    return variables
-
-
-def _instance(stage: Mapping[str, Any], name: str, variables: Mapping[str, Any]) -> dict[str, Any]:
-    """The `item` and `key` of one instance of a foreach or matrix stage."""
-
-    def labelled(values: Any, prefix: str = "") -> dict[str, Any]:
-        if isinstance(values, str):
-            values = _lookup(_VARIABLE.sub(r"\1", values), variables)
-        if isinstance(values, dict):
-            return values
-        plain = all(isinstance(value, str) for value in values)
-        return {(v if plain else f"{prefix}{n}"): v for n, v in enumerate(values)}
-
-    if "foreach" in stage:
-        return {"key": name, "item": labelled(stage["foreach"])[name]}
-    axes = {axis: labelled(values, axis) for axis, values in stage.get("matrix", {}).items()}
-    for labels in itertools.product(*axes.values()):
-        if "-".join(labels) == name:
-            item = {axis: axes[axis][label] for axis, label in zip(axes, labels, strict=True)}
-            return {"key": name, "item": item}
-    return {}
-
-
-def _fill(template: str, variables: Mapping[str, Any]) -> str:
-    return _VARIABLE.sub(lambda found: _lookup(found[1], variables), template)
-
-
-def _lookup(name: str, variables: Any) -> Any:
-    for step in re.findall(r"[^.[\]]+", name):
-        variables = variables[int(step) if isinstance(variables, list) else step]
-    return variables

@@ -5,17 +5,15 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import os
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from binoc_vcs.git.repository import native
-from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sdk.items import Folder, Item, UnavailableError, nest
 from binoc_vcs.sources.disk import DiskFile, name_of
 from binoc_vcs.sources.dvc.cache import Cached, CachedFolder
 from binoc_vcs.sources.dvc.hashes import md5
+from binoc_vcs.sources.dvc.ignore import tracked_files
 from binoc_vcs.sources.stored import Unknown
 
 
@@ -49,7 +47,12 @@ def live(root: Path, recorded: Cached) -> Item | None:
         known = recorded.files() if isinstance(recorded, CachedFolder) else {}
     except UnavailableError:
         known = {}
-    found = _walk(path, project)
+    try:
+        found = tracked_files(path, project)
+    except (OSError, ValueError) as error:  # a bad line in `.dvcignore` is a ValueError
+        return Unknown(recorded.name, "folder", f"The folder cannot be listed: {error}")
+    if found is None:
+        return recorded
     files = {name_of(f.relative_to(path).as_posix()): _file(f, recorded) for f in found}
     for name, file in known.items():
         if name not in files and isinstance(file, Cached):
@@ -89,27 +92,9 @@ def _safe(path: Path, recorded: Cached) -> bool:
 
 
 def _manifest_hash(files: dict[str, Item]) -> str:
+    """The md5 that DVC would give a folder with these files."""
     entries = [
         {"md5": (file.id or "").partition(":")[2], "relpath": path}
         for path, file in sorted(files.items())
     ]
     return hashlib.md5(json.dumps(entries).encode(), usedforsecurity=False).hexdigest()
-
-
-def _walk(output: Path, project: Path) -> Iterator[Path]:
-    ignores = [
-        (folder, tuple(file.read_text("utf-8", "replace").splitlines()))
-        for folder in output.parents
-        if folder.is_relative_to(project) and (file := folder / ".dvcignore").is_file()
-    ]
-    active = [(folder, lines) for folder, lines in ignores if any(map(_is_rule, lines))]
-    for folder, subfolders, names in os.walk(output):
-        subfolders[:] = [name for name in subfolders if name not in (".git", ".hg", ".dvc")]
-        for file in (Path(folder, name) for name in names):
-            ignored = (matches_any(lines, file.relative_to(f).as_posix()) for f, lines in active)
-            if file.is_file() and not any(ignored):
-                yield file
-
-
-def _is_rule(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith("#")

@@ -13,7 +13,7 @@ from binoc_vcs.sources.snapshot import opaque_id
 from binoc_vcs.sources.stored import Stored
 
 # A locked file is a link into the annex, and an unlocked one holds `/annex/objects/KEY`.
-_POINTER = re.compile(rb"[^\n]*/annex/objects/(?:[^\n]*/)?([^/\r\n]+)\r?\n?")
+_POINTER = re.compile(rb"[^\n]*/annex/objects/(?:[^\n]*/)?([^/\r\n\0]{1,255})\r?\n?")
 _KEY = re.compile(r"([A-Z0-9_]+)(?:-s(\d{1,20}))?(?:-[a-zA-Z]\d+)*--(.+)")
 _ESCAPES = {"%": "/", "&c": ":", "&s": "%", "&a": "&"}
 """How a file name spells the characters of a key."""

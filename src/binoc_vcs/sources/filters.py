@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
+import shlex
 from collections.abc import Sequence
 from typing import IO
 
@@ -38,10 +39,11 @@ class FilteredFile(Converted):
 
     def convert(self, target: IO[bytes]) -> None:
         if not _defines(self.repository, self.filter, "smudge", "process"):
+            setting = shlex.quote(f"filter.{self.filter}.smudge")
             raise UnavailableError(
                 f"The file is stored through the filter '{self.filter}', which your git config "
                 f"does not define. Set that filter up or, if the stored form is the data, run "
-                f"`git config filter.{self.filter}.smudge cat`"
+                f"`git config {setting} cat`"
             )
         if self.source.size() is None:
             self.source.open().close()  # raises, and says how to get the blob

@@ -117,7 +117,7 @@ _STRINGS, _MAP = core.list_schema(_STRING), core.dict_schema(_STRING)
 _SEGMENT = core.chain_schema(
     [
         core.dict_schema(min_length=1, max_length=1),
-        _as_it_is(_object({}, {"path": _object({"value": _STRING})})),
+        _as_it_is(_object({}, {"text": _STRING, "path": _object({"value": _STRING})})),
         core.no_info_plain_validator_function(_segment_text),
     ]
 )

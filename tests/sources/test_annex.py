@@ -34,6 +34,8 @@ def test_links_and_pointer_files_stand_for_their_data(annexed):
     assert not annexed.diff("plain", "v1").changed
     assert summaries(annexed.diff("v1", "v2")) == ONE_CELL
     assert summaries(annexed.diff("v1:d/t.csv", "v2:d/t.csv")) == {"t.csv": "1 cell changed"}
+    annexed.binoc("install", "--driver")
+    assert "1 cell changed" in annexed.git("diff", "v1", "v2")
     annexed.git("mv", "d/t.csv", "t.csv")
     annexed.git("annex", "fix")
     assert summaries(annexed.diff())["t.csv"] == "Moved from d/t.csv"
@@ -68,6 +70,13 @@ def test_missing_data_is_fetched_on_request(annexed):
     assert "git annex init" in clone.diff("v1", "v2", fetch=True).diagnostics[0].message
     clone.git("annex", "init")
     assert summaries(clone.diff("v1", "v2", fetch=True)) == ONE_CELL
+
+
+def test_an_entry_for_a_table_in_an_annexed_archive_gets_no_warning(annexed):
+    shutil.make_archive(annexed.path / "all", "zip", annexed.path, "d")
+    annexed.git("annex", "add", "all.zip")
+    annexed.commit({".binoc.yaml": "dataset: {tables: [{path: all.zip/d/t.csv}]}"})
+    assert not annexed.diff("v2", "HEAD").diagnostics
 
 
 def test_a_bare_annex(annexed):

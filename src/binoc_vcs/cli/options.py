@@ -43,7 +43,7 @@ def _columns(ctx: click.Context, param: click.Parameter, value: str | None) -> t
 
 staged = click.option("--staged", "--cached", is_flag=True, help="Compare with what is staged.")
 fetch = click.option(
-    "--fetch", is_flag=True, help="Download the DVC, LFS or git data that is missing."
+    "--fetch", is_flag=True, help="Download the DVC, LFS, annex or git data that is missing."
 )
 reading = _all(
     click.option("--config", type=FILE, metavar="FILE", help="Use this config for both sides."),

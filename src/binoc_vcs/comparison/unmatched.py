@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from binoc_vcs.changeset import paths
@@ -12,7 +13,7 @@ from binoc_vcs.comparison import typos
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
-from binoc_vcs.sdk import Node
+from binoc_vcs.sdk import Item, Node
 from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sdk.data.semantics import Dataset, Declaration
 from binoc_vcs.sources.dvc.pointers import is_pointer
@@ -97,6 +98,9 @@ def _nodes(comparison: Comparison, snapshot: Snapshot, side: Side) -> Iterator[N
         resolved = resolve_all(comparison.objects.repository, snapshot)
         files = list(_through_folders(comparison.run, root_node(resolved.root, side)))
         yield from files
+    links = (node for node in files if node and node.item.kind == "symlink")
+    if any(comparison.run.may_open(replace(n, item=Item(n.item.name))) for n in links):
+        yield None  # it may stand for an archive in the annex
     waiting = deque(node for node in files if node and node.item.kind == "file")
     while waiting:
         file = waiting.popleft()

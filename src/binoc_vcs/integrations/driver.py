@@ -40,8 +40,10 @@ def driver(project: Project, arguments: Sequence[str]) -> Report | bytes:
     header = [f"{moved_by[1]} from {path}", f"{moved_by[1]} to {new_path}"] if moved_by else []
     if old_mode != new_mode and "." not in (old_mode, new_mode):
         header += [f"old mode {old_mode}", f"new mode {new_mode}"]
-    is_link = {old_mode, new_mode} & {"120000", "160000"}
-    if is_link or not (is_pointer(path) or any(changes(left.root, right.root))):
+    found = list(changes(left.root, right.root))
+    annexed = any(item and item.external for _, *items in found for item in items)
+    is_link = {old_mode, new_mode} & {"120000", "160000"} and not annexed
+    if is_link or not (is_pointer(path) or found):
         return _plain_diff(project.repository, path, old, new_path, new, header)
     return temporary_files.report(comparison, disk.name_of(path), header)
 

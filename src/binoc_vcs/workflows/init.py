@@ -41,7 +41,7 @@ dataset:
 history:
   changelog: CHANGELOG.md
   release_tags: '*'
-  values: auto  # keeps the values of DVC and LFS data out of git; or always, or never
+  values: auto  # keeps DVC, LFS, annexed and encrypted values out of git; or always, or never
 check:
   fail_on: [{fail_on}]
 """

@@ -118,6 +118,15 @@ def test_a_linked_worktree_with_a_detached_head_and_sha256(tmp_path):
     main.git("fsck", "--strict")
 
 
+def test_a_repository_with_reftables(ready):
+    if subprocess.run(
+        ["git", "refs", "migrate", "--ref-format=reftable"], cwd=ready.path
+    ).returncode:
+        pytest.skip("this git has no reftables")
+    release(ready)
+    assert_released(ready)
+
+
 def test_a_commit_made_during_the_comparison_is_a_refusal(ready):
     def commit_first(function, tasks):
         if (ready.path / "data/t.csv").exists():

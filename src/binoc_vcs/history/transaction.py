@@ -88,12 +88,11 @@ def publish(objects: Objects, plan: Plan) -> None:
         lines = plan.note_for(journal.commit)
         journal.save(repository)
         _move_refs(objects, journal, lines)
+        settle(repository, journal)
     except BaseException as error:
         # git may have moved the refs before it failed, and then the release stands.
         if not settle(repository, journal) or not isinstance(error, Exception):
             raise
-    else:
-        settle(repository, journal)
     with contextlib.suppress(BinocError):  # as in git, this hook has no say
         hooks.run(repository, "post-commit")
 
@@ -167,11 +166,17 @@ def _remove_own_locks(repository: Repository, journal: Journal) -> None:
 
     It locks the branch last and writes the new commit into that lock, which proves whose they are.
     """
+
+    def lock(ref: str) -> Path:
+        return (repository.git_dir if ref == "HEAD" else repository.common_dir) / native(
+            f"{ref}.lock"
+        )
+
     branch = repository.text("rev-parse", "--symbolic-full-name", "HEAD")
-    proof = repository.git_path(f"{branch}.lock")
-    if journal.commit and proof.exists() and proof.read_text("ascii").strip() == journal.commit:
+    holds = lock(branch).read_text("ascii").strip() if lock(branch).exists() else None
+    if journal.commit and holds == journal.commit:
         for ref in (notes.REF, journal.ref, "HEAD", branch):
-            repository.git_path(f"{ref}.lock").unlink(missing_ok=True)
+            lock(ref).unlink(missing_ok=True)
 
 
 def _is_on_a_branch(repository: Repository, journal: Journal) -> bool:

@@ -4,6 +4,7 @@ import io
 import tarfile
 import zipfile
 
+import openpyxl
 import pyarrow.parquet
 
 
@@ -25,6 +26,20 @@ def tarred(mode, **members):
 
 def parquet(table, **options):
     pyarrow.parquet.write_table(table, data := io.BytesIO(), **options)
+    return data.getvalue()
+
+
+def xlsx(rows, edit=None, **more):
+    """A workbook with the sheet `t`, which `edit` may change, and more sheets by name."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, lines in {"t": rows, **more}.items():
+        sheet = book.create_sheet(name)
+        for line in lines:
+            sheet.append(line)
+    if edit:
+        edit(book["t"])
+    book.save(data := io.BytesIO())
     return data.getvalue()
 
 

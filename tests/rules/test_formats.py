@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 from datetime import date, datetime
 
-import openpyxl
+import files
 import polars as pl
 import pyreadstat
 import pytest
@@ -41,13 +41,7 @@ def records(rows):
 
 
 def xlsx(path, rows, header=HEADER, **more):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, lines in {"t": [header, *rows], **more}.items():
-        sheet = book.create_sheet(name)
-        for line in lines:
-            sheet.append(line)
-    book.save(path)
+    path.write_bytes(files.xlsx([header, *rows], **more))
 
 
 def xls(path, rows):
@@ -213,12 +207,12 @@ def test_archives_have_limits_that_name_their_setting():
     for _ in range(9):
         nested = zipped(**{"z.zip": nested})
     assert "max_archive_depth" in compare({}, {"z.zip": nested}).diagnostics[0].message
-    for setting, files in (
+    for setting, given in (
         ("max_gzip_bytes", {"t.gz": gzip.compress(b"x" * 999)}),
         ("max_archive_total_bytes", {"t.zip": zipped(a="x" * 60, b="x" * 60)}),
     ):
         config = f"dataset: {{correspondence: {{{setting}: 100}}}}"
-        assert setting in compare({}, files, config).diagnostics[0].message
+        assert setting in compare({}, given, config).diagnostics[0].message
 
 
 def test_a_repacked_archive_is_no_change_and_a_renamed_stream_keeps_its_member():
@@ -289,11 +283,6 @@ def test_sheets_show_banners_dates_and_whole_numbers_as_the_user_sees_them(saved
         ["id", "day"],
         ["1", "2024-01-02"],
     ]
-
-
-def test_a_changed_formula_is_never_called_identical(saved):
-    old, new = (saved("t.xlsx/>t", [(1, "ash", formula)]) for formula in ("=1+1", "=2+2"))
-    assert "no cell value did" in summaries(compare(old, new))["t.xlsx"]
 
 
 def test_a_folder_of_tables_becomes_a_workbook(saved):

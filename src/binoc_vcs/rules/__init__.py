@@ -19,7 +19,7 @@ from binoc_vcs.rules.parse.records import Records
 from binoc_vcs.rules.parse.sqlite.database import Sqlite
 from binoc_vcs.rules.parse.stats import Statistics
 from binoc_vcs.rules.parse.toml import Toml
-from binoc_vcs.rules.parse.workbook import Workbook
+from binoc_vcs.rules.parse.workbook.sheets import Workbook
 from binoc_vcs.rules.parse.xml import Xml
 from binoc_vcs.rules.parse.yaml import Yaml
 from binoc_vcs.rules.table.writer import TableWriter

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from binoc_vcs.rules.parse.first_row import Row, are_labels, contrasts, is_typed, judge
 from binoc_vcs.sdk import Diagnostic, UnreadableError, words
 from binoc_vcs.sdk.data import column_names
-from binoc_vcs.sdk.data.artifacts import NO_HEADER
+from binoc_vcs.sdk.data.artifacts import NO_HEADER, placeholder
 from binoc_vcs.sdk.data.semantics import Parse
 
 _SAMPLE = 120
@@ -42,8 +42,11 @@ def sample_size(parse: Parse) -> int:
     return _SAMPLE + (parse.skip_rows or 0)
 
 
-def locate(rows: Sequence[Row], parse: Parse) -> Layout:
-    """Find the header in the first rows, among which a blank line is an empty list."""
+def locate(rows: Sequence[Row], parse: Parse, places: Sequence[int] = ()) -> Layout:
+    """Find the header in the first rows, among which a blank line is an empty list.
+
+    If columns were left out, `places` has the position of each that remains, to name it by.
+    """
     if (parse.skip_rows or 0) > len(rows):
         raise UnreadableError(f"it has only {words.count(len(rows), 'row')}. Lower parse.skip_rows")
     at = _skip_titles(rows) if parse.skip_rows is None else parse.skip_rows
@@ -63,7 +66,10 @@ def locate(rows: Sequence[Row], parse: Parse) -> Layout:
     headed = verdict != "data"
     if not headed and parse.header is None:
         guesses.append(NO_HEADER)
-    columns = column_names((grouped or first) if headed else [None] * len(first))
+    names = (grouped or first) if headed else [""] * len(first)
+    if places and names:
+        names = [n if n.strip() else placeholder(p) for n, p in zip(names, places, strict=True)]
+    columns = column_names(names)
     in_doubt = verdict == "doubtful" and bool(first)
     return Layout(columns, at + headed, "\n".join(titles), guesses, in_doubt)
 

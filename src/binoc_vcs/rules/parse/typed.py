@@ -49,13 +49,13 @@ def digest(texts: Iterable[str]) -> str:
     return running.hexdigest()
 
 
-def _type_name(kinds: Iterable[type]) -> str:
-    """A column's type, where the format types only its cells."""
+def type_name(kinds: Iterable[type]) -> str:
+    """The name of a column's type, from those of its values."""
     names = {_TYPE_NAMES.get(kind, "number") for kind in kinds if kind is not type(None)}
     return " or ".join(sorted(names))
 
 
 def column_types(names: Sequence[str], kinds: Iterable[Iterable[type]]) -> dict[str, str]:
     """`Table.types`, from the Python types of each column's values."""
-    typed = zip(names, map(_type_name, kinds), strict=False)
+    typed = zip(names, map(type_name, kinds), strict=False)
     return {name: kind for name, kind in typed if kind}

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from binoc_vcs.rules.table import constraints
+from binoc_vcs.rules.table import constraints, formulas
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.rules.write import document, form
 from binoc_vcs.sdk import Block, Context, Edit, Pair, words
@@ -35,10 +35,11 @@ def changes(
         if i < len(old.columns) and j < len(new.columns)
     }
     edits, blocks = _about(old, new, names, shown)
-    return [
-        *constraints.edits(old.constraints, new.constraints, names, shown=shown),
-        *edits,
-    ], blocks
+    edits = [*constraints.edits(old.constraints, new.constraints, names, shown=shown), *edits]
+    if old.formulas and new.formulas:
+        more, examples = formulas.edits(old.formulas, new.formulas, links, partner, shown=shown)
+        return edits + more, blocks + examples
+    return edits, blocks
 
 
 def _about(

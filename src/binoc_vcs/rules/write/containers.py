@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
 from binoc_vcs.rules.parse.sqlite.database import Database
+from binoc_vcs.rules.parse.workbook.sheets import Contents
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Node, Pair, words
 from binoc_vcs.sdk.data import COLLECTION
-
-_UNREAD = {"workbook": "a formula, a style or a property", "database": None}
 
 
 class ContainerWriter:
@@ -41,7 +40,7 @@ class CollectionWriter:
         if not pair.link:
             size = words.count(pair.members, "sheet" if noun == "workbook" else "table")
             return Explanation(noun, (came_or_went(pair, noun, size),))
-        otherwise = _no_table_changed(context, _UNREAD.get(noun, "something else"))
+        otherwise = _no_table_changed(context, _unread(*_values(pair, context)))
         return Explanation(noun, _reshaped(pair, context), otherwise=otherwise)
 
 
@@ -59,6 +58,17 @@ class SqliteWriter:
 
 def _values(pair: Pair, context: Context) -> list[object]:
     return [found.value for node in pair.nodes if (found := context.artifact(node, COLLECTION))]
+
+
+def _unread(old: object, new: object) -> str | None:
+    """What may have changed between two collections, other than their tables and their storage."""
+    if isinstance(old, Database) and isinstance(new, Database):
+        return None
+    if isinstance(old, Contents) and isinstance(new, Contents):
+        if old.dialect != new.dialect:
+            return "a formula, a style or a property"
+        return None if new.unread_digest and old == new else new.unread
+    return "something else"
 
 
 def _no_table_changed(context: Context, unread: str | None) -> tuple[Edit, ...]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from binoc_vcs.changeset.model import Diagnostic
-from binoc_vcs.sdk.data.definitions import Constraint
+from binoc_vcs.sdk.data.definitions import Constraint, Formulas
 from binoc_vcs.sdk.items import Item
 from binoc_vcs.sdk.rules import Context
 from binoc_vcs.sdk.values import Node
@@ -81,6 +81,7 @@ class Table:
     about_columns: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Likewise for each column: its label, its unit."""
     constraints: Sequence[Constraint] = ()
+    formulas: Formulas | None = None
     ordered_columns: bool = True
     """False where the order of fields means nothing, as in JSON."""
     guesses: Sequence[Diagnostic] = ()

@@ -50,7 +50,7 @@ def tag(repository: Repository, name: str, target: str, message: str, scratch: P
     empty = scratch / "tags.git"
     empty.mkdir()
     hashing = repository.text("rev-parse", "--show-object-format")
-    options = ("--bare", "--template=", f"--object-format={hashing}")
+    options = ("--bare", "--initial-branch=main", "--template=", f"--object-format={hashing}")
     Repository(empty, empty, None).run("init", *options)
     env = {"GIT_DIR": str(empty), "GIT_OBJECT_DIRECTORY": str(repository.git_path("objects"))}
     # The message makes it annotated. `--annotate` would override tag.forceSignAnnotated.

@@ -13,7 +13,7 @@ from binoc_vcs import sdk
 from binoc_vcs.cli import main
 from binoc_vcs.config import load
 from binoc_vcs.sdk import data
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows.schema import schemas
 
 PAGES = {
     path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
@@ -72,7 +72,7 @@ def test_every_config_key_is_documented_and_the_examples_load():
             yield from keys(inner) if isinstance(inner, dict) else ()
 
     assert not undocumented(
-        set(keys(describe.schemas()["config"])) - {"tables", "files", "correspondence"}, "config.md"
+        set(keys(schemas()["config"])) - {"tables", "files", "correspondence"}, "config.md"
     )
     assert all(load.parse(block.encode(), "c") for block in blocks("config.md", "yaml"))
 

@@ -9,7 +9,7 @@ from support import EDITED, GROWN, ROOT, TREES, compare, sides, summaries
 
 import binoc_vcs
 from binoc_vcs import sdk
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows.schema import schemas
 
 
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda path: path.name)
@@ -31,7 +31,7 @@ def test_the_runner_notices_a_wrong_expectation(tmp_path):
 def test_json_fits_the_schema_loads_back_and_is_read_by_binoc(tmp_path):
     plain = [v for v in VECTORS if (v / "before").exists() and (v / "after").exists()]
     changesets = [binoc_vcs.diff(v / "before", v / "after", no_index=True) for v in plain]
-    validator = jsonschema.Draft202012Validator(describe.schemas()["changeset"])
+    validator = jsonschema.Draft202012Validator(schemas()["changeset"])
     file = tmp_path / "one.json"
     for changeset in changesets:
         file.write_text(binoc_vcs.render(changeset, "json"), "utf-8")

@@ -6,7 +6,7 @@ from support import EDITED, ROOT, TREES, compare
 
 from binoc_vcs import BinocError
 from binoc_vcs.changeset import wire
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows.schema import schemas
 
 NODE = {"action": "modify", "item_type": "tabular", "path": "t.csv"}
 
@@ -45,11 +45,11 @@ def loaded(data):
 def test_the_reader_and_the_schema_refuse_a_malformed_changeset(data, said):
     with pytest.raises(BinocError, match=rf"c\.json is not a changeset: .*{said}"):
         loaded(data)
-    assert not jsonschema.Draft202012Validator(describe.schemas()["changeset"]).is_valid(data)
+    assert not jsonschema.Draft202012Validator(schemas()["changeset"]).is_valid(data)
 
 
 def test_the_schema_accepts_what_is_written():
-    schema = describe.schemas()["changeset"]
+    schema = schemas()["changeset"]
     jsonschema.validate(wire.dump(compare(TREES, EDITED)), schema)
     jsonschema.validate(json.loads((ROOT / "tests/format-1.json").read_bytes()), schema)
 

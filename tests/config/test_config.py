@@ -5,7 +5,7 @@ from support import EDITED, GROWN, TREES, compare, counts, summaries
 
 from binoc_vcs import BinocError
 from binoc_vcs.config import load
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows.schema import schemas
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_column_names_stay_as_written_and_the_schema_accepts_a_real_config():
         "no",
         "007",
     )
-    validator = jsonschema.Draft202012Validator(describe.schemas()["config"])
+    validator = jsonschema.Draft202012Validator(schemas()["config"])
     assert validator.is_valid(yaml.safe_load("dataset: {include: [a], tables: {entries: {t: {}}}}"))
     assert not validator.is_valid({"dataset": {"tabels": {}}})
 

@@ -3,13 +3,13 @@
 import click
 
 from binoc_vcs.cli import options, output
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows import rules as workflow
 
 
 @click.command(epilog=options.example("git binoc rules"))
 def rules() -> None:
     """List the installed rules in dispatch order."""
-    packs, families = describe.rules()
+    packs, families = workflow.rules()
     lines = [f"packs: {packs}"]
     for family, descriptors in families.items():
         lines.append(f"{family}:")

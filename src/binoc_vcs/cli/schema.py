@@ -5,7 +5,7 @@ import json
 import click
 
 from binoc_vcs.cli import options, output
-from binoc_vcs.workflows import describe
+from binoc_vcs.workflows import schema as workflow
 
 
 @click.command(epilog=options.example("git binoc schema config > binoc.schema.json"))
@@ -15,5 +15,5 @@ def schema(which: str | None) -> None:
 
     Without an argument: an object that holds both.
     """
-    schemas = describe.schemas()
+    schemas = workflow.schemas()
     output.write(json.dumps(schemas[which] if which else schemas, indent=2) + "\n")

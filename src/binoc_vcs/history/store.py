@@ -22,7 +22,6 @@ from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes
 from binoc_vcs.history import values
 from binoc_vcs.history.steps import Step
-from binoc_vcs.history.steps import parent_of as parent_of
 from binoc_vcs.sdk import Section
 from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sources.snapshot import Snapshot

@@ -20,7 +20,7 @@ from binoc_vcs.config import load
 from binoc_vcs.engine import extract as engine
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
-from binoc_vcs.history.store import parent_of
+from binoc_vcs.history.steps import parent_of
 from binoc_vcs.sdk import words
 from binoc_vcs.sources import git
 from binoc_vcs.sources.pathspec import Pathspec

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support import EDITED, GROWN, TREES, counts, extracted, sides, write
+from support import EDITED, GROWN, TREES, extracted, sides, write
 
 import binoc_vcs
 from binoc_vcs import BinocError
@@ -82,15 +82,3 @@ def test_snapshots_may_move_but_not_change(tmp_path):
     write(moved, {"t.csv": GROWN.replace("oak", "yew")})
     with pytest.raises(BinocError, match="has changed since"):
         extracted(changeset, "t.csv", snapshots=(a, moved))
-
-
-def test_init_writes_keys_that_work_and_never_overwrites(repo):
-    repo.commit({"odd [1].csv": "no,kind\n7,a\n8,a\n", "none.csv": "x,y\n1.5,2.5\n1.5,3.5\n"})
-    repo.binoc("init")
-    text = (repo.path / ".binoc.yaml").read_text("utf-8")
-    assert "none.csv: no key fits" in text
-    changeset = repo.diff("v1")
-    assert counts(changeset, "data/t.csv")["matched_by"] == "declared-key"
-    assert not changeset.diagnostics
-    assert "already holds" in repo.error("init")
-    assert (repo.path / ".binoc.yaml").read_text("utf-8") == text

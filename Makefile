@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOWEST = $(VENV)-lowest
+EXTRAS = dask dvc stats
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test bench generated
+.PHONY: demo test lowest bench generated
 
 demo: $(VENV)/.installed
 	@sh examples/demo.sh
@@ -13,6 +15,14 @@ test: $(VENV)/.dev
 	mypy
 	lint-imports
 	pytest -n auto
+
+# The tests again, with each dependency and extra at the lowest version that pyproject.toml allows.
+lowest: $(VENV)/.dev
+	uv venv --quiet --clear --seed --python $(VENV) $(LOWEST)
+	uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+		$(addprefix --extra ,$(EXTRAS)) --output-file $(LOWEST)/bounds.txt pyproject.toml
+	uv pip install --quiet --python $(LOWEST) --constraints $(LOWEST)/bounds.txt --editable '.[dev]'
+	$(LOWEST)/bin/pytest -n auto
 
 bench: $(VENV)/.dev
 	python benchmarks/run.py $(CASES)
@@ -28,6 +38,9 @@ $(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(VENV)/bin/python -m pip install --quiet --editable .
 	@touch $@
 
+# uv is far quicker than pip, which remains for a package index that only pip's config names.
 $(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	$(VENV)/bin/python -m pip install --quiet uv
+	$(VENV)/bin/uv pip install --quiet --python $(VENV) --editable '.[dev]' || \
+		$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
 	@touch $(VENV)/.installed $@

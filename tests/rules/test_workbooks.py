@@ -225,7 +225,7 @@ def test_formulas_in_ods_are_compared_but_not_with_those_of_xlsx():
     changeset = compare(book("of:=[$t.B2:.B3]"), book("of:=[.$B$2]"))
     [example] = node(changeset, "t.ods/>t").detail_blocks[0].examples
     assert (example.before, example.after) == ("=t!B2:B3", "=$B$2")
-    converted = compare({"t.xlsx": xlsx([["v"], ["a"]])}, book("of:=[.B2]"))
+    converted = compare({"t.ods": xlsx([["v"], ["a"]])}, book("of:=[.B2]"))
     assert "a formula" in summaries(converted)["t.ods"]
 
 

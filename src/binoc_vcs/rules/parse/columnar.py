@@ -25,11 +25,12 @@ class Columnar:
 
 def read(item: Item) -> Table:
     name = item.name.lower()
+    sizes = {"batch_cells": _BATCH_CELLS, "large_cells": _LARGE_CELLS}
     if name.endswith(_AVRO):
-        from binoc_vcs.rules.parse import avro
+        from binoc_vcs.rules.parse.avro import records
 
-        return avro.table(item)
+        return records.table(item, **sizes)
     from binoc_vcs.rules.parse.arrow import files, parquet, reader
 
     file = parquet.ParquetFile(item) if name.endswith(_PARQUET) else files.ArrowFile(item)
-    return reader.table(file, batch_cells=_BATCH_CELLS, large_cells=_LARGE_CELLS)
+    return reader.table(file, **sizes)

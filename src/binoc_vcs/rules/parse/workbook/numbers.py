@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 Reading = Callable[[float], Any]
@@ -72,6 +72,7 @@ def _duration(days: float) -> timedelta:
     return timedelta(milliseconds=round(days * _MILLISECONDS_A_DAY))
 
 
+@lru_cache(maxsize=1 << 12)
 def _moment(days: float, *, from_1904: bool) -> Any:
     if days < 1:
         return days if days < 0 else as_time(_duration(days))

@@ -19,9 +19,9 @@ from binoc_vcs.git import notes, refs, revisions
 from binoc_vcs.git.hooks import RELEASING, replaying
 from binoc_vcs.history import entries, store, transaction
 from binoc_vcs.history.changelog_file import ChangelogFile
+from binoc_vcs.history.journal import Journal, settle
 from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, release_steps, snapshot
-from binoc_vcs.history.transaction import Journal
 from binoc_vcs.history.versions import suggested_step
 from binoc_vcs.sdk import Section, words
 from binoc_vcs.sources.pathspec import Pathspec
@@ -62,7 +62,7 @@ def release(
         raise BinocError("A release is under way, and its hooks cannot start another.")
     with changelog_lock(repository):
         if journal := Journal.left_in(repository):
-            stands = transaction.settle(repository, journal, interrupted=True)
+            stands = settle(repository, journal, interrupted=True)
             outcome = "finished" if stands else "undone"
             _log.warning(
                 "The release %s had been interrupted, and is now %s.", journal.tag, outcome

@@ -19,11 +19,15 @@ from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.report import Report, Verbosity
 
 _BY_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".md": "markdown"}
+_MIN_WIDTH = 40
+"""Columns. A narrower terminal wraps the lines, as a table would not fit anyway."""
+_NOT_FOUND = 127
+"""The status of a shell that found no such command."""
 
 
 @dataclass(frozen=True)
 class Output:
-    """The options of `options.output`."""
+    """How a report is to be shown, as the options in `options.output` say."""
 
     format: str | None = None
     output: Sequence[str] = ()
@@ -58,7 +62,7 @@ class Output:
         for format, path in self._files():
             atomic.write(path, _encoded(renderer(format)(report)))
         if not self.quiet:
-            width = max(40, shutil.get_terminal_size().columns)
+            width = max(_MIN_WIDTH, shutil.get_terminal_size().columns)
             text = renderer(self._printed())(replace(report, color=self._colored(), width=width))
             if paged and sys.stdout.isatty() and (command := pager()):
                 _page(command, text)
@@ -101,5 +105,8 @@ def _encoded(text: str) -> bytes:
 def _page(command: str, text: str) -> None:
     env = {"LESS": "FRX", "LV": "-c", "LESSCHARSET": "utf-8", **os.environ}
     with contextlib.suppress(BrokenPipeError):
-        if subprocess.run(command, shell=True, input=_encoded(text), env=env).returncode == 127:
-            write(text)  # the shell found no such pager
+        if (
+            subprocess.run(command, shell=True, input=_encoded(text), env=env).returncode
+            == _NOT_FOUND
+        ):
+            write(text)

@@ -20,7 +20,7 @@ timeout = click.option(
 
 
 def delegated(seconds: float, remedy: str) -> bool:
-    """In the parent: run this same command again, wait for it, and return True."""
+    """Run this same command in a child process, and return True. In that child, return False."""
     if _CHILD in os.environ:
         return False
     program = "from binoc_vcs.cli.main import git_binoc; git_binoc()"

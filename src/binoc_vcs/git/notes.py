@@ -23,7 +23,7 @@ _FALLBACK_IDENTITY = {
 
 
 class Notes:
-    """The notes as of one tip."""
+    """The notes as one commit of the notes ref holds them."""
 
     def __init__(self, objects: Objects, tip: str = REF) -> None:
         self.objects = objects
@@ -42,7 +42,7 @@ class Notes:
         return [line for blob in blobs for line in blob.split(b"\n") if line.strip()]
 
     def readable_lines(self, commit: str) -> list[bytes]:
-        """As `lines`, but none when a partial clone lacks the note."""
+        """The lines of a commit's note, or none if a partial clone lacks it."""
         try:
             return self.lines(commit)
         except MissingObjectError:

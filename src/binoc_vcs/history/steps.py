@@ -22,7 +22,7 @@ class Step:
     """A stretch of history, up to the commit that holds its note."""
 
     left: Snapshot | None
-    """None if this clone lacks it."""
+    """The start of the stretch, or None if a shallow clone lacks it."""
     right: Snapshot
     title: str = ""
     date: str = ""
@@ -78,7 +78,7 @@ def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
 
     @cache
     def newest(bases: frozenset[str]) -> str | None:
-        """Where two lines of releases merge, as with a hotfix, the higher version is the base."""
+        """The release to count from. Where two merge, as with a hotfix, the higher version."""
         heads = revisions.independent(repository, bases) if len(bases) > 1 else bases
         return max(heads, key=lambda oid: (version.get(oid, -1), oid), default=None)
 

@@ -110,7 +110,7 @@ def uninstall(repository: Repository) -> Iterator[str]:
 
 
 def _ours(folder: Path, name: str) -> Path | None:
-    """The pre-commit framework renames a hook that it finds to NAME.legacy."""
+    """Our script for a hook, if installed. The pre-commit framework renames it to NAME.legacy."""
     paths = (folder / name, folder / f"{name}.legacy")
     marked = (path for path in paths if path.is_file() and _MARK.encode() in path.read_bytes())
     return next(marked, None)

@@ -25,7 +25,7 @@ ABSENT = ("/dev/null", os.devnull)
 
 
 def handover(project: Project, path: str, old: str, new: str) -> Report | None:
-    """For a file that came or went, and may be half of a move between git and DVC."""
+    """A notice in place of a comparison, if the file is half of a move between git and DVC."""
     added = old in ABSENT
     if added == (new in ABSENT):
         return None

@@ -45,7 +45,7 @@ def of_history(
 
 
 def of_files(files: Sequence[str | Path], limits: Sequence[str] = ()) -> list[Section]:
-    """In the order given."""
+    """A section for each changeset in the files, in the order given."""
     pathspec = Pathspec.parse(limits)
     return [
         Section.of(_limited(found, pathspec)) for file in files for found in rendering.load(file)

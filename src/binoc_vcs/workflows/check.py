@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 def check(
     project: Project, names: Sequence[str], *, staged: bool = False, executor: Map = map
 ) -> list[str]:
-    """Each fault, with its place."""
+    """A line for each fault in the change, which names the file. Empty if it passes."""
     comparison = arguments.of_revisions(project, names, staged=staged)
     new = comparison.config
     # Before a config is first committed there is no gate to relax but the default one.

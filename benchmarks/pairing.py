@@ -19,7 +19,8 @@ import identities
 
 from binoc_vcs.sdk.data import Table, column_names
 from binoc_vcs.sdk.data.semantics import TableSettings
-from binoc_vcs.tables.compare import compare
+from binoc_vcs.tables.align.matching import align
+from binoc_vcs.tables.read.sides import open_sides
 
 SHARED_CASES = Path(__file__).absolute().parents[2] / "shared/cases/real"
 MAX_KEY_COLUMNS = 3
@@ -31,7 +32,7 @@ def partners(header, old, new):
         Table(columns=column_names(header), read=lambda rows=rows: [rows], format="CSV")
         for rows in (old, new)
     )
-    return compare(*tables, TableSettings()).matching.partner.tolist()
+    return align(*open_sides(*tables, TableSettings()), TableSettings()).partner.tolist()
 
 
 def edits(header, old, new):

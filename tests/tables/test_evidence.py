@@ -243,3 +243,13 @@ def test_a_row_that_is_edited_into_a_twin_is_no_reorder():
         return to_csv([("code", "name", "price"), *rows, *(("K99", "same", p) for p in prices)])
 
     assert not counts(compare(table(5, 6, 9), table(9, 8, 9)))["rows_reordered"]
+
+
+def test_a_header_that_may_be_data_is_not_quoted_where_values_may_not_be(empty):
+    people = ["Ann Oak,Alder", "Bo Elm,Brook", "Cy Fir,Cinder", "Di Yew,Dune"]
+    config = "history: {values: never}\n"
+    empty.commit({".binoc.yaml": config, "t.csv": "\n".join(people)})
+    empty.commit({"t.csv": "\n".join(people).replace("Brook", "Ember").replace("Ann", "Anna")})
+    stored = binoc_vcs.render(binoc_vcs.changelog(repo=empty.path), "json")
+    assert "1 cell changed in the first row" in stored
+    assert not [word for word in ("Ann", "Alder", "Brook") if word in stored]

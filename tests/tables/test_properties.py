@@ -10,7 +10,7 @@ from support import compare, counts, extracted, node, sides, to_csv
 import binoc_vcs
 from binoc_vcs.rules.parse import blocks, delimited
 from binoc_vcs.tables import sequences
-from binoc_vcs.tables.align import similarity
+from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.analyse import tally
 from binoc_vcs.tables.read import rows
 
@@ -156,9 +156,9 @@ def test_deleting_rows_among_twins_is_never_a_reorder(seed, monkeypatch):
     assert not table["rows_reordered"]
 
 
-@pytest.mark.parametrize("all_pairs", [similarity.ALL_PAIRS, 1000])
+@pytest.mark.parametrize("all_pairs", [parameters.ALL_PAIRS, 1000])
 def test_a_shuffled_table_with_no_key_and_every_row_edited_is_matched(all_pairs, monkeypatch):
-    monkeypatch.setattr(similarity, "ALL_PAIRS", all_pairs)
+    monkeypatch.setattr(parameters, "ALL_PAIRS", all_pairs)
     dice = np.random.default_rng(1)
     old = dice.integers(0, 400, (800, 8)) + 0.5
     new = old.copy()

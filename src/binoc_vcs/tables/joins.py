@@ -1,5 +1,6 @@
 """Joins and counts on arrays of hashes."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.threads import at_once
-from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask
+from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
 
 UNPAIRED = -1
 _PARTITION = 1 << 19
@@ -36,19 +37,31 @@ def pair_equal(left: Hashes, right: Hashes) -> Indexes:
     return partner
 
 
-def pair_unique(left: Hashes, right: Hashes) -> tuple[Indexes, Indexes]:
+def pair_unique(left: Hashes, right: Hashes) -> Pairs:
     """The places of the hashes that each side has exactly once."""
     partner = pair_equal(left, right)
     partner[among(left, np.concatenate([repeated(left), repeated(right)]))] = UNPAIRED
     return pairs(partner)
 
 
-def pairs(partner: Indexes) -> tuple[Indexes, Indexes]:
+def pairs(partner: Indexes) -> Pairs:
     paired = np.flatnonzero(partner != UNPAIRED)
     return paired, partner[paired]
 
 
-def unpaired(partner: Indexes, right_count: int) -> tuple[Indexes, Indexes]:
+def inverse(partner: Indexes, right_count: int) -> Indexes:
+    """For each place on the right, the place on the left that `partner` pairs with it."""
+    owner = np.full(right_count + 1, UNPAIRED, np.int32)  # UNPAIRED lands in the extra place
+    owner[partner] = np.arange(len(partner), dtype=np.int32)
+    return owner[:-1]
+
+
+def joined(parts: Sequence[Pairs]) -> Pairs:
+    old, new = zip(*parts, strict=True)
+    return np.concatenate(old), np.concatenate(new)
+
+
+def unpaired(partner: Indexes, right_count: int) -> Pairs:
     taken = np.zeros(right_count + 1, np.bool_)  # UNPAIRED lands in the extra place
     taken[partner] = True
     return np.flatnonzero(partner == UNPAIRED), np.flatnonzero(~taken[:-1])
@@ -64,8 +77,8 @@ def in_order(values: NDArray[Any]) -> tuple[NDArray[Any], Indexes]:
 
 
 def ranks(ordered: NDArray[Any]) -> Indexes:
-    """For each sorted value, how many equal ones come before it."""
-    places = np.arange(len(ordered))
+    """For each sorted value, how many equal ones come before it. A matrix goes by columns."""
+    places = np.arange(len(ordered)).reshape(-1, *[1] * (ordered.ndim - 1))
     return places - np.maximum.accumulate(np.where(_starts(ordered), places, 0))
 
 
@@ -76,6 +89,31 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 def count_distinct(values: NDArray[Any]) -> int:
     return int(np.count_nonzero(_starts(np.sort(values))))
+
+
+def count_equal_pairs(values: NDArray[Any]) -> int:
+    return int(ranks(np.sort(values)).sum())
+
+
+def first_of_each(values: NDArray[Any]) -> Indexes:
+    """The places at which each distinct value first stands, in ascending order."""
+    ordered, order = in_order(values)
+    return np.sort(order[_starts(ordered)])
+
+
+class Counts:
+    """How often each of some hashes occurs."""
+
+    def __init__(self, values: Hashes) -> None:
+        ordered = np.sort(values)
+        starts = np.flatnonzero(_starts(ordered))
+        self.values = ordered[starts]
+        self.counts = np.diff(starts, append=len(ordered)).astype(np.float32)
+
+    def of(self, values: Hashes) -> NDArray[np.float32]:
+        places = np.searchsorted(self.values[:-1], values)
+        counts: NDArray[np.float32] = self.counts[places] * (self.values[places] == values)
+        return counts
 
 
 def repeated(values: Hashes) -> Hashes:
@@ -110,14 +148,19 @@ def scramble(numbers: NDArray[Any]) -> Hashes:
 
 def sample(rows: Indexes, size: int) -> Indexes:
     """About `size` of the row numbers, scattered. Two calls agree wherever their rows do."""
-    if len(rows) <= size:
-        return rows
-    limit = np.uint64((size << 64) // len(rows))
-    parts = (rows[start : start + _PARTITION] for start in range(0, len(rows), _PARTITION))
-    return np.concatenate([part[scramble(part + 1) < limit] for part in parts])
+    return rows if len(rows) <= size else rows[drawn(rows, size)]
+
+
+def drawn(numbers: Indexes, size: int) -> Mask:
+    """Which of the numbers `sample` would keep."""
+    if len(numbers) <= size:
+        return np.ones(len(numbers), np.bool_)
+    limit = np.uint64((size << 64) // len(numbers))
+    parts = (numbers[start : start + _PARTITION] for start in range(0, len(numbers), _PARTITION))
+    return np.concatenate([scramble(part + 1) < limit for part in parts])
 
 
 def _starts(ordered: NDArray[Any]) -> Mask:
-    starts = np.ones(len(ordered), np.bool_)
+    starts = np.ones(ordered.shape, np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts

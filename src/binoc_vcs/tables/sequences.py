@@ -28,8 +28,13 @@ def align(left: Hashes, right: Hashes) -> Indexes:
     return partner
 
 
-def cancel(left: Hashes, right: Hashes, *, twins: bool) -> Indexes:
-    """Pair equal rows. Where twins leave a choice, take the one that keeps the order."""
+def cancel(left: Hashes, right: Hashes, *, twins: bool, backwards: bool = False) -> Indexes:
+    """Pair equal rows. Where twins leave a choice, take one that keeps the order.
+
+    Several may do so. `backwards` takes the one that swapping the two sides would give.
+    """
+    if twins and backwards:
+        return joins.inverse(cancel(right, left, twins=True), len(left))
     partner = joins.pair_equal(left, right)
     ordered = in_order(partner, left, right) if twins else None
     return partner if ordered is None else ordered
@@ -41,6 +46,8 @@ def in_order(partner: Indexes, left: Hashes, right: Hashes) -> Indexes | None:
     paired = partner != joins.UNPAIRED
     if not rising(partner[paired & ~joins.among(left, twins)]):
         return None
+    if len(left) == len(right) and np.count_nonzero(left == right) == paired.sum():
+        return np.where(left == right, np.arange(len(left), dtype=np.int32), joins.UNPAIRED)
     aligned = align(left, right)
     return aligned if np.count_nonzero(aligned != joins.UNPAIRED) == paired.sum() else None
 

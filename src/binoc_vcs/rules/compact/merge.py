@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Descriptor, Edit
 
 _SUMMED = ("cells", "count")
 _JOINED = ("at", "columns", "renames", "types")
-_INCIDENTAL = ("example", "start", "place")
+_INCIDENTAL = ("example", "place")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Merge:
 
     def _merged(self, group: list[Edit]) -> Edit:
         first = group[0]
-        params = {k: v for k, v in first.params.items() if k not in ("start", "place")}
+        params = {k: v for k, v in first.params.items() if k != "place"}
         for name in params.keys() & _SUMMED:
             params[name] = sum(edit.params[name] for edit in group)
         for name in params.keys() & _JOINED:
@@ -60,4 +60,5 @@ COLUMN_CHANGES = Merge(
     ),
 )
 ROW_RUNS = Merge(Descriptor(name="binoc.compact.row_runs"), ("tabular.add_rows",))
+"""The standard writer gives all added rows as one edit. Stored changesets and configs name this."""
 CELL_PATTERNS = Merge(Descriptor(name="binoc.compact.cell_patterns"), phrases.PATTERN_VERBS)

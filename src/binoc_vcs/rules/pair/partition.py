@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 EVIDENCE = "binoc.pair.partition"
 SPLIT = "tabular_split"
-_PROBES = 4
+_LOOK_ALIKES = 4
+"""Tables with this many times the rows of a whole only resemble it, and could be thousands."""
 
 
 class Partition:
@@ -59,23 +60,23 @@ def _links(
 def _candidates(
     wholes: Sequence[Node], pieces: Sequence[Node], rows: Mapping[Node, Hashes]
 ) -> Iterator[tuple[Node, list[Node]]]:
-    """Each table with the smaller ones that share one of their first few row hashes with it."""
+    """Each table with the smaller ones that share a row with it."""
     import numpy as np
 
     from binoc_vcs.tables import joins
 
-    holders: dict[int, list[int]] = {}
-    for number, piece in enumerate(pieces):
-        for probe in rows[piece][:_PROBES].tolist():
-            holders.setdefault(probe, []).append(number)
-    probes = np.sort(np.array(list(holders), np.uint64))
+    sizes = np.array([len(rows[piece]) for piece in pieces])
+    every, order = joins.in_order(np.concatenate([rows[piece] for piece in pieces]))
+    holders = np.repeat(np.arange(len(pieces), dtype=np.int32), sizes)[order]
     for whole in wholes:
-        found = joins.distinct(rows[whole][joins.among_sorted(rows[whole], probes)]).tolist()
-        near = (pieces[n] for n in sorted({n for probe in found for n in holders[probe]}))
-        parts = [piece for piece in near if len(rows[piece]) < len(rows[whole])]
-        # Far more rows than the whole has: these are its look-alikes, and could be thousands.
-        if sum(len(rows[part]) for part in parts) <= 4 * len(rows[whole]):
-            yield whole, parts
+        ours, most = joins.distinct(rows[whole]), _LOOK_ALIKES * len(rows[whole])
+        starts = np.searchsorted(every, ours)
+        counts = np.searchsorted(every, ours, side="right") - starts
+        if counts.sum() <= most:
+            places = np.repeat(starts, counts) + joins.ranks(np.repeat(ours, counts))
+            parts = [n for n in joins.distinct(holders[places]) if sizes[n] < len(rows[whole])]
+            if sizes[parts].sum() <= most:
+                yield whole, [pieces[n] for n in parts]
 
 
 def _exact(whole: Node, parts: Sequence[Node], rows: Mapping[Node, Hashes]) -> list[Node]:
@@ -113,7 +114,7 @@ def _row_hashes(table: Table, *, bulk: bool) -> Hashes:
     def scan() -> Hashes:
         rows = Rows(table, bulk=bulk)
         order = sorted(range(rows.width), key=rows.names.__getitem__)
-        return np.sort(rows.scan(lambda cells: [cells.select(order).hashes()])[0])
+        return np.sort(rows.hashes(order))
 
     hashes = or_none(scan)
     return np.empty(0, np.uint64) if hashes is None else hashes

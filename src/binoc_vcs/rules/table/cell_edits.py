@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from binoc_vcs.rules.table.examples import Examples
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.sdk import Edit, words
 from binoc_vcs.sdk.data.artifacts import text
-from binoc_vcs.tables.analyse.patterns import Pattern, Remainder
-from binoc_vcs.tables.compare import Comparison, Modified
+from binoc_vcs.tables.analyse.facts import TableFacts
+from binoc_vcs.tables.analyse.patterns import Pattern
 
 _MAX_COLUMN_LINES = 8
 _FEW = 5
 """So few cells that naming each says it all."""
 
 
-def edits(
-    comparison: Comparison,
-    modified: Modified,
-    found: Sequence[Pattern],
-    remainders: Sequence[Remainder],
-    examples: Examples | None,
-) -> Iterator[Edit]:
+def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
     """Without `examples`, no value is quoted."""
+    modified, found, remainders = facts.modified, facts.patterns, facts.remainders
     if not modified.count:
         return
     spelling_only = not remainders and all(pattern.keeps_meaning for pattern in found)
@@ -42,7 +37,7 @@ def edits(
     for pattern in found:
         yield _pattern_edit(pattern, examples, few=by_name[pattern.name] <= _FEW)
     if not examples or sum(remainder.count for remainder in remainders) > _FEW:
-        yield from _by_column(comparison, modified, remainders, shown=bool(examples))
+        yield from _by_column(facts, shown=bool(examples))
 
 
 def _pattern_edit(pattern: Pattern, examples: Examples | None, *, few: bool) -> Edit:
@@ -60,11 +55,9 @@ def _pattern_edit(pattern: Pattern, examples: Examples | None, *, few: bool) -> 
     return edit(verb, cells=pattern.count, columns=[pattern.column], **params)
 
 
-def _by_column(
-    comparison: Comparison, modified: Modified, remainders: Sequence[Remainder], *, shown: bool
-) -> Iterator[Edit]:
-    matched = comparison.sides[0].count - len(comparison.matching.removed)
-    largest = sorted(remainders, key=lambda remainder: -remainder.count)
+def _by_column(facts: TableFacts, *, shown: bool) -> Iterator[Edit]:
+    matched = facts.sides[0].count - facts.removed.count
+    largest = sorted(facts.remainders, key=lambda remainder: -remainder.count)
     lines = _MAX_COLUMN_LINES + (len(largest) == _MAX_COLUMN_LINES + 1)
     for rest in largest[:lines]:
         numbers = {k: v for k, v in rest.numbers.items() if shown or k in ("up", "down")}
@@ -73,7 +66,7 @@ def _by_column(
             column=rest.column,
             cells=rest.count,
             rows=matched,
-            beside_pattern=rest.count < modified.tallies[rest.column].count,
+            beside_pattern=rest.count < facts.modified.tallies[rest.column].count,
             **numbers,
         )
     if others := largest[lines:]:

@@ -13,11 +13,13 @@ from binoc_vcs.rules import documents
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
+from binoc_vcs.tables.align import fields
+from binoc_vcs.tables.align.fields import Field
+from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.health import Survey
-from binoc_vcs.tables.analyse.patterns import Remainder
 from binoc_vcs.tables.analyse.tally import CellChange
-from binoc_vcs.tables.compare import Comparison
 from binoc_vcs.tables.read import roles
+from binoc_vcs.tables.read.cells import ListCells
 
 _NAME_PARTS = ("first", "given", "last", "family")
 _MAX_FIELDS = 12
@@ -25,14 +27,14 @@ _MAX_CHARS = 200
 
 
 class Examples:
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison = comparison
-        self.matching = comparison.matching
+    def __init__(self, facts: TableFacts) -> None:
+        self.facts = facts
+        self.sides = facts.sides
+        self.alignment = facts.alignment
 
-    def blocks(
-        self, removed: Survey, added: Survey, remainders: Sequence[Remainder]
-    ) -> list[Block]:
-        blocks = [self._rows(1, added), self._rows(0, removed), self._cells(remainders)]
+    def blocks(self) -> list[Block]:
+        facts = self.facts
+        blocks = [self._rows(1, facts.added), self._rows(0, facts.removed), self._cells()]
         return [block for block in blocks if block.total_count]
 
     def names(self, column: str, changes: Sequence[CellChange]) -> list[str]:
@@ -41,35 +43,36 @@ class Examples:
         return [self._name(row, number, [column])[1] for number, row in rows]
 
     def _edited(self, old_rows: Sequence[int]) -> list[tuple[int, Sequence[Cell]]]:
-        """Their numbers and shared cells in the new table."""
-        numbers = self.matching.partner[np.array(old_rows, np.int64)]
-        rows = self.comparison.sides[1].take(numbers).select(self.comparison.places(1)).rows()
+        """The rows' numbers in the new table, with their `_fields` there."""
+        numbers = self.alignment.partner[np.array(old_rows, np.int64)]
+        rows = fields.read(self._fields, 1, self.sides[1].take(numbers)).rows()
         return list(zip(numbers.tolist(), rows, strict=True))
 
     def _rows(self, side: int, survey: Survey) -> Block:
-        names, places = self.comparison.sides[side].names, self.comparison.places(side)
-        numbers = (self.matching.removed, self.matching.added)[side]
+        names, numbers = self.sides[side].names, self.alignment.unpaired[side]
         rows: Sequence[Sequence[Cell]] = survey.first
-        if (copies := self.matching.copies[side]).any():  # the others are the news
+        if (copies := self.facts.copies[side]).any():  # the others are the news
             numbers = numbers[np.argsort(copies, kind="stable")[:MAX_EXAMPLES]]
-            rows = self.comparison.sides[side].take(numbers).rows()
+            rows = self.sides[side].take(numbers).rows()
+        naming = fields.read(self._fields, side, ListCells.of(rows)).rows()
         examples = []
-        for number, row in zip(numbers[:MAX_EXAMPLES].tolist(), rows, strict=False):
-            locator, name = self._name([row[n] if n < len(row) else None for n in places], number)
-            named = {places[n] for n in self._naming}
+        for number, row, parts in zip(numbers[:MAX_EXAMPLES].tolist(), rows, naming, strict=False):
+            locator, name = self._name(parts, number)
+            named = {self._fields[n].places[side] for n in self._naming if not self._fields[n].path}
             cells = [
                 (names[n], self._readable(names[n], cell))
                 for n, cell in enumerate(row)
                 if text(cell) and n not in named
             ]
-            fields = {column: words.clip(cell, _MAX_CHARS) for column, cell in cells[:_MAX_FIELDS]}
+            shown = {column: words.clip(cell, _MAX_CHARS) for column, cell in cells[:_MAX_FIELDS]}
             before, after = (None, name) if side else (name, None)
-            examples.append(Example(locator, before, after, fields))
+            examples.append(Example(locator, before, after, shown))
         aspect, label = ("rows_added", "Added") if side else ("rows_removed", "Removed")
         return Block(aspect, ROWS, label, survey.count, tuple(examples), (aspect,))
 
-    def _cells(self, remainders: Sequence[Remainder]) -> Block:
+    def _cells(self) -> Block:
         """The exceptions to the patterns. The rarest columns come first, as they are the news."""
+        remainders = self.facts.remainders
         total = sum(remainder.count for remainder in remainders)
         changes = [
             (c, r.column, turn, r.count)
@@ -100,7 +103,7 @@ class Examples:
             label = self._full_name(name, value) or self._readable(name, value)
             return label if len(label) <= 60 else f"{label[:29]}…{label[-30:]}"  # as a URL ends
 
-        names, key = self.comparison.names, self.matching.key
+        names, key = self._names, self._key
         # A bare number says nothing without its column.
         parts = [
             f"{names[n]} {cell(n)}" if cell(n).isdigit() and n in key else cell(n)
@@ -112,23 +115,38 @@ class Examples:
         return {"row": number}, ", ".join(filter(None, [f"row {number + 1:,}", *parts]))
 
     @cached_property
+    def _fields(self) -> list[Field]:
+        """The fields that can name a row: the shared columns, and the key's nested fields."""
+        nested = [field for field in self.alignment.key if field.path]
+        return [*fields.shared_columns(self.sides, self.alignment.columns), *nested]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [field.names[1] for field in self._fields]
+
+    @cached_property
+    def _key(self) -> list[int]:
+        return [self._names.index(name) for name in self.alignment.key_names]
+
+    @cached_property
     def _naming(self) -> list[int]:
         """The key, then one readable column."""
-        label = roles.label_column(self.comparison.names, self._glances, self.matching.key)
-        return [*self.matching.key, *([] if label is None else [label])]
+        label = roles.label_column(self._names, self._glances, self._key)
+        return [*self._key, *([] if label is None else [label])]
 
     @cached_property
     def _dimensions(self) -> list[int]:
-        return roles.dimensions(self.comparison.names, self._glances)
+        return roles.dimensions(self._names, self._glances)
 
     @cached_property
     def _glances(self) -> Sequence[Sequence[Cell]]:
-        side = int(bool(self.comparison.sides[1].top))
-        rows, places = self.comparison.sides[side], self.comparison.places(side)
-        glances = [rows.glance(place)[:20] for place in places]
+        side = int(bool(self.sides[1].top))
+        rows = self.sides[side]
+        top = fields.read(self._fields, side, rows.top.first(20))
+        glances = [top.column(n) for n in range(top.width)]
         if not rows.table.types:  # then no cell is nested
             return glances
-        named = zip(self.comparison.names, glances, strict=True)
+        named = zip(self._names, glances, strict=True)
         return [[self._full_name(name, c) or text(c) for c in cells] for name, cells in named]
 
     def _full_name(self, column: str, cell: Cell) -> str:
@@ -140,7 +158,7 @@ class Examples:
 
     def _nested(self, column: str, cell: Cell) -> Any:
         """The value of a cell that stands for a list or an object; else None."""
-        typed = any(column in side.table.types for side in self.comparison.sides)
+        typed = any(column in side.table.types for side in self.sides)
         try:
             nested = typed and cell and cell[0] in "[{"
             return json.loads(cell or "", parse_float=documents.Number) if nested else None

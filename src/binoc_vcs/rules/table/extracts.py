@@ -1,19 +1,21 @@
-"""The changed data of a table, from the same comparison that gave the counts."""
+"""The changed data of a table, from the same alignment that gave the counts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from binoc_vcs.rules.table.story import compared
+from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.sdk import Context, Pair
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.data.artifacts import Cell, text
-from binoc_vcs.tables.compare import Comparison
+from binoc_vcs.tables.align import fields
+from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.changes import edited_rows
 from binoc_vcs.tables.read.cells import Indexes
-from binoc_vcs.tables.read.rows import Rows, aligned
+from binoc_vcs.tables.read.rows import Rows
+from binoc_vcs.tables.read.sides import Sides
 
 Row = Sequence[Cell]
 
@@ -39,56 +41,55 @@ def _content(table: Table) -> Iterator[Row]:
 def _aspect(
     pair: Pair, old: Table | None, new: Table | None, aspect: str, context: Context
 ) -> Iterator[Row]:
-    comparison = compared(pair, old, new, context)
-    exact = replace(comparison, sides=(comparison.sides[0].exact(), comparison.sides[1].exact()))
-    matching, side = comparison.matching, int(aspect.endswith("added"))
+    sides, alignment = aligned(pair, old, new, context)
+    exact, side = (sides[0].exact(), sides[1].exact()), int(aspect.endswith("added"))
+    rows = exact[side]
     if aspect in ("rows_added", "rows_removed"):
-        rows = exact.sides[side]
-        yield from _rows(rows, matching.added if side else matching.removed, range(rows.width))
+        yield from _rows(rows, alignment.unpaired[side])
     elif aspect in ("columns_added", "columns_removed"):
-        rows = exact.sides[side]
-        alone = (old, new)[side] and not (old and new)
-        spare = list(range(rows.width)) if alone else comparison.spare[side]
-        key = [comparison.places(side)[n] for n in matching.key if not alone]
-        yield from _rows(rows, np.arange(rows.count if spare else 0), [*key, *spare])
+        if (old, new)[side] and not (old and new):
+            yield from _rows(rows, np.arange(rows.count))
+        else:
+            yield from _columns(rows, side, alignment)
     elif aspect == "column_order":
         yield "column", "old_position", "new_position"
-        names = comparison.names
-        yield from (
-            (n, str(i + 1), str(j + 1))
-            for n, (i, j) in zip(names, comparison.links.items(), strict=True)
-        )
+        for name, (i, j) in zip(alignment.shared_names, alignment.columns.items(), strict=True):
+            yield name, str(i + 1), str(j + 1)
     elif aspect == "rows_modified":
-        changed = [
-            rows[np.unique(np.concatenate(list(found.values())))]
-            for rows, _, _, found in comparison.differing()
-            if found
-        ]
-        numbers = matching.partner[np.concatenate([matching.edited[:0], *changed])]
-        yield from _rows(exact.sides[1], numbers, range(exact.sides[1].width))
+        numbers = [batch.numbers[1][batch.touched] for batch in edited_rows(*sides, alignment)]
+        yield from _rows(exact[1], np.concatenate([alignment.edited[:0], *numbers]))
     else:
-        yield from _cells(comparison, exact.sides)
+        yield from _cells(sides, exact, alignment)
 
 
-def _rows(side: Rows, numbers: Indexes, columns: Sequence[int]) -> Iterator[Row]:
-    names = side.names
-    yield [names[n] for n in columns]
-    for cells in side.fetch(numbers):
-        yield from cells.select(columns).rows()
+def _rows(rows: Rows, numbers: Indexes) -> Iterator[Row]:
+    yield rows.names
+    for cells in rows.fetch(numbers):
+        yield from cells.select(range(rows.width)).rows()
 
 
-def _cells(comparison: Comparison, exact: Sequence[Rows]) -> Iterator[Row]:
-    """One line per cell, under the row's key or else its number in the new table."""
-    matching, names = comparison.matching, comparison.names
-    own = ["column", "old_value", "new_value"]
-    yield [*([f"key_{name}" if name in own else name for name in comparison.key] or ["row"]), *own]
-    edited = matching.edited
-    spelled = aligned(exact, (edited, matching.partner[edited]))
-    for rows, old, new, differences in comparison.differing():
-        if exact[0] is not comparison.sides[0]:
-            _, old, new = next(spelled)
-            old, new = old.select(comparison.places(0)), new.select(comparison.places(1))
-        before, after = old.rows(), new.rows()
-        for n, column in sorted((n, c) for c, where in differences.items() for n in where.tolist()):
-            key = [after[n][k] for k in matching.key] or [str(matching.partner[rows[n]] + 1)]
+def _columns(rows: Rows, side: int, alignment: Alignment) -> Iterator[Row]:
+    """The key and the columns that only this side has, for all rows."""
+    spare, key = alignment.spare[side], alignment.key
+    yield [*(field.names[side] for field in key), *(rows.names[n] for n in spare)]
+    for cells in rows.batches() if spare else ():
+        parts = zip(fields.read(key, side, cells).rows(), cells.select(spare).rows(), strict=True)
+        yield from ([*keys, *others] for keys, others in parts)
+
+
+def _cells(sides: Sides, exact: Sides, alignment: Alignment) -> Iterator[Row]:
+    """One line per cell, under the row's key or else its number in the new table.
+
+    The `sides` say which cells differ, and `exact` how the files spell them.
+    """
+    names, own = alignment.shared_names, ["column", "old_value", "new_value"]
+    yield [*([f"key_{n}" if n in own else n for n in alignment.key_names] or ["row"]), *own]
+    spelled = edited_rows(*exact, alignment)
+    for batch in edited_rows(*sides, alignment):
+        written = batch if exact == sides else next(spelled)
+        before, after = (cells.rows() for cells in written.shared)
+        keys = fields.read(alignment.key, 1, written.cells[1]).rows()
+        changed = ((n, c) for c, where in batch.differences.items() for n in where.tolist())
+        for n, column in sorted(changed):
+            key = keys[n] or [str(batch.numbers[1][n] + 1)]
             yield [*key, names[column], before[n][column], after[n][column]]

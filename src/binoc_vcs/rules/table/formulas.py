@@ -11,7 +11,8 @@ from binoc_vcs.rules.table.shifts import Shift
 from binoc_vcs.sdk import MAX_EXAMPLES, VALUES, Block, Edit, Example, words
 from binoc_vcs.sdk.data.definitions import Formulas, Place
 from binoc_vcs.sdk.data.semantics import TableSettings
-from binoc_vcs.tables.compare import compare
+from binoc_vcs.tables.align.matching import align
+from binoc_vcs.tables.read.sides import open_sides
 
 if TYPE_CHECKING:
     from binoc_vcs.tables.read.cells import Indexes
@@ -126,10 +127,10 @@ class _Sheets:
 
     def _aligned(self, old_name: str, new_name: str) -> Shifts | None:
         old, new = self.old.sheets[old_name](), self.new.sheets[new_name]()
-        found = compare(old, new, TableSettings())
+        found = align(*open_sides(old, new, TableSettings()), TableSettings())
         if not (old.formulas and new.formulas):
             return None
-        return _shifts(old.formulas, new.formulas, found.links, found.matching.partner)
+        return _shifts(old.formulas, new.formulas, found.columns, found.partner)
 
 
 def _shifts(old: Formulas, new: Formulas, links: Mapping[int, int], partner: Indexes) -> Shifts:

@@ -103,8 +103,6 @@ def _overwritten(p: Params) -> str:
 
 def _rows(what: str, p: Params) -> str:
     said = f"{count(p['count'], 'row')} {what}"
-    if "start" in p:
-        said += f" at row {p['start'] + 1:,}"
     if copies := p.get("copies"):
         twins = "a duplicate" if copies == 1 else "duplicates"
         if copies < p["count"]:
@@ -241,6 +239,10 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     ),
     "tabular.add_header": ("column-rename schema-change", lambda p: "header row added"),
     "tabular.remove_header": ("column-rename schema-change", lambda p: "header row removed"),
+    "tabular.edit_first_row": (
+        "column-rename schema-change",
+        lambda p: f"{count(p['count'], 'cell')} changed in the first row, which may be the header",
+    ),
     "tabular.key_repeats": ("", _key_repeats),
     "tabular.keys_lost_zeros": (
         "leading-zeros-lost",

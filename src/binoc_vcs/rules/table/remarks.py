@@ -2,95 +2,88 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from binoc_vcs.sdk import Context, Diagnostic, Pair, words
+from binoc_vcs.sdk import Context, Diagnostic, Explanation, Pair, words
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.identity import judge
 from binoc_vcs.sdk.data.semantics import settings_in
-from binoc_vcs.tables.compare import Comparison, Modified
+from binoc_vcs.tables.align import fields
+from binoc_vcs.tables.align.alignment import Alignment, Basis
+from binoc_vcs.tables.analyse.facts import TableFacts
+
+_REWRITTEN_ROWS = 5
+_REWRITTEN_CELLS = 0.75
+"""That many rows which differ in this share of their cells are seldom the same rows."""
 
 
-def identity(
-    pair: Pair, comparison: Comparison, context: Context
-) -> tuple[frozenset[str], list[Diagnostic]]:
-    """Judge a declared key under its policy, and disclose whatever was guessed."""
-    matching = comparison.matching
+def identity(pair: Pair, facts: TableFacts, context: Context) -> Explanation:
+    """An explanation without edits, which judges a declared key and discloses every guess."""
+    alignment, declared = facts.alignment, settings_in(context.dataset(), pair.node).row_identity
     tags, diagnostics = frozenset[str](), list[Diagnostic]()
-    if matching.census and matching.by == "declared-key":
-        example = _repeated_key(comparison) if context.shows_values(pair) else ""
+    if facts.key.census:
+        repeated = facts.key.repeated if context.shows_values(pair) else ()
         tags, diagnostics = judge(
-            replace(matching.census, example=example),
-            settings_in(context.dataset(), pair.node).row_identity.policy,
+            replace(facts.key.census, example=", ".join(words.quote(text(c)) for c in repeated)),
+            declared.policy,
             member="row",
-            key=f"the key {_quoted(comparison.key)}",
+            key=f"the key {_quoted(declared.columns or ())}",
             where=pair.path,
             new_side_only=context.new_side_only,
         )
-    if comparison.missing_key:
-        tags |= words.tags("identity-diagnostic")
-        diagnostics.append(_missing_key(comparison))
-    if matching.by == "inferred-key":
+    elif declared.columns:
+        tags = words.tags("identity-diagnostic")
+        diagnostics.append(_missing_key(facts, declared.columns))
+    if alignment.matched_by == "inferred-key":
         tags |= words.tags("row-identity-inferred")
-    if guess := _guess(comparison):
-        diagnostics.append(Diagnostic("suggestion", *guess))
-    return tags, diagnostics
+    diagnostics += _guess(alignment)
+    diagnostics += dict.fromkeys(guess for side in facts.sides for guess in side.table.guesses)
+    return Explanation("tabular", diagnostics=(*diagnostics, *_renumbered(facts)), tags=tags)
 
 
-def renumbered(comparison: Comparison, modified: Modified) -> list[Diagnostic]:
+def _renumbered(facts: TableFacts) -> Iterator[Diagnostic]:
     """A primary key that only numbers the rows pairs each with a neighbour after a deletion."""
-    matching = comparison.matching
-    others = len(comparison.names) - len(matching.key)
-    rewritten = (
-        modified.count >= 5 and others > 2 and 4 * modified.cells > 3 * modified.count * others
-    )
-    if matching.by != "schema-key" or not rewritten:
-        return []
-    message = (
-        f"Rows with the same {_quoted(comparison.key)} differ in most cells; if that primary key "
-        "was renumbered, declare another in row_identity.columns"
-    )
-    return [Diagnostic("warning", "binoc.key_renumbered", message)]
+    alignment, modified = facts.alignment, facts.modified
+    others = len(alignment.columns) - len(alignment.key)
+    many = modified.count >= _REWRITTEN_ROWS and others > 2
+    rewritten = many and modified.cells > _REWRITTEN_CELLS * modified.count * others
+    if alignment.matched_by == "schema-key" and rewritten:
+        message = (
+            f"Rows with the same {_quoted(alignment.key_names)} differ in most cells; if that "
+            "primary key was renumbered, declare another in row_identity.columns"
+        )
+        yield Diagnostic("warning", "binoc.key_renumbered", message)
 
 
-def _missing_key(comparison: Comparison) -> Diagnostic:
-    old, new = (set(comparison.missing_key) - set(side.names) for side in comparison.sides)
+def _missing_key(facts: TableFacts, declared: Sequence[str]) -> Diagnostic:
+    sides = facts.sides
+    missing = [name for name in declared if not fields.named(sides, facts.alignment.columns, name)]
+    old, new = (set(missing) - set(side.names) for side in sides)
     which = "This table" if bool(old) == bool(new) else f"The {'old' if old else 'new'} version"
-    missing = _quoted(comparison.missing_key)
-    message = f"{which} has no column {missing}, so the declared key was not used"
+    message = f"{which} has no column {_quoted(missing)}, so the declared key was not used"
     return Diagnostic("warning", "binoc.key_column_missing", message)
 
 
-def _guess(comparison: Comparison) -> tuple[str, str] | None:
-    """A code and a message that disclose how rows were matched, if that took a guess."""
-    matching = comparison.matching
+def _guess(alignment: Alignment) -> Iterator[Diagnostic]:
+    """Disclose how rows were matched, if that took a guess."""
     # Identical rows cancel without a guess, so there is one only if both sides had rows left.
-    guessed = len(matching.edited) or (len(matching.added) and len(matching.removed))
-    similar = f"{words.count(matching.similar, 'row')} by similarity"
-    if guessed and matching.by == "inferred-key":
-        message = f"Rows were matched by {_quoted(comparison.key)} (an inferred key)"
-        return (
-            "binoc.tabular_auto_key",
-            f"{message}, and {similar}" if matching.similar else message,
-        )
-    if matching.similar:
+    guessed = len(alignment.edited) or all(map(len, alignment.unpaired))
+    alike = int(np.count_nonzero(alignment.basis == Basis.SIMILAR))
+    similar = f"{words.count(alike, 'row')} by similarity"
+    if guessed and alignment.matched_by == "inferred-key":
+        message = f"Rows were matched by {_quoted(alignment.key_names)} (an inferred key)"
+        message += f", and {similar}" if alike else ""
+        yield Diagnostic("suggestion", "binoc.tabular_auto_key", message)
+    elif alike:
         message = f"Matched {similar}, as no key was found"
-        return "binoc.rows_matched_by_similarity", message
-    if matching.uncertain:
+        yield Diagnostic("suggestion", "binoc.rows_matched_by_similarity", message)
+    elif alignment.uncertain:
         message = "No key was found; if the table has one, declare it in row_identity.columns"
-        return "binoc.no_key", message
-    return None
+        yield Diagnostic("suggestion", "binoc.no_key", message)
 
 
-def _quoted(columns: list[str]) -> str:
+def _quoted(columns: Sequence[str]) -> str:
     return words.series(map(words.quote, columns))
-
-
-def _repeated_key(comparison: Comparison) -> str:
-    if comparison.matching.repeated_row is None:
-        return ""
-    side, row = comparison.matching.repeated_row
-    [cells] = comparison.sides[side].take(np.array([row])).select(comparison.places(side)).rows()
-    return ", ".join(words.quote(text(cells[n])) for n in comparison.matching.key)

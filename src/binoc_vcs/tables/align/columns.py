@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from binoc_vcs.sdk.data.artifacts import placeholder
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import dates
+from binoc_vcs.tables.align.alignment import Links
 from binoc_vcs.tables.read import kinds, values
 from binoc_vcs.tables.read.cells import Cells, Indexes
 from binoc_vcs.tables.read.rows import Rows, both
 
-Links = dict[int, int]
-"""The new place of each old column."""
 _PERIOD = re.compile(
     r"\d+(?:[-/.]\d+)+|(?:18|19|20)\d\d(?:[-_ ]?[QM]?\d+)?|(?<![a-z])(?:Q[1-4]|"
     + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in values.MONTHS)
@@ -64,14 +63,23 @@ def likely_renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]]) -> Lin
 
 def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Indexes) -> Links:
     """Columns whose values agree in matched rows, more than chance would have it."""
-    ours = joins.sample(joins.pairs(partner)[0], _ROWS)
-    rows = ours, partner[ours]
+    ours, theirs = joins.pairs(partner)
+    # Drawn by the sum of the two row numbers, which is the same whichever side is the older.
+    drawn = joins.drawn(ours + theirs, _ROWS)
+    order = np.lexsort((np.minimum(ours, theirs)[drawn], (ours + theirs)[drawn]))
+    rows = ours[drawn][order], theirs[drawn][order]
     old, new = both(sides, lambda n: sides[n].take(rows[n]).select(spare[n]))
     scores = {
         (spare[0][i], spare[1][j]): score
         for (i, j), score in _agreements(old, new).items()
         if score >= 0.5
-        and _credible(sides, spare[0][i], spare[1][j], score, len(set(old.column(i))))
+        and _credible(
+            sides,
+            spare[0][i],
+            spare[1][j],
+            score,
+            max(len(set(old.column(i))), len(set(new.column(j)))),
+        )
     }
     # Two blank columns have only their names to go by: one must hold the other.
     blank = [compress(spare[n], map(all, (old, new)[n].blanks().T)) for n in (0, 1)]
@@ -89,13 +97,13 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
 def _by_meaning(names: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
     """Columns by name without its spelling: no case or punctuation, and dates in one form."""
     order = values.date_orders(names)[0]
-    return {_plain(dates.spelled(order, True, names[n])): n for n in columns}
+    return {_plain(dates.DateReading(order)(names[n])): n for n in columns}
 
 
 def _credible(sides: Sequence[Rows], i: int, j: int, score: float, variety: int) -> bool:
     """Constants agree by chance, and so may the period that left a table and the one that came."""
     old, new = sides[0].names[i], sides[1].names[j]
-    constant = variety < 2 < sides[0].count
+    constant = variety < 2 < min(side.count for side in sides)
     periods = [_PERIOD.findall(name.lower()) for name in (old, new)]
     if all(periods) and periods[0] != periods[1] and _PERIOD.sub("", old) == _PERIOD.sub("", new):
         return score == 1 and not constant
@@ -122,7 +130,8 @@ def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
                 chance = _chance(a[telling[:, j], i], b[telling[:, j], j])
                 share = (share - chance) / (1 - chance) if chance < 0.9 else share * (share > 0.9)
             elif share < 0.5 and (close or i == j):
-                share = kinds.count_same(old.column(i), new.column(j)) / rows
+                versions = old.column(i), new.column(j)
+                share = max(kinds.count_same(*versions), kinds.count_same(*versions[::-1])) / rows
             scores[i, j] = float(share)
     return scores
 
@@ -145,9 +154,9 @@ def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Lin
     """Values decide. Between equals, the closer name and then the closer place do."""
     old, new = (side.names for side in sides)
 
-    def merit(pair: tuple[int, int]) -> tuple[float, float, int]:
+    def merit(pair: tuple[int, int]) -> tuple[float, float, int, int]:
         i, j = pair
-        return -round(scores[pair], 2), -round(_likeness(old[i], new[j]), 1), abs(i - j)
+        return -round(scores[pair], 2), -round(_likeness(old[i], new[j]), 1), abs(i - j), i + j
 
     links: Links = {}
     taken = set()

@@ -3,49 +3,51 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
+from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import values
-from binoc_vcs.tables.read.cells import Cells, Respelling
-
-_GLANCE = 100
 
 
-def respellings(old: Cells, new: Cells) -> tuple[dict[int, Respelling], dict[int, Respelling]]:
-    """Per side, by column, how to spell dates alike. Takes the first rows of each side."""
-    found: tuple[dict[int, Respelling], dict[int, Respelling]] = {}, {}
-    tops = old.first(_GLANCE), new.first(_GLANCE)
-    for column in range(old.width):
-        moments = [values.any_moment(next(filter(None, top.column(column)), "")) for top in tops]
-        if all(moments):
-            texts = [values.filled(top.column(column)) for top in tops]
-            short_year = any(len(str(moment[0])) == 2 for moment in moments if moment)
-            for side, order in enumerate(_orders(*texts)):
-                found[side][column] = Respelling(".", partial(spelled, order, short_year))
-    return found
+@dataclass(frozen=True)
+class DateReading:
+    """Called on a text, it gives one word for all spellings of a moment. Other text stays."""
+
+    order: str
+    """The order of day and month: "dmy" or "mdy"."""
+    short_year: bool = True
+
+    def __call__(self, text: str) -> str:
+        if not (moment := values.moment(text, self.order)):
+            return text
+        year = str(moment[0])[-2:] if self.short_year else moment[0]
+        return "x".join(map(str, (year, *moment[1:])))
+
+
+def readings(old: Sequence[Cell], new: Sequence[Cell]) -> tuple[DateReading, ...]:
+    """For the first cells of a field on each side: how to read both, if they spell dates unlike."""
+    moments = [values.any_moment(next(filter(None, cells), "")) for cells in (old, new)]
+    if not all(moments):
+        return ()
+    short_year = any(len(str(moment[0])) == 2 for moment in moments if moment)
+    orders = _orders(values.filled(old), values.filled(new))
+    return tuple(DateReading(order, short_year) for order in orders)
 
 
 def _orders(old: list[str], new: list[str]) -> tuple[str, ...]:
     """How each side orders day and month; nothing if the two are spelled alike already."""
 
     def overlap(orders: tuple[str, str]) -> int:
-        ours = {spelled(orders[0], True, text) for text in old}
-        return len(ours.intersection(spelled(orders[1], True, text) for text in new))
+        ours = set(map(DateReading(orders[0]), old))
+        return len(ours.intersection(map(DateReading(orders[1]), new)))
 
     same_shape, common = _shape(old[0]) == _shape(new[0]), len(set(old) & set(new))
-    if same_shape and 2 * common >= len(set(old)):
+    if same_shape and 2 * common >= min(len(set(old)), len(set(new))):
         return ()
     best = max(product(values.date_orders(old), values.date_orders(new)), key=overlap)
     return best if not same_shape or overlap(best) > 2 * common else ()
-
-
-def spelled(order: str, short_year: bool, text: str) -> str:
-    """One word for all spellings of a moment. Other text stays as it is."""
-    if not (moment := values.moment(text, order)):
-        return text
-    year = str(moment[0])[-2:] if short_year else moment[0]
-    return "x".join(map(str, (year, *moment[1:])))
 
 
 def _shape(text: str) -> str:

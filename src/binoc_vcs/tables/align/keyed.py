@@ -1,65 +1,65 @@
-"""A key over all rows of one side: its hashes, its blanks and its repeats."""
+"""A key over all rows of both sides: its hashes, its blanks and its repeats."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.sdk.data.identity import Census
 from binoc_vcs.tables import joins
+from binoc_vcs.tables.align import fields
+from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, Mask
+from binoc_vcs.tables.read.rows import Rows, both
 
 
-@dataclass(frozen=True)
-class Keyed:
-    hashes: Hashes
-    blank: Mask
+class KeyHashes:
+    """The key of every row of one side."""
 
-    @staticmethod
-    def measure(parts: Cells, *, declared: bool) -> list[NDArray[Any]]:
-        """Both fields for one batch. A guessed key may have blank parts; a declared one not."""
-        blank = (np.any if declared else np.all)(parts.blanks(), axis=1)
-        return [parts.hashes(), np.asarray(blank)]
-
-    @cached_property
-    def usable(self) -> Hashes:
-        return self.hashes[~self.blank] if self.blank.any() else self.hashes
-
-    @cached_property
-    def repeated(self) -> Hashes:
-        return joins.repeated(self.usable)
+    def __init__(self, hashes: Hashes, blank: Mask) -> None:
+        self.hashes = hashes
+        self.blank = blank
+        self.filled = hashes[~blank] if blank.any() else hashes
+        self.repeated = joins.repeated(self.filled)
 
     @property
     def distinct(self) -> int:
-        """Blank keys count as one."""
-        usable = joins.count_distinct(self.usable) if len(self.repeated) else len(self.usable)
-        return usable + bool(self.blank.any())
+        """The number of different keys. All blank keys count as one."""
+        filled = joins.count_distinct(self.filled) if len(self.repeated) else len(self.filled)
+        return filled + bool(self.blank.any())
 
 
-def repeats(sides: Sequence[Keyed], side: int, rows: Indexes) -> Mask:
+@dataclass(frozen=True)
+class KeyMeasure:
+    """A `Measure` that gives both arrays of `KeyHashes`."""
+
+    key: tuple[Field, ...]
+    side: int
+    declared: bool
+    """A declared key is blank if any part is, and an inferred one only if all are."""
+
+    def __call__(self, rows: Cells) -> list[NDArray[Any]]:
+        parts = fields.comparable(self.key, self.side, rows)
+        blank = (np.any if self.declared else np.all)(parts.blanks(), axis=1)
+        return [parts.hashes(), np.asarray(blank)]
+
+
+def key_hashes(
+    sides: Sequence[Rows], key: Sequence[Field], *, declared: bool
+) -> tuple[KeyHashes, KeyHashes]:
+    """This takes a pass over both tables, unless an earlier pass has measured the same key."""
+
+    def of(side: int) -> KeyHashes:
+        [(hashes, blank)] = sides[side].measure(KeyMeasure(tuple(key), side, declared))
+        return KeyHashes(hashes, blank)
+
+    return both(sides, of)
+
+
+def repeats(keys: Sequence[KeyHashes], side: int, rows: Indexes) -> Mask:
     """Which of some rows have a key that is repeated on either side."""
-    repeated = np.concatenate([keyed.repeated for keyed in sides])
-    return ~sides[side].blank[rows] & joins.among(sides[side].hashes[rows], repeated)
-
-
-def census(sides: Sequence[Keyed]) -> Census:
-    old, new = sides
-    ambiguous = any(
-        len(a.repeated) and joins.among(a.repeated, b.usable).any()
-        for a, b in ((old, new), (new, old))
-    )
-    blank = int(old.blank.sum()), int(new.blank.sum())
-    return Census(blank, (len(old.repeated), len(new.repeated)), ambiguous)
-
-
-def repeated_row(sides: Sequence[Keyed]) -> tuple[int, int] | None:
-    """The side and number of one row whose key repeats, on the new side if there is one."""
-    for side in (1, 0):
-        if len(sides[side].repeated):
-            return side, int(np.argmax(joins.among(sides[side].hashes, sides[side].repeated)))
-    return None
+    repeated = np.concatenate([found.repeated for found in keys])
+    return ~keys[side].blank[rows] & joins.among(keys[side].hashes[rows], repeated)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
-from binoc_vcs.tables.align.matching import Matching
+from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.read.cells import Cells
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.values import DAMAGE, is_blank
+
+_MANY_TWINS = 0.1
+"""The share of a keyless table that chance alone does not turn into duplicates."""
 
 
 @dataclass
@@ -34,32 +37,32 @@ class Shared:
 
 @dataclass
 class Survey(Shared):
-    """Of the added rows, or of the removed ones."""
+    """What the added rows of a table are like, or the removed ones."""
 
+    header: list[str] = field(default_factory=list)
     first: list[Sequence[Cell]] = field(default_factory=list)
     headers: int = 0
+    """The rows that repeat the header."""
     damaged: int = 0
     blank: int = 0
 
-
-def survey(side: Rows, chunks: Iterable[Cells]) -> Survey:
-    found = Survey()
-    header = list(side.table.columns)
-    for cells in filter(len, chunks):
-        found.add(cells)
-        found.first += cells.first(MAX_EXAMPLES - len(found.first)).rows()
-        found.damaged += int(cells.contains(DAMAGE).sum())
-        empty_start = np.flatnonzero(cells.select([0]).blanks())
-        found.blank += int(cells.take(empty_start).blanks().all(axis=1).sum())
-        found.headers += _count_headers(cells, header)
-    return found
+    def add(self, rows: Cells) -> None:
+        super().add(rows)
+        self.first += rows.first(MAX_EXAMPLES - len(self.first)).rows()
+        self.damaged += int(rows.contains(DAMAGE).sum())
+        empty_start = np.flatnonzero(rows.select([0]).blanks())
+        self.blank += int(rows.take(empty_start).blanks().all(axis=1).sum())
+        self.headers += _count_headers(rows, self.header)
 
 
 def alarms(
-    sides: Sequence[Rows], removed: Survey, added: Survey, matching: Matching | None
+    sides: Sequence[Rows], alignment: Alignment, surveys: Sequence[Survey], copies: int
 ) -> dict[str, int]:
-    """The faults that this change introduced, with the number of rows that have each."""
-    old, new = sides
+    """The faults that this change introduced, with the number of rows that have each.
+
+    `copies` counts the added rows that equal a paired one.
+    """
+    (old, new), (removed, added) = sides, surveys
     found = {
         "table-emptied": 0 if new.count else old.count,
         "header-repeated": added.headers - removed.headers,
@@ -68,13 +71,14 @@ def alarms(
     # A table that was ragged, or had twins, all along is expected to gain more as it grows.
     if 2 * old.ragged <= old.count:
         found["ragged-rows"] = new.ragged - old.ragged
-    if matching and old.count and matching.duplicates[1] >= 2 * matching.duplicates[0]:
-        twins = matching.duplicates[1] - matching.duplicates[0] - added.blank
-        # Among rows that nothing identifies, such as answers to a survey, a few meet by chance.
-        copied = matching.key or (added.count and not matching.uncertain)
+    before, after = (s.count - s.distinct(alignment.compared(n)) for n, s in enumerate(sides))
+    if old.count and after >= 2 * before:
+        twins = after - before - added.blank
         if new.width < old.width:  # rows that differed only in a column that went are no fault
-            twins = min(twins, int(matching.copies[1].sum()))
-        found["duplicate-rows"] = twins if copied or 10 * twins >= new.count else 0
+            twins = min(twins, copies)
+        # Among rows that nothing identifies, such as answers to a survey, a few meet by chance.
+        copied = alignment.key or (added.count and not alignment.uncertain)
+        found["duplicate-rows"] = twins if copied or twins >= _MANY_TWINS * new.count else 0
     return {name: rows for name, rows in found.items() if rows > 0}
 
 

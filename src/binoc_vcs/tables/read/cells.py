@@ -18,6 +18,11 @@ from binoc_vcs.tables.read.values import is_blank, loose_hashes
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
+Pairs = tuple[Indexes, Indexes]
+"""Old rows, and in step with them the new rows that they go with."""
+Scores = NDArray[np.floating[Any]]
+Grid = NDArray[np.uint32]
+"""The loose hashes of some rows, with a column for each of theirs."""
 
 
 class Respelling(NamedTuple):
@@ -47,6 +52,8 @@ class Cells(Protocol):
 
     def followed_by(self, others: Sequence[Self]) -> Self: ...
 
+    def replaced(self, columns: Mapping[int, Sequence[Cell]]) -> Self: ...
+
     def respelled(self, respellings: Mapping[int, Respelling]) -> Self: ...
 
     def column(self, column: int) -> Sequence[Cell]: ...
@@ -56,7 +63,7 @@ class Cells(Protocol):
     def hashes(self) -> Hashes:
         """One per row."""
 
-    def loose_hashes(self) -> NDArray[np.uint32]:
+    def loose_hashes(self) -> Grid:
         """One per cell, as `values.loose_hashes` reads it. A blank cell gives 0."""
 
     def blanks(self) -> NDArray[np.bool_]:
@@ -106,6 +113,9 @@ class ListCells:
         columns = [list(chain.from_iterable(p.column(n) for p in parts)) for n in range(width)]
         return ListCells(columns, sum(map(len, parts)))
 
+    def replaced(self, columns: Mapping[int, Sequence[Cell]]) -> ListCells:
+        return ListCells([columns.get(n, old) for n, old in enumerate(self.columns)], self.length)
+
     def respelled(self, respellings: Mapping[int, Respelling]) -> ListCells:
         columns = [
             list(map(respellings[n].apply, column)) if n in respellings else column
@@ -122,7 +132,7 @@ class ListCells:
     def hashes(self) -> Hashes:
         return np.fromiter(map(hash, self.rows()), np.int64, self.length).view(np.uint64)
 
-    def loose_hashes(self) -> NDArray[np.uint32]:
+    def loose_hashes(self) -> Grid:
         return self._per_cell(loose_hashes, np.uint32)
 
     def blanks(self) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
-from binoc_vcs.tables.read.cells import Hashes, Indexes, ListCells, Mask, Respelling
+from binoc_vcs.tables.read.cells import Grid, Hashes, Indexes, ListCells, Mask, Respelling
 from binoc_vcs.tables.read.values import LOOSE_BLANKS, LOOSE_NUMBER, PLAIN_NUMBER
 
 
@@ -59,6 +59,15 @@ class FrameCells:
             frame.columns = [f"c{n}" for n in columns]
         return FrameCells(pl.concat(frames, rechunk=True))
 
+    def replaced(self, columns: Mapping[int, Sequence[Cell]]) -> FrameCells:
+        if not columns:
+            return self
+        series = [
+            pl.Series(columns[n], dtype=pl.String) if n in columns else old
+            for n, old in enumerate(self.frame)
+        ]
+        return self._of(series, self.length)
+
     def respelled(self, respellings: Mapping[int, Respelling]) -> FrameCells:
         def respell(series: pl.Series, respelling: Respelling) -> pl.Series:
             series = series.fill_null("")
@@ -82,7 +91,7 @@ class FrameCells:
             return np.zeros(self.length, np.uint64)
         return self.frame.hash_rows().to_numpy()
 
-    def loose_hashes(self) -> NDArray[np.uint32]:
+    def loose_hashes(self) -> Grid:
         text = pl.first().fill_null("").str.strip_chars().str.to_lowercase()
         loose = text.str.replace_all(",", ".", literal=True).str.replace(
             LOOSE_NUMBER, "${1}${2}${3}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,15 +14,27 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
 from binoc_vcs.sdk.threads import at_once
-from binoc_vcs.tables.joins import among_sorted, distinct
+from binoc_vcs.tables import joins
 from binoc_vcs.tables.read import values
-from binoc_vcs.tables.read.cells import Cells, Indexes, ListCells, Respelling
+from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, ListCells, Respelling
 
 MAX_HELD_CELLS = 1_000_000
 """How much of a large table is in memory at once."""
 _TOP = 100
 _HEAD = 2000
 _T = TypeVar("_T")
+Measure = Callable[[Cells], Sequence[NDArray[Any]]]
+"""Gives arrays with an entry for each row of a batch. Equal measures must compare equal."""
+
+
+@dataclass(frozen=True)
+class RowHashes:
+    """The `Measure` behind `Rows.hashes`."""
+
+    columns: tuple[int, ...]
+
+    def __call__(self, rows: Cells) -> list[Hashes]:
+        return [rows.select(self.columns).hashes()]
 
 
 class Rows:
@@ -37,8 +50,8 @@ class Rows:
         """The widest row so far. Like the two counts, it is final after one pass."""
         self.count = 0
         self.ragged = 0
-        self.top = ListCells.of([])
-        """The first few rows, once a pass has begun."""
+        self._measured: dict[Measure, list[NDArray[Any]]] = {}
+        self._distinct: dict[tuple[int, ...], int] = {}
         self._names: Sequence[str] = ()
         self._held = self._cells([])
         self._held_rows: Indexes = np.empty(0, np.int64)
@@ -62,6 +75,11 @@ class Rows:
         return rows
 
     @cached_property
+    def top(self) -> ListCells:
+        """So few of the first rows that their texts can be read one by one."""
+        return ListCells.of(self.head.first(_TOP).rows())
+
+    @cached_property
     def decimal_mark(self) -> str:
         """As the first rows use it."""
         columns = self.top.first(20).columns[:50]
@@ -71,22 +89,43 @@ class Rows:
     def glance(self, column: int) -> Sequence[Cell]:
         return self.top.column(column)
 
+    @cached_property
     def head(self) -> Cells:
-        """Some of the first rows, without a whole pass."""
-        return next(filter(len, self.batches()), self._cells([])).first(_HEAD)
+        """The first rows, which take no whole pass to read."""
+        batches: list[Cells] = []
+        for cells in self.batches():
+            batches.append(cells.first(_HEAD))
+            if sum(map(len, batches)) >= _HEAD:
+                break
+        return self._joined(batches).first(_HEAD)
 
     def batches(self) -> Iterable[Cells]:
         return self._read() if self.bulk else [self._held]
 
-    def scan(self, measure: Callable[[Cells], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
-        """One pass. Each array that `measure` gives for a batch, joined over all batches."""
-        # Growing one buffer each leaves no second copy, as joining a list of arrays would.
-        shapes = measure(self._cells([]))
-        buffers = [bytearray() for _ in shapes]
-        for cells in self.batches():
-            for buffer, part in zip(buffers, measure(cells), strict=True):
-                buffer += part.tobytes()
-        return [np.frombuffer(b, shape.dtype) for b, shape in zip(buffers, shapes, strict=True)]
+    def measure(self, *measures: Measure) -> list[list[NDArray[Any]]]:
+        """The arrays that each measure gives over all rows. Those not yet known share one pass."""
+        if wanted := [m for m in dict.fromkeys(measures) if m not in self._measured]:
+            # Growing one buffer each leaves no second copy, as joining a list of arrays would.
+            shapes = [array for measure in wanted for array in measure(self._cells([]))]
+            buffers = [bytearray() for _ in shapes]
+            for cells in self.batches():
+                parts = (array for measure in wanted for array in measure(cells))
+                for buffer, part in zip(buffers, parts, strict=True):
+                    buffer += part.tobytes()
+            arrays = (np.frombuffer(b, s.dtype) for b, s in zip(buffers, shapes, strict=True))
+            for measure in wanted:
+                self._measured[measure] = [next(arrays) for _ in measure(self._cells([]))]
+        return [self._measured[measure] for measure in measures]
+
+    def hashes(self, columns: Sequence[int]) -> Hashes:
+        """A hash of each row, over some of its columns."""
+        return self.measure(RowHashes(tuple(columns)))[0][0]
+
+    def distinct(self, columns: Sequence[int]) -> int:
+        """The number of rows that differ in these columns."""
+        if (name := tuple(columns)) not in self._distinct:
+            self._distinct[name] = joins.count_distinct(self.hashes(columns))
+        return self._distinct[name]
 
     def fits(self, rows: int) -> bool:
         return not self.bulk or rows * self.width <= MAX_HELD_CELLS
@@ -94,7 +133,7 @@ class Rows:
     def hold(self, rows: Indexes) -> None:
         """Keep these rows in memory, so that asking for any of them costs no further pass."""
         if not self._holds(rows):
-            wanted = distinct(rows)
+            wanted = joins.distinct(rows)
             self._held = self._joined(list(self._passing(wanted)))
             self._held_rows = wanted
 
@@ -162,7 +201,7 @@ class Rows:
         held = self._held_rows
         if not self.bulk or not len(rows):
             return True
-        return len(rows) <= len(held) and bool(among_sorted(rows, held).all())
+        return len(rows) <= len(held) and bool(joins.among_sorted(rows, held).all())
 
     def _read(self) -> Iterator[Cells]:
         count = ragged = 0
@@ -173,8 +212,6 @@ class Rows:
                 ragged += sum(len(row) != header for row in batch)
             elif batch.width != header:
                 ragged += len(batch)
-            if not self.top:
-                self.top = ListCells.of(cells.first(_TOP).rows())
             count += len(cells)
             self.width = max(self.width, cells.width)
             yield self._respelled(cells)

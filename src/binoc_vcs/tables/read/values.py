@@ -39,6 +39,7 @@ _DATE = re.compile(
     re.ASCII,
 )
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
+_MAX_CODE_DIGITS = 100
 _NO_VALUE = LOOSE_BLANKS | {"none", "-", "--", ".", "..", "?", "#n/a"}
 
 
@@ -73,6 +74,12 @@ def filled(cells: Iterable[Cell]) -> list[str]:
 def looks_numeric(text: str) -> bool:
     """Digits, perhaps with a sign, separators, a currency or a percent sign."""
     return _QUANTITY.fullmatch(text) is not None
+
+
+def is_whole_number(text: str) -> bool:
+    """Whether a text is only digits, perhaps with the `.0` that a float gave them."""
+    digits = text.removesuffix(".0")
+    return digits.isascii() and digits.isdigit() and len(digits) <= _MAX_CODE_DIGITS
 
 
 def number(text: str, mark: str = ".") -> Decimal | None:

@@ -1,0 +1,126 @@
+"""The fields by which rows are matched: shared columns, and the values nested inside them."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.tables.align import dates, parameters
+from binoc_vcs.tables.align.dates import DateReading
+from binoc_vcs.tables.read.cells import Cells, Respelling
+from binoc_vcs.tables.read.rows import Rows
+
+Path = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column that both tables have or, with a `path`, a value in the objects that it holds."""
+
+    columns: tuple[str, str]
+    """The column's old and new name."""
+    places: tuple[int, int]
+    path: Path = ()
+    dates: tuple[DateReading, ...] = ()
+    """How to read each side's dates, if the two spell them differently."""
+
+    @property
+    def names(self) -> list[str]:
+        """The field's dotted name on the old side, and on the new."""
+        return [".".join((column, *self.path)) for column in self.columns]
+
+    def inverse(self) -> Field:
+        return Field(self.columns[::-1], self.places[::-1], self.path, self.dates[::-1])
+
+    def order(self) -> tuple[int, Path]:
+        """Sorts fields as the new table has them."""
+        return self.places[1], self.path
+
+
+def read(fields: Sequence[Field], side: int, rows: Cells) -> Cells:
+    """A column for each field, from whole rows of one side."""
+    nested = {n: field for n, field in enumerate(fields) if field.path}
+    places = {field.places[side] for field in nested.values()}
+    objects = {place: list(map(_parsed, rows.column(place))) for place in places}
+    return rows.select([field.places[side] for field in fields]).replaced(
+        {n: [_at(o, f.path) for o in objects[f.places[side]]] for n, f in nested.items()}
+    )
+
+
+def comparable(fields: Sequence[Field], side: int, rows: Cells) -> Cells:
+    """As `read`, with dates spelled as on the other side."""
+    dated = {n: Respelling(".", field.dates[side]) for n, field in enumerate(fields) if field.dates}
+    cells = read(fields, side, rows)
+    return cells.respelled(dated) if dated else cells
+
+
+def every_field(sides: Sequence[Rows], links: Mapping[int, int]) -> list[Field]:
+    """In an order that depends neither on the files' own nor on which side is the older."""
+    columns = shared_columns(sides, links)
+    found = sorted([*columns, *_nested_fields(sides, columns)], key=lambda f: sorted(f.names))
+    old, new = (read(found, n, side.top) for n, side in enumerate(sides))
+    return [
+        replace(field, dates=dates.readings(old.column(n), new.column(n)))
+        for n, field in enumerate(found)
+    ]
+
+
+def shared_columns(sides: Sequence[Rows], links: Mapping[int, int]) -> list[Field]:
+    old, new = (side.names for side in sides)
+    return [Field((old[i], new[j]), (i, j)) for i, j in links.items()]
+
+
+def named(sides: Sequence[Rows], links: Mapping[int, int], name: str) -> Field | None:
+    """The field that both tables have under this column name or dotted path."""
+    columns = [c for c in shared_columns(sides, links) if c.columns[0] == c.columns[1]]
+    if whole := next((column for column in columns if column.columns[1] == name), None):
+        return whole
+    holders = [column for column in columns if name.startswith(column.columns[1] + ".")]
+    return next((field for field in _count_fields(sides, holders) if field.names[1] == name), None)
+
+
+def _nested_fields(sides: Sequence[Rows], columns: Sequence[Field]) -> list[Field]:
+    """The nested fields that most rows have, the shallowest first."""
+    counts = _count_fields(sides, columns)
+    rows = sum(len(side.top) for side in sides)
+    usual = [field for field, count in counts.items() if 2 * count > rows]
+    usual.sort(key=lambda field: (len(field.path), -counts[field], sorted(field.names)))
+    return usual[: parameters.MAX_NESTED_FIELDS]
+
+
+def _count_fields(sides: Sequence[Rows], columns: Sequence[Field]) -> Counter[Field]:
+    """How many of the first rows have each nested field. Only typed formats can nest."""
+    return Counter(
+        Field(column.columns, column.places, path)
+        for n, side in enumerate(sides)
+        for column in columns
+        if side.table.types
+        for cell in side.glance(column.places[n])
+        for path in _paths(_parsed(cell))
+    )
+
+
+def _parsed(cell: Cell) -> Any:
+    """The object that a cell spells, with its numbers as written. None for any other cell."""
+    try:
+        return json.loads(cell, parse_int=str, parse_float=str) if cell and cell[0] == "{" else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _paths(value: Any) -> Iterator[Path]:
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, dict):
+            yield from ((name, *path) for path in _paths(inner))
+        else:
+            yield (name,)
+
+
+def _at(value: Any, path: Path) -> Cell:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value if value is None or isinstance(value, str) else json.dumps(value)

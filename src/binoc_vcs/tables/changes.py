@@ -1,0 +1,70 @@
+"""Every row and cell that changed between two aligned tables, streamed in bounded memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.read.cells import Cells, Indexes, Pairs
+from binoc_vcs.tables.read.rows import Rows, aligned
+
+
+@dataclass(frozen=True)
+class UnpairedRows:
+    """A batch of rows that were removed (side 0) or added (side 1), with all their columns."""
+
+    side: int
+    numbers: Indexes
+    cells: Cells
+
+
+@dataclass(frozen=True)
+class EditedRows:
+    """A batch of paired rows in both versions, with all their columns."""
+
+    numbers: Pairs
+    cells: tuple[Cells, Cells]
+    alignment: Alignment
+
+    @cached_property
+    def shared(self) -> tuple[Cells, Cells]:
+        """Both versions, with only the columns that both tables have, in the new table's order."""
+        old, new = (cells.select(self.alignment.places(n)) for n, cells in enumerate(self.cells))
+        return old, new
+
+    @cached_property
+    def differences(self) -> dict[int, Indexes]:
+        """For each of the `shared` columns that changed, the rows of the batch where it did."""
+        return self.shared[0].differences(self.shared[1])
+
+    @property
+    def touched(self) -> Indexes:
+        """The rows of the batch in which any cell changed."""
+        touched = np.zeros(len(self.numbers[0]), np.bool_)
+        for rows in self.differences.values():
+            touched[rows] = True
+        return np.flatnonzero(touched)
+
+
+def changes(old: Rows, new: Rows, alignment: Alignment) -> Iterator[UnpairedRows | EditedRows]:
+    """The removed rows, the added rows, and then the edited ones in the old table's order."""
+    yield from unpaired_rows(old, 0, alignment)
+    yield from unpaired_rows(new, 1, alignment)
+    yield from edited_rows(old, new, alignment)
+
+
+def unpaired_rows(rows: Rows, side: int, alignment: Alignment) -> Iterator[UnpairedRows]:
+    numbers = alignment.unpaired[side]
+    for cells in rows.fetch(numbers):
+        yield UnpairedRows(side, numbers[: len(cells)], cells)
+        numbers = numbers[len(cells) :]
+
+
+def edited_rows(old: Rows, new: Rows, alignment: Alignment) -> Iterator[EditedRows]:
+    numbers = alignment.edited, alignment.partner[alignment.edited]
+    for part, before, after in aligned((old, new), numbers):
+        yield EditedRows((numbers[0][part], numbers[1][part]), (before, after), alignment)

@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 LOWEST = $(VENV)-lowest
 EXTRAS = dask dvc stats
+# Without bytecode, each process of the tests may have to compile its libraries.
+UV_INSTALL = $(VENV)/bin/uv pip install --quiet --compile-bytecode
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 .PHONY: demo test lowest bench generated
@@ -21,7 +23,7 @@ lowest: $(VENV)/.dev
 	uv venv --quiet --clear --seed --python $(VENV) $(LOWEST)
 	uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
 		$(addprefix --extra ,$(EXTRAS)) --output-file $(LOWEST)/bounds.txt pyproject.toml
-	uv pip install --quiet --python $(LOWEST) --constraints $(LOWEST)/bounds.txt --editable '.[dev]'
+	$(UV_INSTALL) --python $(LOWEST) --constraints $(LOWEST)/bounds.txt --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n auto
 
 bench: $(VENV)/.dev
@@ -41,6 +43,6 @@ $(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
 # uv is far quicker than pip, which remains for a package index that only pip's config names.
 $(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(VENV)/bin/python -m pip install --quiet uv
-	$(VENV)/bin/uv pip install --quiet --python $(VENV) --editable '.[dev]' || \
+	$(UV_INSTALL) --python $(VENV) --editable '.[dev]' || \
 		$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
 	@touch $(VENV)/.installed $@

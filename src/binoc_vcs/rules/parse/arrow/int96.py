@@ -51,4 +51,8 @@ def cells(array: pa.Array) -> pl.Series:
     if len(finer := np.flatnonzero(rest)):
         ticks = zip(microseconds[finer].tolist(), rest[finer].tolist(), strict=True)
         texts.scatter(finer, [times.timestamp(a * _PER_MICROSECOND + b, "ns") for a, b in ticks])
-    return texts.scatter(pl.Series(array.is_null()).arg_true(), None) if array.null_count else texts
+    return (
+        texts.scatter(leaves.series(array.is_null()).arg_true(), None)
+        if array.null_count
+        else texts
+    )

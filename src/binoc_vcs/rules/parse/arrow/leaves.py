@@ -6,6 +6,7 @@ import re
 import uuid
 from collections.abc import Callable
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
@@ -48,7 +49,7 @@ def cells(array: pa.Array, *, in_utc: bool = True) -> pl.Series:
     if is_text(kind) and _longest(array) > _MAX_TEXT:
         return pl.Series(list(map(_bounded_text, array)), dtype=pl.String)
     if is_plain(kind):
-        return plain_cells(pl.Series(array))
+        return plain_cells(series(array))
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name == "arrow.uuid":
             return each(array.storage, lambda data: str(uuid.UUID(bytes=data)))
@@ -69,6 +70,11 @@ def cells(array: pa.Array, *, in_utc: bool = True) -> pl.Series:
     if types.is_interval(kind):
         return each(array, _interval)
     return each(array, typed.cell)
+
+
+def series(array: pa.Array) -> pl.Series:
+    """An array in polars, which if handed it directly would import the slow `pyarrow.compute`."""
+    return pl.Series(cast(Any, SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__)))
 
 
 def plain_cells(values: pl.Series) -> pl.Series:
@@ -93,7 +99,7 @@ def each(values: pa.Array | pl.Series, spell: Callable[[Any], str | None]) -> pl
 def integers(array: pa.Array) -> pl.Series:
     """The numbers that stand for an array's dates or times."""
     narrow = array.type.bit_width == pa.int32().bit_width
-    return pl.Series(array.view(pa.int32() if narrow else pa.int64())).cast(pl.Int64)
+    return series(array.view(pa.int32() if narrow else pa.int64())).cast(pl.Int64)
 
 
 def _longest(texts: pa.Array) -> int:

@@ -22,7 +22,7 @@ _string = json.JSONEncoder(ensure_ascii=False).encode
 def cells(array: pa.Array, spell_leaf: SpellLeaf) -> pl.Series:
     """Each value as a cell: JSON if it is nested, and else plain text."""
     if types.is_dictionary(array.type) and not is_nested(array.type):
-        return cells(array.dictionary, spell_leaf).gather(pl.Series(array.indices))
+        return cells(array.dictionary, spell_leaf).gather(leaves.series(array.indices))
     array = _unwrapped(array)
     if types.is_union(array.type):
         members = [cells(child, spell_leaf).to_list() for child in _children(array)]
@@ -85,7 +85,7 @@ def _json(array: pa.Array, spell_leaf: SpellLeaf) -> list[str]:
             "{" + ", ".join([f"{key}: {texts[n]}" for key, texts in fields]) + "}"
             if valid
             else _NULL
-            for n, valid in enumerate(pl.Series(array.is_valid()))
+            for n, valid in enumerate(leaves.series(array.is_valid()))
         ]
     lengths = _as_list(array).value_lengths().to_pylist()
     starts = accumulate((length or 0 for length in lengths), initial=0)
@@ -99,7 +99,7 @@ def _json(array: pa.Array, spell_leaf: SpellLeaf) -> list[str]:
 def _leaf_json(array: pa.Array, spell_leaf: SpellLeaf) -> list[str]:
     texts = spell_leaf(array)
     if types.is_floating(array.type):
-        numbers = pl.Series(array if leaves.is_plain(array.type) else array.cast(pa.float32()))
+        numbers = leaves.series(array if leaves.is_plain(array.type) else array.cast(pa.float32()))
         return json.dumps(numbers.to_list())[1:-1].split(", ") if len(array) else []
     if types.is_integer(array.type) or types.is_boolean(array.type):
         return texts.fill_null(_NULL).to_list()

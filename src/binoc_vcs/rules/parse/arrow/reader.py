@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,10 +12,14 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import types
+from pyarrow._compute import call_function  # `pyarrow.compute` takes 0.1 s longer to import
 
 from binoc_vcs.rules.parse.arrow import leaves, nested, periods
 from binoc_vcs.rules.parse.arrow.files import ArrowFile
 from binoc_vcs.sdk.data import Table, column_names
+
+_GATHERED_BYTES = 4 << 20
+"""Picked rows are spelled together once they take so much memory."""
 
 
 def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
@@ -30,7 +35,8 @@ def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
             types={name: file.column_type(place) for place, name in enumerate(names)},
             about=file.about(),
             about_columns={name: file.about_column(place) for place, name in enumerate(names)},
-            type_digest=None if unions else str,  # else a cell has its column's type
+            # Only in a union may a cell have a type other than its column's.
+            type_digest=None if unions else lambda: "",
         )
 
 
@@ -47,14 +53,16 @@ class Reader:
         return map(self._spelled, self.file.batches(self.batch_rows))
 
     def pick(self, ascending: NDArray[Any]) -> Iterator[pl.DataFrame]:
-        start = 0
-        for batch in self.file.batches(self.batch_rows):
-            low, high = np.searchsorted(ascending, [start, start + batch.num_rows])
-            if high > low:
-                yield self._picked(batch, (ascending[low:high] - start).astype(np.int64))
-            start += batch.num_rows
-            if high == len(ascending):
-                return
+        """Rows are gathered from several batches, since each spelling has a fixed cost."""
+        waiting: list[pa.RecordBatch] = []
+        for batch, rows in self._wanted(ascending):
+            with self.file.named_errors():
+                waiting.append(_taken(batch, rows))
+                held = sum(part.get_total_buffer_size() for part in waiting)
+            if held > _GATHERED_BYTES:
+                yield from self._joined(waiting)
+                waiting = []
+        yield from self._joined(waiting)
 
     @property
     def zones(self) -> Mapping[str, str]:
@@ -64,13 +72,21 @@ class Reader:
     def in_utc(self) -> Reader:
         return replace(self, utc=True)
 
-    def _picked(self, batch: pa.RecordBatch, rows: NDArray[np.int64]) -> pl.DataFrame:
-        # `pa.array` would import pandas wherever that is installed.
-        places = pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)])
-        try:
-            return self._spelled(batch.take(places))
-        except NotImplementedError:  # pyarrow cannot take rows from arrays of every type
-            return self._spelled(batch)[rows]
+    def _wanted(self, ascending: NDArray[Any]) -> Iterator[tuple[pa.RecordBatch, NDArray[Any]]]:
+        """The batches that hold any of these rows, and where."""
+        start = 0
+        for batch in self.file.batches(self.batch_rows):
+            low, high = np.searchsorted(ascending, [start, start + len(batch)])
+            if high > low:
+                yield batch, ascending[low:high] - start
+            start += len(batch)
+            if high == len(ascending):
+                return
+
+    def _joined(self, batches: list[pa.RecordBatch]) -> Iterator[pl.DataFrame]:
+        with contextlib.suppress(pa.ArrowException):  # as when their dictionaries would overflow
+            batches = [pa.concat_batches(batches)] if len(batches) > 1 else batches
+        return map(self._spelled, batches)
 
     def _spelled(self, batch: pa.RecordBatch) -> pl.DataFrame:
         with self.file.named_errors():
@@ -84,3 +100,13 @@ class Reader:
             return leaves.each(getattr(array, "storage", array), spell)
         in_utc = self.utc or nested.is_nested(field.type)
         return nested.cells(array, self.file.speller(place, in_utc=in_utc))
+
+
+def _taken(batch: pa.RecordBatch, rows: NDArray[Any]) -> pa.RecordBatch:
+    # `pa.array` would import pandas wherever that is installed.
+    buffer = pa.py_buffer(rows.astype(np.int64))
+    places = pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer])
+    try:
+        return call_function("take", [batch, places])
+    except NotImplementedError:  # pyarrow cannot take rows from arrays of every type
+        return pa.concat_batches([batch.slice(row, 1) for row in rows.tolist()])

@@ -40,7 +40,7 @@ def changed(database, old, new, **options):
     [
         ("(a UNIQUE, b UNIQUE)", "(a, b)", "UNIQUE removed from 'a' and 'b'"),
         ("(a, b, UNIQUE (a, b))", "(a, b)", "UNIQUE (a, b) removed"),
-        ("(a, b)", "(a CHECK (a >= 0), b)", "CHECK (a >= 0) added to 'a'"),
+        ("(a, b)", "(a check (a >= 0), b)", "CHECK (a >= 0) added to 'a'"),
         ("(a DEFAULT 'x', b)", "(a DEFAULT 'X', b)", "DEFAULT 'x' of 'a' changed to DEFAULT 'X'"),
         ("(a DEFAULT NULL NOT NULL, b)", "(a DEFAULT NULL, b)", "NOT NULL removed from 'a'"),
         ("(a, b COLLATE NOCASE)", "(a, b)", "COLLATE NOCASE removed from 'b'"),

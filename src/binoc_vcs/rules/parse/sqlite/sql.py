@@ -23,6 +23,7 @@ _KINDS = {
     **{word: word for word in ("NULL", "UNIQUE", "CHECK", "DEFAULT", "COLLATE", "REFERENCES")},
 }
 """The kind of clause that each of these words starts."""
+_KEYWORDS = {*_KINDS, "ALWAYS", "AUTOINCREMENT", "CONSTRAINT", "KEY", "STORED", "VIRTUAL"}
 _OF_THE_TABLE = ("CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN")
 _NEEDLESS = ("GENERATED", "ALWAYS", "VIRTUAL", "ASC")
 """Words that only restate what SQLite assumes."""
@@ -137,4 +138,6 @@ def _folded(token: _Token, kind: str, names: Collection[str]) -> str:
 
 
 def _text(tokens: Sequence[_Token]) -> str:
-    return "".join(" " * token.spaced + token.text for token in tokens).strip()
+    """A clause as written, but with its keywords in capitals."""
+    spelled = (" " * t.spaced + (t.word if t.word in _KEYWORDS else t.text) for t in tokens)
+    return "".join(spelled).strip()

@@ -24,6 +24,7 @@ DEFLATE, DEFLATE64, ENCRYPTED = b"\x14\0\0\0\x08", b"\x14\0\0\0\x09", b"\x14\0\x
         *((f"t.{suffix}", PAGE, "damaged", "") for suffix in SUFFIXES.split()),
         ("t.csv", zipped(a="x"), "damaged", "a zip archive or a workbook"),
         ("t.csv", '{"message": "Not found", "status": 404}', "damaged", "HTML, XML or JSON"),
+        ("t.jsonl", '[\n{"id": 1}\n]', "damaged", "not valid JSON Lines (Expecting value, line 1)"),
         ("t.csv", bytes(range(256)), "damaged", "not text"),
         ("t.csv", TREES.encode("utf-16")[:-1], "damaged", "cut short"),
         ("t.tar", tarred("w", a=b"1", b=b"2")[:1024], "damaged", "cut short"),

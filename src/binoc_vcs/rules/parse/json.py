@@ -51,7 +51,7 @@ class JsonLines:
 
         def each() -> Iterator[dict[str, Any]]:
             with encoding.open(item) as stream:
-                for number, line in enumerate(stream):
+                for number, line in enumerate(stream, 1):
                     if line.strip():
                         value = _loads(line, number)
                         yield value if isinstance(value, dict) else {"value": value}
@@ -62,14 +62,16 @@ class JsonLines:
         return Artifact(TABLE, self.descriptor.name, table)
 
 
-def _loads(text: str, lines_before: int = 0) -> Any:
+def _loads(text: str, line: int | None = None) -> Any:
+    """Parse a document, or the record of JSON Lines that stands on a `line`."""
     if "\\ud" in text or "\\uD" in text:
         text = _SURROGATES.sub(lambda found: "\\" + found[0] if found[1] else found[0], text)
     try:
         return documents.loads(text)
     except json.JSONDecodeError as error:
-        line = lines_before + 1 if lines_before else error.lineno
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise DamagedError(f"it is not valid JSON ({cause}, line {line})") from error
+        format = "JSON Lines" if line else "JSON"
+        where = f"{cause}, line {line or error.lineno}"
+        raise DamagedError(f"it is not valid {format} ({where})") from error
     except RecursionError as error:
         raise TooLargeError(documents.TOO_DEEP) from error

@@ -94,6 +94,11 @@ def no_cell_changed(
             return [*form_edits, Edit("form.only", "a cell's type changed, but no cell value did")]
     elif new.types and not (form_edits or is_part or context.artifact(pair.node, DOCUMENT)):
         return form.unseen("its metadata, its storage or a cell's type")
+    elif old.type_digest and old.about and old.about != new.about:
+        return [
+            *form_edits,
+            Edit("form.only", "cells identical; the metadata was not kept as it was"),
+        ]
     if is_part and not form_edits:  # it has no bytes of its own that could have changed
         return []
     return form.only(form_edits, "data identical")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from binoc_vcs.rules import documents
@@ -20,6 +20,7 @@ _TYPE_NAMES = {
     date: "date",
     datetime: "date",
     time: "time",
+    timedelta: "duration",
 }
 
 

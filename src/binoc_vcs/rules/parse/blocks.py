@@ -22,10 +22,16 @@ from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.data.artifacts import Batch
 
 BLOCK = 4 << 20
+_FEW = 0.25
+"""Up to this share of a block's rows, cutting them out costs less than parsing the block."""
+_MAX_CELL_LINES = 1000
+"""A quote that stays open for more lines than this is taken for a stray one."""
 _QUOTE, _CR, _LF = b'"\r\n'
 
 
 class Span(NamedTuple):
+    """Where a block lies in the file, and whether polars may parse it."""
+
     start: int
     end: int
     rows: int
@@ -34,13 +40,13 @@ class Span(NamedTuple):
 
 @dataclass
 class BlockReader:
-    """Implements `Picker`."""
+    """Reads a table's rows block by block. Implements `Picker`."""
 
     item: Item
     encoding: Encoding
     delimiter: str
     skip: int
-    """Records before the data."""
+    """The number of records before the data."""
     width: int
     spans: list[Span] | None = None
     """What the first whole pass found, which spares later ones the checks."""
@@ -61,7 +67,7 @@ class BlockReader:
             for number in np.flatnonzero(np.diff(edges)):
                 span = spans[number]
                 wanted = ascending[edges[number] : edges[number + 1]] - firsts[number]
-                sparse = span.regular and 4 * len(wanted) < span.rows
+                sparse = span.regular and len(wanted) < _FEW * span.rows
                 if records and (not sparse or size > BLOCK):
                     yield self._parse(b"".join(records))
                     records, size = [], 0
@@ -152,7 +158,7 @@ def _whole_records(stream: IO[bytes]) -> bytes:
     """A block that ends at a line end, and outside quotes if one can be found nearby."""
     parts = [stream.read(BLOCK), stream.readline()]
     quotes = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == _QUOTE)) for part in parts)
-    while quotes % 2 and len(parts) < 1000 and (line := stream.readline()):
+    while quotes % 2 and len(parts) < _MAX_CELL_LINES and (line := stream.readline()):
         parts.append(line)
         quotes += line.count(b'"')
     return b"".join(parts)

@@ -30,7 +30,14 @@ _USUAL = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 SUFFIXES = tuple(_USUAL)
 _PERHAPS = (".txt", ".dat", ".data", ".dsv")
 _HEAD = 1 << 19
+"""So many characters of a large file tell its dialect and hold its header."""
 _BATCH_CELLS = 200_000
+_GRID_CHARS, _GRID_LINES = 1 << 16, 40
+"""So much of a file with a vague name tells whether it is a table."""
+_FEWEST_GRID_ROWS = 3
+"""Two lines of prose can have equally many commas by chance."""
+_SPARE_ROWS = 10
+"""With more rows than this, the last is left out, since the sample may have cut it short."""
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
 
 
@@ -43,7 +50,7 @@ class Delimited:
 
 
 class DelimitedText:
-    """A table under another name: one that an entry gives a delimiter, or that plainly is one."""
+    """A file of any other name, if the config gives it a delimiter or it plainly is a table."""
 
     descriptor = Descriptor(name="binoc.parse.delimited_text", formats=(TABLE,))
 
@@ -58,7 +65,7 @@ class DelimitedText:
 
 
 def _settings(node: Node, context: Context) -> Parse:
-    """A borrowed delimiter or encoding yields to what the file itself shows."""
+    """How to parse a file. Settings borrowed from the other side yield to what the file shows."""
     parse = table_settings(node, context).parse
     if isinstance(context.dataset(node.side), Borrowed) and (parse.delimiter or parse.encoding):
         encoding = decoding.require(node.item)
@@ -136,11 +143,11 @@ def _is_grid(item: Item) -> bool:
     if encoding is None:
         return False
     with encoding.open(item) as stream:
-        text = "".join(stream.read(1 << 16).splitlines(keepends=True)[:40])
+        text = "".join(stream.read(_GRID_CHARS).splitlines(keepends=True)[:_GRID_LINES])
     delimiter = dialect.sniff(text, ",")
     rows = [row for row in dialect.split(text, delimiter) if row and not row[0].startswith("#")]
-    rows = rows[:-1] if len(rows) > 10 else rows
-    if len(rows) < 3 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
+    rows = rows[:-1] if len(rows) > _SPARE_ROWS else rows
+    if len(rows) < _FEWEST_GRID_ROWS or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
     prose = sum(cell.startswith(" ") for row in rows for cell in row[1:]) >= len(rows) / 2
     # Only the first name of a header may be blank, but any cell of a row of data.

@@ -16,7 +16,17 @@ from binoc_vcs.tables.read import values
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _SNIFFED = 40
+"""So many records decide the delimiter."""
+_SNIFFED_LINES = 200
+"""These hold the records, among comments, blank lines and cells of several lines."""
+_HEADER_BONUS = 0.5
+"""A delimiter that divides the first row counts as if it fitted this share of the rows more."""
+_USUAL_BONUS = 0.01
+"""Just enough for the extension's own delimiter to win when none divides the rows."""
+_MOSTLY_DECIMAL = 2 / 3
+"""If this share of lines has commas only within numbers, the comma is no delimiter."""
 _QUOTING_SAMPLE = 300
+"""So many cells tell which of them the writer quotes."""
 
 csv.field_size_limit(2**31 - 1)
 
@@ -69,7 +79,7 @@ def split_all(text: str, delimiter: str) -> list[list[str]]:
 
 def sniff(text: str, usual: str) -> str:
     """The delimiter that gives the most rows of one width. `usual` wins when none does."""
-    lines = list(islice(io.StringIO(text, newline=""), 5 * _SNIFFED))
+    lines = list(islice(io.StringIO(text, newline=""), _SNIFFED_LINES))
     sample = "".join([line for line in lines if not line.startswith("#")] or lines)
     present = [delimiter for delimiter in DELIMITERS if delimiter in sample]
     if present in ([], [usual]):
@@ -79,9 +89,9 @@ def sniff(text: str, usual: str) -> str:
         widths = [len(row) for row in islice(filter(None, split(sample, delimiter)), _SNIFFED)]
         divided = Counter(width for width in widths if width > 1)
         if not divided or (divided.total() < len(widths) / 2 and widths[0] == 1):
-            return 0.01 * (delimiter == usual), 0
+            return _USUAL_BONUS * (delimiter == usual), 0
         width, rows = max(divided.items(), key=lambda entry: (entry[1], entry[0]))
-        return rows / len(widths) + 0.5 * (widths[0] > 1), width
+        return rows / len(widths) + _HEADER_BONUS * (widths[0] > 1), width
 
     if "," in present and _has_decimal_commas(lines):
         present.remove(",")
@@ -107,7 +117,7 @@ def count_blank_lines(text: str, delimiter: str) -> int:
 def _has_decimal_commas(lines: list[str]) -> bool:
     """Whether most lines have another delimiter, and commas only inside numbers."""
     decimal = sum(bool(re.search(r"[;\t|]", n)) and not re.search(r"\D,|,\D", n) for n in lines)
-    return 3 * decimal >= 2 * sum(map(bool, map(str.strip, lines)))
+    return decimal >= _MOSTLY_DECIMAL * sum(map(bool, map(str.strip, lines)))
 
 
 def _quoting(text: str, delimiter: str) -> str:

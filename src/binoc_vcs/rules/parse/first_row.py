@@ -14,6 +14,8 @@ Verdict = Literal["header", "data", "doubtful"]
 
 _TYPE_SAMPLE = 12
 """So many rows tell whether a column holds numbers or dates."""
+_LABEL_SAMPLE = 5
+"""So many rows tell whether years or dates run on below the first row."""
 _SHAPE_SAMPLE = 30
 """So many values tell whether a column has one shape."""
 _MOST = 0.8
@@ -94,7 +96,7 @@ def _typed_like_data(first: Row, body: Sequence[Row]) -> bool:
     places = [place for place, cell in enumerate(first) if is_typed(cell)]
     if not are_labels([first[place] for place in places]):
         return not body or bool(set(places) & set(_typed_columns(body, len(first))))
-    below = ([row[place] for place in places if place < len(row)] for row in body[:5])
+    below = ([row[place] for place in places if place < len(row)] for row in body[:_LABEL_SAMPLE])
     length = len(first[places[0]])
     alike = [are_labels(cells) and len(cells[0]) == length for cells in below if cells]
     return bool(alike) and all(alike)

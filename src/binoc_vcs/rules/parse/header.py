@@ -16,6 +16,8 @@ _SAMPLE = 120
 """So many rows hold any usual title and comments, and enough data to judge the header by."""
 _MAX_BANNER = 10
 """A blank line further down than this is a gap in the data, and not the end of a title."""
+_TITLE_SHARE = 1 / 3
+"""A title fills at most this share of the cells that the table's rows do."""
 _TWO_ROWS = Diagnostic(
     "suggestion", "binoc.two_row_header", "Took two rows for the header; parse.skip_rows settles it"
 )
@@ -27,7 +29,7 @@ class Layout:
 
     columns: list[str]
     start: int
-    """The rows before the data, blank ones included."""
+    """The number of rows before the data, blank ones included."""
     titles: str
     guesses: list[Diagnostic]
     header_in_doubt: bool
@@ -98,8 +100,8 @@ def _skip_titles(rows: Sequence[Row]) -> int:
     for place, (n, row) in enumerate(numbered):
         filled = _filled(row)
         if place and filled > above and 2 * filled > fullest and _reads_as_header(row):
-            wordy = 2 * above <= fullest and above <= max(1, fullest // 3)
-            if wordy or contrasts(row, [r for _, r in numbered[place + 1 :]]):
+            only_titles_above = 2 * above <= fullest and above <= max(1, _TITLE_SHARE * fullest)
+            if only_titles_above or contrasts(row, [r for _, r in numbered[place + 1 :]]):
                 return n
         above = max(above, filled)
         if above >= fullest:

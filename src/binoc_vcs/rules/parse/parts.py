@@ -17,7 +17,7 @@ class Parts:
 
 
 class EmptyFile:
-    """So that a table cut to zero bytes is an emptied table in every format."""
+    """Reads a file of zero bytes as a table without rows, so that it counts as emptied."""
 
     descriptor = Descriptor(
         name="binoc.parse.empty",

@@ -22,6 +22,8 @@ SUFFIXES = (*JSON_SUFFIXES, *YAML_SUFFIXES)
 Record = dict[str, Any]
 Path = tuple[str, ...]
 _BATCH = 20_000
+_MANY_RECORDS = 10
+"""A list of so many records is a document's table, however much else the document holds."""
 
 
 class Records:
@@ -79,7 +81,7 @@ def _are_records(value: Any) -> bool:
 
 
 def _obvious_path(root: Any) -> Path | None:
-    """The whole document, or its one list of records if that is most of it."""
+    """The path to a document's records: its root, or its one list of them if that is most of it."""
     if _are_records(root):
         fields = Counter(chain.from_iterable(root))
         return () if not fields or 2 * max(fields.values()) > len(root) else None
@@ -91,7 +93,9 @@ def _obvious_path(root: Any) -> Path | None:
     if len(paths) != 1:
         return None
     rows, rest = _at(root, paths[0]), documents.canonical(_without(root, paths[0]))
-    dominant = not rows or len(rows) >= 10 or 2 * len(documents.canonical(rows)) >= len(rest)
+    dominant = (
+        not rows or len(rows) >= _MANY_RECORDS or 2 * len(documents.canonical(rows)) >= len(rest)
+    )
     return paths[0] if dominant else None
 
 

@@ -31,7 +31,7 @@ class Toml:
 
 
 def _with_numbers(value: Any) -> Any:
-    """In Python, 1 equals True."""
+    """Make integers `Number`s too, since in Python 1 equals True."""
     if isinstance(value, dict):
         return {key: _with_numbers(inner) for key, inner in value.items()}
     if isinstance(value, list):

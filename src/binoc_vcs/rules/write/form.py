@@ -10,13 +10,14 @@ _NAMES = {
     "sep-line": "sep= line",
     "final-newline": "final newline",
 }
+_MAX_TITLE_CHARS = 60
 _TAGGED = ("encoding", "bom", "line-ending", "delimiter", "quoting")
 
 
 def changes(
     old: Mapping[str, str], new: Mapping[str, str], *, data_changed: bool, shown: bool = False
 ) -> list[Edit]:
-    """`shown` lets a title be quoted, which unlike the other aspects is part of the data."""
+    """An edit for each aspect that changed. A title is data, so it is quoted only if `shown`."""
     edits = []
     for aspect, after in new.items():
         before = old.get(aspect, after)
@@ -33,7 +34,7 @@ def changes(
 
 
 def only(edits: list[Edit], unchanged: str, unnamed: str = "saved differently") -> list[Edit]:
-    """Close the edits of a pair whose bytes differ and whose content does not."""
+    """Add the edit that says `format-only`, for a pair whose content is known to be equal."""
     summary = unchanged if edits else f"{unnamed}; {unchanged}"
     return [*edits, Edit("form.only", summary, tags=words.tags("format-only"))]
 
@@ -54,7 +55,7 @@ def _is_news(aspect: str, both: set[str], data_changed: bool) -> bool:
 
 def _title(before: str, after: str, shown: bool) -> str:
     change = "changed" if before and after else "added" if after else "removed"
-    focused = words.focus(before.replace("\n", " / "), after.replace("\n", " / "), 60)
+    focused = words.focus(before.replace("\n", " / "), after.replace("\n", " / "), _MAX_TITLE_CHARS)
     versions = " → ".join(map(words.quote, filter(None, focused)))
     return f"text above the header {change}" + (f" ({versions})" if shown else "")
 

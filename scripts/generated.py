@@ -41,7 +41,8 @@ def man_page(script, top):
             ".PP",
             roff(cleandoc(command.help)),
         ]
-        for flag, text in filter(None, (p.get_help_record(context) for p in command.params)):
+        options = (p for p in command.params if isinstance(p, click.Option))
+        for flag, text in filter(None, (option.get_help_record(context) for option in options)):
             lines += [".TP", f".B {roff(flag)}", roff(text)]
         lines += [".PP", ".nf", roff(command.epilog), ".fi"]
     return "\n".join(lines) + "\n"

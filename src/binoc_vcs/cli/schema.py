@@ -9,7 +9,12 @@ from binoc_vcs.workflows import schema as workflow
 
 
 @click.command(epilog=options.example("git binoc schema config > binoc.schema.json"))
-@click.argument("which", type=click.Choice(["changeset", "config"]), required=False)
+@click.argument(
+    "which",
+    type=click.Choice(["changeset", "config"]),
+    required=False,
+    metavar="[changeset|config]",
+)
 def schema(which: str | None) -> None:
     """Print the JSON Schema of a changeset or of the config.
 

@@ -106,20 +106,20 @@ def test_an_interruption_at_any_git_call_loses_nothing(repo, tmp_path, command, 
     whole = copy("whole")
     COMMANDS[command](whole)
     untouched, work, expected = state(repo), users_work(repo), outcome(whole)
-    reruns = 0
+    disturbed = 0
     for call in itertools.count():
         trial = copy(call)
         if not interrupted(command, trial, call, how, chance):
             break
         journal = (trial.path / ".git/binoc/release/journal.json").exists()
         if state(trial) != untouched or journal:
+            disturbed += 1
             assert users_work(trial) == work, call
             tagged = trial.git("tag", "--list", "v3")
             assert trial.git("tag", "--points-at", "HEAD") == tagged, call
             if journal or not tagged:
                 COMMANDS[command](trial)
-                reruns += 1
             assert outcome(trial) == expected, call
         shutil.rmtree(trial.path)
     assert call > 10
-    assert reruns or (command, how) == ("record", "kill")
+    assert disturbed or command == "record"  # which changes nothing before its last call

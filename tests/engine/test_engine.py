@@ -1,5 +1,6 @@
 """The engine on a toy pack, without the standard one."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -122,3 +123,48 @@ def test_lints():
         "toy.a: a pair rule must declare its evidence",
         "toy.b: evidence is empty or declared twice",
     ]
+
+
+def halves(view):
+    """Gathers the files of each side into one set."""
+    if not view.turn:
+        sets = []
+        for side in ("from", "to"):
+            files = view.contents(view.root(side))
+            whole = sdk.Blob("*", b"".join(file.item.read() for file in files))
+            sets.append(sdk.Node(whole, side, "*", like=files[0]))
+            view.gather(sets[-1], files)
+        yield sdk.Link(*sets, "toy.halves")
+
+
+HALVES = rule("halves", {"emits": ("toy.halves",), "waits": True}, pair=halves)
+IN_TWO = Folder("", [sdk.Blob("v", b"x"), sdk.Blob("w", b"y")])
+
+
+def test_a_set_of_files_has_one_node_and_its_writer_explains_the_files():
+    def write(pair, context):
+        own = [sdk.Explanation("half", (sdk.Edit("toy.half", "a half"),)), None]
+        return pair.files and replace(letters(pair, context), files=tuple(own))
+
+    writer = rule("set", {"aspects": ("who",)}, write=write, extract=lambda p, *_: [p.path])
+    run = toy(pair=[PAIR, HALVES], write=[writer, WRITE])
+    changeset = compare(run, OLD, IN_TWO)
+    assert summaries(changeset) == {"*": "Has x; has y", "v": "A half", "w": "Has y"}
+    assert [n.details.get("set") for n in changeset.root.children] == [None, "*", "*"]
+    assert list(extract(run, OLD, IN_TWO, node(changeset, "*"), "who")) == ["*"]
+
+
+def test_the_files_of_a_set_that_fails_are_explained_alone_and_the_error_is_kept():
+    broken = rule("broken", write=lambda pair, context: pair.files and 1 / 0)
+    changeset = compare(toy(pair=[PAIR, HALVES], write=[broken, WRITE]), OLD, IN_TWO)
+    assert summaries(changeset) == {"v": "Has x", "w": "Has y"}
+    assert not any(n.in_set for n in changeset.root.walk())
+    assert "toy.broken failed" in changeset.diagnostics[0].message
+
+
+def test_a_review_restates_a_pair_and_is_named_on_it():
+    def review(explained, view):
+        return [(p, replace(e, edits=e.edits[:1])) for p, e in explained if p.path == "w"]
+
+    found = node(compare(toy(compact=[rule("review", review=review)]), OLD, NEW), "w")
+    assert (found.summary, found.transformed_by) == ("Has x", ("toy.review",))

@@ -86,6 +86,11 @@ class DiffNode:
         for child in self.children:
             yield from child.walk()
 
+    @property
+    def in_set(self) -> bool:
+        """Whether this is one file of a set, such as a shard, whose story the set's node tells."""
+        return "set" in self.details
+
 
 @dataclass(frozen=True)
 class Changeset:

@@ -172,6 +172,7 @@ _TABLE = _object(
     },
     ref="table",
 )
+_BEFORE_AND_AFTER = _object({"before": _COUNT, "after": _COUNT})
 _DETAILS = _object(
     {},
     {
@@ -180,6 +181,10 @@ _DETAILS = _object(
         "unclaimed": _STRING,
         "rows": _COUNT,
         "columns": _COUNT,
+        "gathered": _FLAG,
+        "set": _STRING,
+        "shards": _BEFORE_AND_AFTER,
+        "files": _BEFORE_AND_AFTER,
     },
 )
 _ANNOTATION = _as_it_is(_object({"key": _STRING, "value": _ANY}, {"package": _STRING}))

@@ -14,6 +14,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.config.load import with_key
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine import registry
+from binoc_vcs.engine.browsing import Stores
 from binoc_vcs.engine.compare import Map, compare
 from binoc_vcs.engine.run import Run
 from binoc_vcs.git.objects import Objects
@@ -24,9 +25,10 @@ from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.sources import filters
 from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.prepare import Scope, keep, prepare
+from binoc_vcs.sources.prepare import Scope, keep, prepare, with_dvc_data
 from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, identities
 from binoc_vcs.sources.stability import read_stable
+from binoc_vcs.sources.whole import WholeSnapshot
 
 PREFIX = "binoc-vcs."
 
@@ -76,11 +78,23 @@ class Comparison:
     def sides(self) -> Sides:
         """The snapshots with data in place of pointers, and only the changes that are covered."""
         left, right = prepare(
-            self.objects, self.left, self.right, self.scope, verify=self.for_history
+            self.objects, self._with_dvc_data, self.scope, verify=self.for_history
         )
         if self.data_only and self.config.dataset.include is None:
             return keep(left, right, self._is_data)
         return left, right
+
+    @cached_property
+    def _with_dvc_data(self) -> Sides:
+        raw = self.left, self.right
+        return with_dvc_data(self.objects, raw, self.scope, verify=self.for_history)
+
+    @cached_property
+    def stores(self) -> Stores:
+        """Where rules find the data that did not change, or that the paths asked for leave out."""
+        scope, sealed = replace(self.scope, pathspec=Pathspec()), self._values != "always"
+        old, new = (WholeSnapshot(self.objects, s, scope, sealed) for s in self._with_dvc_data)
+        return {"from": old, "to": new}
 
     @property
     def settings(self) -> dict[str, str]:
@@ -116,7 +130,7 @@ class Comparison:
 
     def _compare(self, executor: Map, identify: bool, left: Snapshot, right: Snapshot) -> Changeset:
         metadata = self.settings | {"packs": self.run.rules.version}
-        explain = partial(compare, self.run, left.root, right.root, executor)
+        explain = partial(compare, self.run, left.root, right.root, executor, self.stores)
         recognise = partial(identities, left, right)
         if identify:
             # Plain files can be hashed meanwhile; git's share one reader.

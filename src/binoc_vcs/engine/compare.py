@@ -7,14 +7,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol, TypeVar
 
-from binoc_vcs.changeset.model import Changeset, Diagnostic
+from binoc_vcs.changeset.model import Changeset, Diagnostic, has_error
 from binoc_vcs.engine import sidecars
-from binoc_vcs.engine.explain import Account, explain, make_claims
+from binoc_vcs.engine.browsing import Stores
+from binoc_vcs.engine.explain import Account, explain, make_claims, touched
 from binoc_vcs.engine.pairing import Correspondence, correspondences, pair_up
 from binoc_vcs.engine.projection import project
-from binoc_vcs.engine.run import Run
+from binoc_vcs.engine.run import RuleError, Run, checked, contained
 from binoc_vcs.engine.trees import Trees
 from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.rules import Review
+from binoc_vcs.sdk.values import Explanation
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -28,16 +31,17 @@ class Map(Protocol):
     ) -> Iterable[_Result]: ...
 
 
-def compare(run: Run, left: Item, right: Item, executor: Map = map) -> Changeset:
-    trees = Trees(run, *(sidecars.attach_from_disk(root, run.parsers) for root in (left, right)))
+def compare(
+    run: Run, left: Item, right: Item, executor: Map = map, stores: Stores | None = None
+) -> Changeset:
+    left, right = (sidecars.attach_from_disk(root, run.parsers) for root in (left, right))
+    trees = Trees(run, left, right, stores)
     pair_up(trees)
-    every = list(correspondences(trees))
-    leaves = [c for c in every if _reads_content(c)]
-    explained = dict(zip(leaves, executor(partial(explain, run), leaves), strict=True))
-    accounts = {c: explained.get(c) or explain(run, c) for c in every}
-    loose = _attach_reports(trees, accounts)
+    accounts, loose = explain_all(run, correspondences(trees), executor)
+    _review(trees, accounts)
+    loose += _attach_reports(trees, accounts)
 
-    by_path = {c.pair.path: c for c in every if accounts[c].explanation.edits}
+    by_path = {c.pair.path: c for c, account in accounts.items() if account.explanation.edits}
     claimed = {path: accounts[c] for path, c in by_path.items()}
     claims, errors = make_claims(run, claimed)
     accounts.update({by_path[path]: account for path, account in claimed.items()})
@@ -45,6 +49,59 @@ def compare(run: Run, left: Item, right: Item, executor: Map = map) -> Changeset
     root = project(run, accounts)
     found = [diagnostic for node in root.walk() for diagnostic in node.diagnostics]
     return Changeset("", "", root, tuple(claims), tuple(dict.fromkeys([*found, *loose, *errors])))
+
+
+def explain_all(
+    run: Run, every: Sequence[Correspondence], executor: Map = map
+) -> tuple[dict[Correspondence, Account], list[Diagnostic]]:
+    """Explain each correspondence, and a set's files by what its writer says of them.
+
+    A set that cannot be explained is dropped, and its files are explained one by one, unless
+    its other version is a single file. Its errors are returned if none of the files shows a cause.
+    """
+
+    def each(some: Sequence[Correspondence]) -> dict[Correspondence, Account]:
+        leaves = [c for c in some if _reads_content(c)]
+        results = executor(partial(explain, run), leaves) if leaves else ()
+        explained = dict(zip(leaves, results, strict=True))
+        return {c: explained.get(c) or explain(run, c) for c in some}
+
+    accounts = each([c for c in every if not c.pair.set])
+    files = {c.pair.node: c for c in every if c.pair.set}
+    errors: list[Diagnostic] = []
+    for whole in [c for c in accounts if c.pair.files]:
+        account, pairs = accounts[whole], whole.pair.files
+        own = [files.get(pair.node) for pair in pairs]
+        for file, told in zip(own, account.explanation.files, strict=False):
+            if file:
+                given = Account(told, account.comparator) if told else None
+                accounts[file] = explain(run, file, given)
+        if account.explanation.files or not all(node.like for node in whole.pair.nodes):
+            accounts |= each([file for file in own if file and file not in accounts])
+            continue
+        del accounts[whole]
+        alone = each([replace(c, pair=replace(c.pair, set=None)) for c in own if c])
+        accounts |= alone
+        if not any(has_error(a.explanation.diagnostics) for a in alone.values()):
+            errors += (d for d in account.explanation.diagnostics if d.severity == "error")
+    return accounts, errors
+
+
+def _review(trees: Trees, accounts: dict[Correspondence, Account]) -> None:
+    """Run the rules that restate pairs in the light of each other."""
+    owners = {c.pair.node: c for c in accounts}
+    for rule in trees.run.rules.compact:
+        if isinstance(rule, Review):
+            name = rule.descriptor.name
+            explained = [(c.pair, account.explanation) for c, account in accounts.items()]
+            try:
+                with contained(name, "compact"):
+                    for pair, restated in list(rule.review(explained, trees) or ()):
+                        account = touched(accounts[owners[pair.node]], name)
+                        explanation = checked(restated, Explanation)
+                        accounts[owners[pair.node]] = replace(account, explanation=explanation)
+            except RuleError as error:
+                trees.report(error.diagnostic, (), ())
 
 
 def _reads_content(correspondence: Correspondence) -> bool:

@@ -29,10 +29,13 @@ def cost(edits: Iterable[Edit]) -> int:
     return sum(not edit.claimed for edit in edits)
 
 
-def explain(run: Run, correspondence: Correspondence) -> Account:
+def explain(run: Run, correspondence: Correspondence, given: Account | None = None) -> Account:
+    """For a file of a set, the set's writer may have `given` the account already."""
     pair, failures = correspondence.pair, list(correspondence.failures)
     account = Account(Explanation("directory" if pair.node.item.kind == "folder" else "file"))
-    if not (pair.link and pair.link.identical):
+    if given:
+        account = given
+    elif not (pair.link and pair.link.identical):
         account = _write(run, pair, failures) or _unexplained(account.explanation, pair, failures)
     edits = account.explanation.edits
     for writer in run.rules.write:
@@ -47,7 +50,7 @@ def explain(run: Run, correspondence: Correspondence) -> Account:
                 failures.append(error)
                 continue
             if cost(shorter) < cost(edits):
-                edits, account = shorter, _touched(account, rule.descriptor.name)
+                edits, account = shorter, touched(account, rule.descriptor.name)
     if pair.members is None:
         for node in pair.nodes:
             node.item.release()
@@ -67,7 +70,7 @@ def make_claims(run: Run, accounts: dict[str, Account]) -> tuple[list[Claim], li
                 proposals = rule.claim({path: a.explanation for path, a in accounts.items()})
                 for claim, covered in proposals or ():
                     after = {p: _claimed(accounts[p], edits, name) for p, edits in covered.items()}
-                    if _total(after.values()) + 1 < _total(accounts[p] for p in after):
+                    if _total(after.values()) < _total(accounts[p] for p in after):
                         accounts.update(after)
                         claims.append(claim)
         except RuleError as error:
@@ -103,7 +106,7 @@ def _distinct(failures: Sequence[RuleError]) -> list[Diagnostic]:
 
 
 def _total(accounts: Iterable[Account]) -> int:
-    """Naming a path costs as much as stating an edit, and so does making a claim."""
+    """Naming a path costs as much as stating an edit."""
     costs = (cost(account.explanation.edits) for account in accounts)
     return sum(edits + bool(edits) for edits in costs)
 
@@ -112,10 +115,10 @@ def _claimed(account: Account, covered: Sequence[Edit], rule: str) -> Account:
     edits = tuple(
         replace(e, claimed=True) if e in covered else e for e in account.explanation.edits
     )
-    return replace(_touched(account, rule), explanation=replace(account.explanation, edits=edits))
+    return replace(touched(account, rule), explanation=replace(account.explanation, edits=edits))
 
 
-def _touched(account: Account, rule: str) -> Account:
+def touched(account: Account, rule: str) -> Account:
     return replace(account, transformed_by=tuple(dict.fromkeys([*account.transformed_by, rule])))
 
 

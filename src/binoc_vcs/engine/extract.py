@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from binoc_vcs.changeset.model import DiffNode, Side
 from binoc_vcs.changeset.paths import contains
 from binoc_vcs.engine import registry
-from binoc_vcs.engine.explain import Account, explain
-from binoc_vcs.engine.pairing import correspondences, pair_up
+from binoc_vcs.engine.browsing import Stores
+from binoc_vcs.engine.compare import explain_all
+from binoc_vcs.engine.explain import Account
+from binoc_vcs.engine.pairing import Correspondence, correspondences, pair_up
 from binoc_vcs.engine.projection import project
 from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.engine.trees import Trees, descend
@@ -17,19 +19,25 @@ from binoc_vcs.sdk.rules import Extractor, RunCompaction
 from binoc_vcs.sdk.values import Explanation, Node, Pair
 
 
-def explain_only(run: Run, left: Item, right: Item, wanted: Sequence[str]) -> DiffNode:
+def explain_only(
+    run: Run, left: Item, right: Item, wanted: Sequence[str], stores: Stores | None = None
+) -> DiffNode:
     """Pair all items, and compare the content of only those at or under the wanted paths.
 
     The other nodes of the result say no more than what came, went or moved. No claims are made.
     """
-    trees = Trees(run, left, right)
+    every = _paired(run, left, right, stores)
+    chosen = {c: None for c in every if any(contains(path, c.pair.path) for path in wanted)}
+    sets = {c.pair.set.node for c in chosen if c.pair.set}
+    chosen |= {c: None for c in every if c.pair.node in sets}
+    unexplained = {c: Account(Explanation("file")) for c in every if c not in chosen}
+    return project(run, unexplained | explain_all(run, list(chosen))[0])
+
+
+def _paired(run: Run, left: Item, right: Item, stores: Stores | None) -> list[Correspondence]:
+    trees = Trees(run, left, right, stores)
     pair_up(trees)
-    unexplained = Account(Explanation("file"))
-    accounts = {
-        c: explain(run, c) if any(contains(path, c.pair.path) for path in wanted) else unexplained
-        for c in correspondences(trees)
-    }
-    return project(run, accounts)
+    return correspondences(trees)
 
 
 def needs_claims(run: Run, aspect: str) -> bool:
@@ -39,11 +47,11 @@ def needs_claims(run: Run, aspect: str) -> bool:
 
 
 def extract(
-    run: Run, left: Item, right: Item, node: DiffNode, aspect: str
+    run: Run, left: Item, right: Item, node: DiffNode, aspect: str, stores: Stores | None = None
 ) -> Iterator[bytes | Sequence[str | None]]:
     """Ask the last rule that touched the node and offers the aspect, then any other writer."""
     try:
-        pair = Pair(node.path, _reopen(run, left, "from", node), _reopen(run, right, "to", node))
+        pair = _pair_of(run, left, right, node, stores)
         rules = _extractors(run, node, pair)
         for rule in rules:
             if aspect in rule.descriptor.aspects:
@@ -89,6 +97,17 @@ def _applies(formats: Sequence[str], run: Run, pair: Pair) -> bool:
         return all(run.artifact(node, format) for format in formats for node in pair.nodes)
     except RuleError:
         return False
+
+
+def _pair_of(run: Run, left: Item, right: Item, node: DiffNode, stores: Stores | None) -> Pair:
+    """No chain of items leads to a set of files, so for one of those the files are paired again."""
+    if node.in_set or node.details.get("gathered"):
+        for found in _paired(run, left, right, stores):
+            if found.pair.path == node.path and (found.action == "remove") == (
+                node.action == "remove"
+            ):
+                return found.pair
+    return Pair(node.path, _reopen(run, left, "from", node), _reopen(run, right, "to", node))
 
 
 def _reopen(run: Run, root: Item, side: Side, node: DiffNode) -> Node | None:

@@ -22,6 +22,8 @@ class Correspondence:
     above: Node | None
     """The node of the correspondence that holds this one."""
     failures: tuple[RuleError, ...] = ()
+    file_counts: tuple[int, int] | None = None
+    """For a container on both sides, how many files it held directly before and after."""
 
 
 def pair_up(trees: Trees) -> None:
@@ -35,10 +37,41 @@ def pair_up(trees: Trees) -> None:
             return
 
 
-def correspondences(trees: Trees) -> Iterator[Correspondence]:
-    """Everything that is not known to be unchanged, parents first."""
-    yield from _new_side(trees, trees.root("to"), "", "")
-    yield from _removals(trees, trees.root("from"))
+def correspondences(trees: Trees) -> list[Correspondence]:
+    """Everything that is not known to be unchanged: parents first, and the sets of files last."""
+    plain = [*_new_side(trees, trees.root("to"), "", ""), *_removals(trees, trees.root("from"))]
+    files: dict[Node, list[int]] = {}
+    for place, found in enumerate(plain if trees.sets else ()):
+        # A file that moved into a set or out of one is news of its own.
+        if all(node in trees.sets for node in found.pair.nodes if not _is_shared(found.pair, node)):
+            whole = trees.sets[found.pair.node]
+            files.setdefault(link.right if (link := trees.link(whole)) else whole, []).append(place)
+    sets, wholes = [], dict.fromkeys(trees.sets.values())
+    for whole in wholes:
+        link = trees.link(whole)
+        newest = link.right if link else whole
+        if newest is not whole and newest in wholes:
+            continue
+        places = files.get(newest, [])
+        sets.append(_set(newest, link, tuple(plain[place].pair for place in places)))
+        for place in places:
+            plain[place] = replace(plain[place], pair=replace(plain[place].pair, set=sets[-1].pair))
+    # A set that became one file is explained once, as the set.
+    taken = {found.pair.node for found in sets}
+    return [*(found for found in plain if found.pair.node not in taken), *sets]
+
+
+def _is_shared(pair: Pair, node: Node) -> bool:
+    return bool(pair.link and pair.link.shared and node is pair.left)
+
+
+def _set(node: Node, link: Link | None, files: tuple[Pair, ...]) -> Correspondence:
+    if link:
+        action = link.action or ("modify" if link.left.path == node.path else "move")
+        return Correspondence(Pair(node.path, link.left, node, link, files=files), action, None)
+    if node.side == "to":
+        return Correspondence(Pair(node.path, None, node, files=files), "add", None)
+    return Correspondence(Pair(node.path, node, None, files=files), "remove", None)
 
 
 def _apply(rule: PairRule, trees: Trees, turns: Counter[str]) -> bool:
@@ -93,7 +126,10 @@ def _correspondence(
     if children is not None:
         pair = replace(pair, members=_members(trees, children))
     failures = tuple(trees.failures[node] for node in pair.nodes if node in trees.failures)
-    return Correspondence(pair, action, above, failures)
+    counts = None
+    if pair.left and pair.right and children is not None and not pair.right.item.partial:
+        counts = trees.count_files(pair.left), trees.count_files(pair.right)
+    return Correspondence(pair, action, above, failures, counts)
 
 
 def _members(trees: Trees, children: Sequence[Node]) -> int:

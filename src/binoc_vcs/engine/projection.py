@@ -49,6 +49,12 @@ def _node(
     if action == "modify" and not (edits or children or has_error(explanation.diagnostics)):
         return None
     summary, details = _summary(edits), dict(explanation.details)
+    if pair.files:
+        details["gathered"] = True
+    if pair.set:
+        details["set"] = pair.set.path
+    if (counts := correspondence.file_counts) and counts[0] != counts[1]:
+        details["files"] = {"before": counts[0], "after": counts[1]}
     if any(edit.claimed for edit in edits):
         details["unclaimed"] = _summary(edit for edit in edits if not edit.claimed)
     if not summary and pair.left and action in _ORIGINS:

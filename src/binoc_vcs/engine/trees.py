@@ -3,52 +3,34 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Diagnostic, Side
+from binoc_vcs.engine.browsing import Stores, WholeTrees, nodes_in
+from binoc_vcs.engine.browsing import root_node as root_node
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.sdk.items import Item, same_id
-from binoc_vcs.sdk.values import Artifact, Link, Node, Pair
+from binoc_vcs.sdk.values import Link, Node
 
 
-class Trees:
+class Trees(WholeTrees):
     """Implements `View`."""
 
-    def __init__(self, run: Run, left: Item, right: Item) -> None:
-        self.run = run
+    def __init__(self, run: Run, left: Item, right: Item, stores: Stores | None = None) -> None:
+        super().__init__(run, left, right, stores)
         self.turn = 0
         self.sees_beneath_settled = False
         self.failures: dict[Node, RuleError] = {}
         self.reports: list[tuple[Diagnostic, list[Node], frozenset[str]]] = []
-        self._roots = {"from": root_node(left, "from"), "to": root_node(right, "to")}
+        self.sets: dict[Node, Node] = {}
+        """For each node that was gathered, the node of its set."""
         self._unpaired = {side: {root: None} for side, root in self._roots.items()}
         self._waiting = list(self._roots.values())
-        self._parents: dict[Node, Node] = {}
         self._children: dict[Node, Sequence[Node] | None] = {}
         self._links: dict[Node, Link] = {}
         self._same: dict[Node, list[Item]] = defaultdict(list)
         self._holds_links: set[Node] = set()
-
-    @property
-    def new_side_only(self) -> bool:
-        return self.run.new_side_only
-
-    def dataset(self, side: Side = "to") -> Any:
-        return self.run.dataset(side)
-
-    def options(self, rule: str) -> Mapping[str, Any]:
-        return self.run.options(rule)
-
-    def shows_values(self, pair: Pair) -> bool:
-        return self.run.shows_values(pair)
-
-    def artifact(self, node: Node, format: str) -> Artifact | None:
-        return self.run.artifact(node, format)
-
-    def root(self, side: Side) -> Node:
-        return self._roots[side]
 
     def unpaired(self, side: Side) -> Sequence[Node]:
         return list(self._unpaired[side])
@@ -58,9 +40,6 @@ class Trees:
 
     def link(self, node: Node) -> Link | None:
         return self._links.get(node)
-
-    def parent(self, node: Node) -> Node | None:
-        return self._parents.get(node)
 
     def children(self, node: Node) -> Sequence[Node] | None:
         closed = any(self._closed(above) for above in self._ancestry(node))
@@ -73,8 +52,16 @@ class Trees:
                 self._unpaired[node.side].update(dict.fromkeys(found or ()))
                 self._waiting += found or ()
         if self.sees_beneath_settled and (same := self._same.get(node)):
-            return [*(self._children[node] or ()), *_nodes(node, same)]
+            return [*(self._children[node] or ()), *nodes_in(node, same)]
         return self._children[node]
+
+    def gather(self, whole: Node, files: Iterable[Node]) -> None:
+        self._unpaired[whole.side][whole] = self._children[whole] = None
+        for node in files:
+            self.sets[node] = whole
+            self._unpaired[node.side].pop(node, None)
+            if node.item.kind != "folder":  # what a compressed file holds goes with it
+                self.gather(whole, self._children.get(node) or ())
 
     def report(self, diagnostic: Diagnostic, nodes: Iterable[Node], tags: Iterable[str]) -> None:
         self.reports.append((diagnostic, list(nodes), frozenset(tags)))
@@ -116,14 +103,23 @@ class Trees:
     def known_children(self, node: Node) -> Sequence[Node] | None:
         return self._children.get(node)
 
+    def count_files(self, node: Node) -> int:
+        """The visible files directly in a container that was expanded, changed or not."""
+        items = [*(child.item for child in self._children[node] or ()), *self._same.get(node, ())]
+        return sum(item.kind != "folder" and not item.name.startswith(".") for item in items)
+
+    def _list(self, node: Node) -> Sequence[Node] | None:
+        """The children that are being compared keep their nodes."""
+        known = self._children.get(node)
+        if known is not None and node.item.kind != "folder":
+            return known
+        every = super()._list(node)
+        by_path = {child.path: child for child in (*(every or ()), *(known or ()))}
+        return every if every is None or not known else list(by_path.values())
+
     def _closed(self, node: Node) -> bool:
         link = self._links.get(node)
         return link is not None and link.settled
-
-    def _ancestry(self, node: Node | None) -> Iterator[Node]:
-        while node:
-            yield node
-            node = self._parents.get(node)
 
     def _withdraw(self, node: Node) -> None:
         for child in self._children.get(node) or ():
@@ -143,7 +139,7 @@ class Trees:
         for item in items:
             other = theirs.get(item.name)
             (self._same[node] if other and same_id(item, other) else differing).append(item)
-        return _nodes(node, differing)
+        return nodes_in(node, differing)
 
     def _counterparts(self, node: Node) -> Mapping[str, Item]:
         link = self.link(node)
@@ -160,15 +156,7 @@ class Trees:
 
 def child_nodes(run: Run, node: Node) -> Sequence[Node] | None:
     items = run.expand(node)
-    return None if items is None else _nodes(node, items)
-
-
-def _nodes(node: Node, items: Iterable[Item]) -> list[Node]:
-    def child(item: Item) -> Node:
-        path = paths.child(node.path, item.name, opened=node.item.kind != "folder")
-        return Node(item, node.side, path, node.external or item.external)
-
-    return list(map(child, sorted(items, key=lambda item: (item.name, item.kind))))
+    return None if items is None else nodes_in(node, items)
 
 
 def descend(run: Run, root: Item, side: Side, path: str) -> Node | None:
@@ -179,8 +167,3 @@ def descend(run: Run, root: Item, side: Side, path: str) -> Node | None:
             return chain[0]
         candidates = child_nodes(run, chain[0]) or ()
     return None
-
-
-def root_node(item: Item, side: Side) -> Node:
-    path = "" if item.kind == "folder" else paths.child("", item.name)
-    return Node(item, side, path, item.external)

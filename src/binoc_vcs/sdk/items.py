@@ -56,9 +56,15 @@ class Item:
     kind: Kind = "file"
     id: str | None = None
     """`scheme:hex`. Equal ids mean equal content; ids of different schemes say nothing."""
+    pointer_id: str | None = None
+    """The id of the Git LFS or git-annex pointer that stands for this file in git."""
     executable: bool | None = None
     external = False
     """Whether DVC, LFS or git-annex keeps the content outside git."""
+    on_disk = False
+    """Whether the content is a file on this machine, so that `local_path` copies nothing."""
+    streamed = False
+    """Whether a parser should stream the content even if it is small, as for one of many shards."""
     partial = False
     """Whether a folder has files that are left out of the comparison."""
     file_count: int | None = None

@@ -65,14 +65,29 @@ class Context(Protocol):
         """Parse a node, once. Raises what the parser raised."""
 
 
-class View(Context, Protocol):
+class Browser(Context, Protocol):
+    """Whole snapshots, with what did not change. Each call costs what it lists or reads."""
+
+    def root(self, side: Side) -> Node: ...
+
+    def parent(self, node: Node) -> Node | None: ...
+
+    def contents(self, node: Node) -> Sequence[Node] | None:
+        """All the children in the dataset's scope. None for a leaf, or if they cannot be listed."""
+
+    def with_data(self, nodes: Sequence[Node], *, fetch: bool = False) -> Sequence[Node]:
+        """Some of those, ready to be read: an unchanged file may still be a pointer, or filtered.
+
+        With `fetch`, what is missing is downloaded if the user asked for downloads.
+        """
+
+
+class View(Browser, Protocol):
     """The two side trees and their links so far."""
 
     @property
     def turn(self) -> int:
         """How often this rule has run before."""
-
-    def root(self, side: Side) -> Node: ...
 
     def unpaired(self, side: Side) -> Sequence[Node]:
         """The nodes found so far that have no link, parents first."""
@@ -82,10 +97,11 @@ class View(Context, Protocol):
     def link(self, node: Node) -> Link | None:
         """The first link of a node."""
 
-    def parent(self, node: Node) -> Node | None: ...
-
     def children(self, node: Node) -> Sequence[Node] | None:
         """Expand a node. None for a leaf, and for a settled node unless the rule may see in."""
+
+    def gather(self, whole: Node, files: Iterable[Node]) -> None:
+        """Let one new node stand for a set of files. Later rules pair it, and not them."""
 
     def report(self, diagnostic: Diagnostic, nodes: Iterable[Node], tags: Iterable[str]) -> None:
         """Attach a diagnostic and tags to whatever these nodes become."""
@@ -109,6 +125,12 @@ class PairRule(Rule, Protocol):
         """Propose links. Each one that is yielded takes effect at once."""
 
 
+@runtime_checkable
+class Gatherer(Rule, Protocol):
+    def enclosing(self, node: Node, browser: Browser) -> Node | None:
+        """Of a pair rule that gathers files: the set that a file belongs to in its snapshot."""
+
+
 class Writer(Rule, Protocol):
     def write(self, pair: Pair, context: Context) -> Explanation | None: ...
 
@@ -125,6 +147,14 @@ class RunCompaction(Rule, Protocol):
         self, explanations: Mapping[str, Explanation]
     ) -> Iterable[tuple[Claim, Mapping[str, Sequence[Edit]]]] | None:
         """Propose claims, each with the edits that it covers, by path."""
+
+
+@runtime_checkable
+class Review(Rule, Protocol):
+    def review(
+        self, explained: Sequence[tuple[Pair, Explanation]], view: View
+    ) -> Iterable[tuple[Pair, Explanation]] | None:
+        """Restate some pairs in the light of the others, or of data that did not change."""
 
 
 class Annotator(Rule, Protocol):
@@ -146,7 +176,7 @@ class Pack:
     parse: Sequence[ParseRule] = ()
     pair: Sequence[PairRule] = ()
     write: Sequence[Writer] = ()
-    compact: Sequence[LinkCompaction | RunCompaction] = ()
+    compact: Sequence[LinkCompaction | Review | RunCompaction] = ()
     annotate: Sequence[Annotator] = ()
 
 

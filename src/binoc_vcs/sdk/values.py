@@ -34,6 +34,8 @@ class Node:
     path: str
     external: bool = False
     """Whether this item, or one that holds it, is kept by DVC or LFS."""
+    like: Node | None = None
+    """For a set of files, one of them. The config's settings for that file apply to the set."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,10 @@ class Pair:
     link: Link | None = None
     members: int | None = None
     """For a container, how many files it holds."""
+    files: tuple[Pair, ...] = ()
+    """For a set of files, the pairs of those that changed, and of the folders between."""
+    set: Pair | None = None
+    """For one of those, the pair of its set."""
 
     @property
     def nodes(self) -> tuple[Node, ...]:
@@ -118,6 +124,13 @@ class Explanation:
     tags: frozenset[str] = frozenset()
     otherwise: tuple[Edit, ...] = ()
     """For a container: what to say if nothing inside it turns out to have changed."""
+    files: tuple[Explanation | None, ...] = ()
+    """For a set: an explanation for each of `Pair.files`, or None to leave one to other writers.
+
+    Without any, the set is dropped and its files are explained one by one.
+    """
+    findings: Any = None
+    """Whatever the writer wants to pass on to a `Review`. It must pickle, and is not stored."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ CHANGED_WHILE_READ = "The file changed while it was read. Run again when the wri
 class DiskFile(Item):
     """A file as it was when `status` was taken. Once it changes, it can no longer be read."""
 
+    on_disk = True
     _version: tuple[int, ...] | None = None
     """A worker gets none, as it may see another mount. The process that listed the file checks."""
 

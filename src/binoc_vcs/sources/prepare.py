@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from binoc_vcs.git.objects import Objects
@@ -53,23 +53,27 @@ class Scope:
         return included and not excluded and self.pathspec.selects(path)
 
 
-def prepare(
-    objects: Objects | None, left: Snapshot, right: Snapshot, scope: Scope, *, verify: bool = False
-) -> Sides:
-    """Put data in place of pointers, drop what is out of scope, and fetch if asked.
+def with_dvc_data(objects: Objects | None, raw: Sides, scope: Scope, *, verify: bool) -> Sides:
+    """Put data in place of the DVC pointers that differ, and fetch their manifests if asked.
 
     With `verify`, every stored object that is read is first checked against its hash.
     """
-    raw = left, right
+    if not objects or raw[0].root.kind != "folder":
+        return raw
+    left, right = resolve(objects.repository, *raw, scope.pathspec, verify=verify)
+    _fetch(objects, left, right, scope)
+    return left, right
+
+
+def prepare(objects: Objects | None, sides: Sides, scope: Scope, *, verify: bool) -> Sides:
+    """After `with_dvc_data`: drop what is out of scope, and put data in place of other pointers."""
+    left, right = sides
     if left.root.kind == "folder":
-        if objects:
-            left, right = resolve(objects.repository, left, right, scope.pathspec, verify=verify)
-            _fetch(objects, left, right, scope)
         left, right = keep(left, right, lambda change: _in_scope(change, scope), scope.enters)
     if objects:
         left, right = _with_stored_files(objects, left, right, verify)
         _fetch(objects, left, right, scope)
-        old, new = filters.overlays(objects.repository, raw, list(changes(left.root, right.root)))
+        old, new = filters.overlays(objects.repository, sides, list(changes(left.root, right.root)))
         left, right = left.overlaid(old), right.overlaid(new)
     return left, right
 
@@ -103,15 +107,16 @@ def _with_stored_files(objects: Objects, left: Snapshot, right: Snapshot, verify
     new: Overlay = {}
     for path, before, after in found:
         for overlay, snapshot, item in (old, left, before), (new, right, after):
-            if item and (file := _pointed_to(objects, snapshot, path, item)):
-                file.executable, file.verify = item.executable, verify
+            if item and (file := pointed_to(objects, snapshot, path, item)):
+                file.executable, file.pointer_id, file.verify = item.executable, item.id, verify
                 overlay[path] = file
         if path in old and path not in new and isinstance(after, CleanedFile):
             new[path] = after.source  # a store takes the bytes as they are, line endings and all
     return left.overlaid(old), right.overlaid(new)
 
 
-def _pointed_to(objects: Objects, snapshot: Snapshot, path: str, item: Item) -> Stored | None:
+def pointed_to(objects: Objects, snapshot: Snapshot, path: str, item: Item) -> Stored | None:
+    """The file that an item stands for, if it is a pointer of Git LFS or git-annex."""
     if item.external or item.kind not in ("file", "symlink"):
         return None
     try:
@@ -137,13 +142,19 @@ def _fetch(objects: Objects, left: Snapshot, right: Snapshot, scope: Scope) -> N
     found = [change for change in every if not change.path or _in_scope(change, scope)]
     gone = {c.left.id for c in found if c.left and not c.right}
     moved = gone & {c.right.id for c in found if c.right and not c.left}
-    missing = [
+    needed = [
         (path, item)
         for path, old, new in found
         for item in (old, new)
-        if isinstance(item, Stored) and item.id and not item.present
-        if (old and new) or item.id not in moved
+        if item and ((old and new) or item.id not in moved)
     ]
+    download(objects, needed)
+
+
+def download(objects: Objects, files: Iterable[tuple[str, Item]]) -> None:
+    """Get those of some files, each given with its path, that a store lacks."""
+    missing = [(p, item) for p, item in files if isinstance(item, Stored) and item.id]
+    missing = [(path, item) for path, item in missing if not item.present]
     if cached := [item for _, item in missing if isinstance(item, Cached) and item.fetchable]:
         from binoc_vcs.sources.dvc.fetch import fetch
 

@@ -11,6 +11,7 @@ from binoc_vcs.sdk.items import IN_MEMORY, Item, Kind, UnavailableError
 
 class Stored(Item):
     external = True
+    on_disk = True
     verify = False
     """Whether an object of any size is checked against its hash, as a stored result requires."""
 

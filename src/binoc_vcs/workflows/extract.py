@@ -58,7 +58,7 @@ def extract(
         from_here = posixpath.normpath(project.repository.prefix + path)
         node = _compared_node(comparison, [path.removeprefix("./"), from_here], aspect)
     left, right = comparison.sides
-    parts = engine.extract(comparison.run, left.root, right.root, node, aspect)
+    parts = engine.extract(comparison.run, left.root, right.root, node, aspect, comparison.stores)
     return _from_stable_files(_encoded(parts, spreadsheet_safe), comparison)
 
 
@@ -75,10 +75,10 @@ def _from_stable_files(chunks: Iterator[bytes], comparison: Comparison) -> Itera
 def _compared_node(comparison: Comparison, spellings: Sequence[str], aspect: str) -> DiffNode:
     """Compare only the node that is asked for, unless the whole changeset is needed."""
     run, (left, right) = comparison.run, comparison.sides
-    if not engine.needs_claims(run, aspect) and (
-        node := _node(engine.explain_only(run, left.root, right.root, spellings), spellings)
-    ):
-        return node
+    if not engine.needs_claims(run, aspect):
+        root = engine.explain_only(run, left.root, right.root, spellings, comparison.stores)
+        if node := _node(root, spellings):
+            return node
     changeset = comparison.changeset(identify=False)
     if node := _node(changeset.root, spellings):
         return node
@@ -151,9 +151,14 @@ def _recorded(project: Project, name: str, side: str, recorded: dict[str, str]) 
 
 
 def _node(root: DiffNode, spellings: Sequence[str]) -> DiffNode | None:
-    """The node at the first path that has one. Where an item replaced another, the new one."""
+    """The node at the first path that has one. Where an item replaced another, the new one.
+
+    A folder that holds one set of files, such as a partitioned table, stands for that set.
+    """
     nodes = {node.path: node for node in root.walk()}
-    return next((nodes[path] for path in spellings if path in nodes), None)
+    found = next((nodes[path] for path in spellings if path in nodes), None)
+    sets = [child for child in found.children if "gathered" in child.details] if found else []
+    return sets[0] if found and found.item_type == "directory" and len(sets) == 1 else found
 
 
 def _not_changed(changeset: Changeset, path: str) -> BinocError:

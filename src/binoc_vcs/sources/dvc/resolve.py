@@ -62,6 +62,12 @@ def resolve_all(repository: Repository, snapshot: Snapshot) -> Snapshot:
     return resolve(repository, EMPTY, replace(snapshot, live=False))[1]
 
 
+def recorded(repository: Repository, snapshot: Snapshot, pointer: str) -> Overlay:
+    """The outputs of one pointer, as it records them."""
+    project = DvcProject.at(repository, _project_folder(repository, snapshot, pointer))
+    return _data(repository, replace(snapshot, live=False), pointer, project, _EVERYTHING)
+
+
 def _data(
     repository: Repository, snapshot: Snapshot, path: str, project: DvcProject, pathspec: Pathspec
 ) -> Overlay:

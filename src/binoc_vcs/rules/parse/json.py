@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules import decoding
 from binoc_vcs.rules.parse import records, typed
 from binoc_vcs.sdk import (
     Artifact,
@@ -18,7 +18,7 @@ from binoc_vcs.sdk import (
     Node,
     TooLargeError,
 )
-from binoc_vcs.sdk.data import DOCUMENT, TABLE
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents
 from binoc_vcs.sdk.items import IN_MEMORY
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")

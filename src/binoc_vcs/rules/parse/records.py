@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
-from binoc_vcs.sdk.data import DOCUMENT, TABLE, Table, column_names, table_settings
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, Table, column_names, documents, table_settings
 from binoc_vcs.sdk.data.artifacts import NULL, Batch, Cell
 
 JSON_SUFFIXES = (".json", ".geojson", ".jsonld")

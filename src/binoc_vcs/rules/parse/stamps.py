@@ -6,8 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from binoc_vcs.rules import documents
 from binoc_vcs.sdk import TooLargeError
+from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import bytes_cell
 
 _NO_NEWS = (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules import decoding
 from binoc_vcs.sdk import (
     Artifact,
     Context,
@@ -11,7 +11,7 @@ from binoc_vcs.sdk import (
     Node,
     TooLargeError,
 )
-from binoc_vcs.sdk.data import DOCUMENT
+from binoc_vcs.sdk.data import DOCUMENT, documents
 
 
 class Toml:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from binoc_vcs.rules import documents
+from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import Cell, bytes_cell
 
 _NESTED = re.compile(r"\b(?:(?:List|Array|Struct|Map)\(|(?:list|object)\b)")

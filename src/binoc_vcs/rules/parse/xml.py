@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules import decoding
 from binoc_vcs.sdk import (
     Artifact,
     Context,
@@ -19,7 +19,7 @@ from binoc_vcs.sdk import (
     UnreadableError,
     UnsupportedError,
 )
-from binoc_vcs.sdk.data import DOCUMENT
+from binoc_vcs.sdk.data import DOCUMENT, documents
 
 if TYPE_CHECKING:
     from xml.etree import ElementTree

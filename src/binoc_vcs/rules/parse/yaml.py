@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from binoc_vcs.rules import decoding, documents
+from binoc_vcs.rules import decoding
 from binoc_vcs.rules.parse import records
 from binoc_vcs.sdk import (
     Artifact,
@@ -14,7 +14,7 @@ from binoc_vcs.sdk import (
     Node,
     TooLargeError,
 )
-from binoc_vcs.sdk.data import DOCUMENT
+from binoc_vcs.sdk.data import DOCUMENT, documents
 
 _MAX_EXTRA_VALUES = 1_000_000
 """Values that aliases may add beyond one for each character of the file."""

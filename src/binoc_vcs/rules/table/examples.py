@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from binoc_vcs.rules import documents
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
+from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.tables.align import fields

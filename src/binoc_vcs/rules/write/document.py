@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from binoc_vcs.rules import documents
 from binoc_vcs.rules.write import form, lists
 from binoc_vcs.sdk import (
     MAX_EXAMPLES,
@@ -22,7 +21,7 @@ from binoc_vcs.sdk import (
     Pair,
     words,
 )
-from binoc_vcs.sdk.data import DOCUMENT, TABLE
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents
 
 _ABSENT: Any = object()
 _MAX_CHARS = 200

@@ -6,8 +6,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from typing import Any
 
-from binoc_vcs.rules import documents
-from binoc_vcs.sdk.data import Table
+from binoc_vcs.sdk.data import Table, documents
 from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.matching import align

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from binoc_vcs.rules import documents
+from binoc_vcs.sdk.data import documents
 
 Matches = dict[int, int]
 """The new place of some old items."""

@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 from pyarrow import types
 
-from binoc_vcs.rules import documents
 from binoc_vcs.rules.parse.arrow import leaves
+from binoc_vcs.sdk.data import documents
 
 SpellLeaf = Callable[[pa.Array], pl.Series]
 """Spells an array that is not nested. It is called depth first, as Parquet numbers columns."""

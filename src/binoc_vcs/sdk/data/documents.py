@@ -6,8 +6,9 @@ import json
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from binoc_vcs.sdk import TooLargeError, words
+from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import bytes_cell
+from binoc_vcs.sdk.items import TooLargeError
 
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep"

@@ -10,7 +10,7 @@ import numpy as np
 
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.read.cells import Cells, Indexes, Pairs
-from binoc_vcs.tables.read.rows import Rows, aligned
+from binoc_vcs.tables.read.rows import Rows, aligned, both
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class EditedRows:
 
 def changes(old: Rows, new: Rows, alignment: Alignment) -> Iterator[UnpairedRows | EditedRows]:
     """The removed rows, the added rows, and then the edited ones in the old table's order."""
+    both((old, new), lambda side: _hold((old, new)[side], side, alignment))
     yield from unpaired_rows(old, 0, alignment)
     yield from unpaired_rows(new, 1, alignment)
     yield from edited_rows(old, new, alignment)
@@ -68,3 +69,10 @@ def edited_rows(old: Rows, new: Rows, alignment: Alignment) -> Iterator[EditedRo
     numbers = alignment.edited, alignment.partner[alignment.edited]
     for part, before, after in aligned((old, new), numbers):
         yield EditedRows((numbers[0][part], numbers[1][part]), (before, after), alignment)
+
+
+def _hold(rows: Rows, side: int, alignment: Alignment) -> None:
+    """If all the changed rows of a side fit in memory, one pass gathers them."""
+    edited = alignment.partner[alignment.edited] if side else alignment.edited
+    if rows.fits(len(edited) + len(alignment.unpaired[side])):
+        rows.hold(np.concatenate([edited, alignment.unpaired[side]]))

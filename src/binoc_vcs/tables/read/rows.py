@@ -53,6 +53,7 @@ class Rows:
         self._measured: dict[Measure, list[NDArray[Any]]] = {}
         self._distinct: dict[tuple[int, ...], int] = {}
         self._names: Sequence[str] = ()
+        self._head: Cells | None = None
         self._held = self._cells([])
         self._held_rows: Indexes = np.empty(0, np.int64)
         if not bulk:
@@ -89,15 +90,13 @@ class Rows:
     def glance(self, column: int) -> Sequence[Cell]:
         return self.top.column(column)
 
-    @cached_property
+    @property
     def head(self) -> Cells:
-        """The first rows, which take no whole pass to read."""
-        batches: list[Cells] = []
-        for cells in self.batches():
-            batches.append(cells.first(_HEAD))
-            if sum(map(len, batches)) >= _HEAD:
-                break
-        return self._joined(batches).first(_HEAD)
+        """The first rows. A pass keeps them as it goes by, and before one, only they are read."""
+        batches = iter(self.batches())
+        while self._head is None:
+            next(batches, None)
+        return self._head
 
     def batches(self) -> Iterable[Cells]:
         return self._read() if self.bulk else [self._held]
@@ -205,7 +204,7 @@ class Rows:
 
     def _read(self) -> Iterator[Cells]:
         count = ragged = 0
-        header = len(self.table.columns)
+        header, first = len(self.table.columns), list[Cells]()
         for batch in self.table.read():
             cells = self._cells(batch)
             if isinstance(batch, Sequence):
@@ -214,8 +213,14 @@ class Rows:
                 ragged += len(batch)
             count += len(cells)
             self.width = max(self.width, cells.width)
-            yield self._respelled(cells)
+            cells = self._respelled(cells)
+            if self._head is None:
+                first.append(cells.first(_HEAD))
+                self._head = self._joined(first).first(_HEAD) if count >= _HEAD else None
+            yield cells
         self.count, self.ragged = count, ragged
+        if self._head is None:
+            self._head = self._joined(first)
 
     def _respelled(self, cells: Cells) -> Cells:
         return cells.respelled(self.respellings) if self.respellings else cells

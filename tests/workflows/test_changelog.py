@@ -17,3 +17,13 @@ def test_without_tags_or_commits(empty):
     assert "No data changes" in empty.binoc("changelog", "--releases")
     empty.commit({"t.csv": TREES})
     assert "[Unreleased]" in empty.binoc("changelog", "--releases")
+
+
+def test_entries_name_the_author_or_whoever_tagged(repo):
+    repo.write({".mailmap": "Field team <test@example.org>\n"})
+    repo.git("tag", "-a", "-m", "Release", "v3", GIT_COMMITTER_NAME="Archive")
+    entries = repo.json("changelog")
+    assert {entry["metadata"]["binoc-vcs.author"] for entry in entries} == {"Field team"}
+    releases = [c.metadata for c in binoc_vcs.changelog(repo=repo.path, releases=True)]
+    authors = {m["binoc-vcs.title"]: m["binoc-vcs.author"] for m in releases}
+    assert authors == {"v3": "Archive", "v2": "Field team", "v1": "Field team"}

@@ -10,6 +10,7 @@ from binoc_vcs.cli import options
 from binoc_vcs.cli.output import Output
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import changelog as workflow
@@ -26,6 +27,7 @@ from binoc_vcs.workflows import changelog as workflow
     "--releases", is_flag=True, help="A section per tag with its net change, not per commit."
 )
 @click.option("--write", is_flag=True, help="Add the missing sections to the changelog file.")
+@options.period
 @options.output
 @options.working
 def changelog(
@@ -33,6 +35,8 @@ def changelog(
     paths: tuple[str, ...] | None,
     releases: bool,
     write: bool,
+    since: str | None,
+    until: str | None,
     fetch: bool,
     jobs: int | None,
     scheduler: str | None,
@@ -46,6 +50,9 @@ def changelog(
     files = len(sources) > 1 or any(s.endswith(".json") or Path(s).is_file() for s in sources)
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")
+    period = Period.parse(since, until)
+    if files and period:
+        raise click.UsageError("--since and --until select commits, so they take no files.")
     if files:
         report = rendering.report(workflow.of_files(sources, limits), arguments.config_here())
     else:
@@ -53,13 +60,13 @@ def changelog(
         with working("Reading history", jobs, scheduler) as executor:
             if write:
                 path, written = workflow.write(
-                    project, revision, releases=releases, executor=executor
+                    project, revision, releases=releases, period=period, executor=executor
                 )
                 said = f"Wrote {count(written, 'section')} to {path.name}."
                 click.echo(said if written else f"{path.name} needs no new section.", err=True)
                 return
             sections = workflow.of_history(
-                project, revision, limits, releases=releases, executor=executor
+                project, revision, limits, releases=releases, period=period, executor=executor
             )
         report = rendering.report(sections, project.config)
     output.show(replace(report, changelog=True, by_action=releases))

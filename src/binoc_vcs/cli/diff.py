@@ -9,6 +9,7 @@ from binoc_vcs.cli import options
 from binoc_vcs.cli.output import Output
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff as workflow
@@ -17,7 +18,9 @@ from binoc_vcs.workflows import diff as workflow
 @click.command(
     cls=options.WithPaths,
     epilog=options.example(
-        "git binoc-diff v1 v2 -- data/", "git binoc-diff --no-index old.csv new.csv --key id"
+        "git binoc-diff v1 v2 -- data/",
+        "git binoc-diff --since 2024 --until 2024",
+        "git binoc-diff --no-index old.csv new.csv --key id",
     ),
 )
 @click.argument("revisions", nargs=-1, metavar="[A [B]] [-- PATH...]")
@@ -25,6 +28,7 @@ from binoc_vcs.workflows import diff as workflow
 @click.option(
     "--no-index", is_flag=True, help="Compare plain files or folders, each with the next."
 )
+@options.period
 @options.reading
 @options.output
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if anything differs.")
@@ -35,6 +39,8 @@ def diff(
     paths: tuple[str, ...] | None,
     staged: bool,
     no_index: bool,
+    since: str | None,
+    until: str | None,
     config: Path | None,
     key: tuple[str, ...],
     exit_code: bool,
@@ -47,11 +53,15 @@ def diff(
     """Say what changed in the data.
 
     Takes A B, A..B or A...B, as git diff does. Without B it compares with the working tree, and
-    without A from HEAD.
+    without A from HEAD. With --since or --until it gives the net change of that period's commits.
     """
-    output = Output(**shown)
+    output, period = Output(**shown), Period.parse(since, until)
     if no_index and (staged or note):
         raise click.UsageError("--no-index works outside git, so not with --staged or --note.")
+    if period and (no_index or staged):
+        raise click.UsageError(
+            "--since and --until select commits, so not with --staged or --no-index."
+        )
     with working("Comparing", jobs, scheduler) as executor:
         if no_index:
             comparisons = arguments.of_paths([*revisions, *(paths or ())], config=config, key=key)
@@ -61,7 +71,7 @@ def diff(
             limits = in_repository(limits)
             comparisons = [
                 arguments.of_revisions(
-                    project, names, limits, staged=staged, config=config, key=key
+                    project, names, limits, staged=staged, period=period, config=config, key=key
                 )
             ]
             if note:

@@ -51,6 +51,12 @@ reading = _all(
         "--key", metavar="COL[,COL]", callback=_columns, help="Match rows by these columns."
     ),
 )
+period = _all(
+    click.option(
+        "--since", metavar="DATE", help="From the start of this day, month or year, as 2024-03."
+    ),
+    click.option("--until", metavar="DATE", help="To the end of this day, month or year."),
+)
 working = _all(
     fetch,
     click.option(

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project, config_in
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config import load
@@ -17,6 +19,8 @@ from binoc_vcs.sources import disk, git
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot
 
+_log = logging.getLogger(__name__)
+
 
 def of_revisions(
     project: Project,
@@ -24,11 +28,14 @@ def of_revisions(
     paths: Sequence[str] = (),
     *,
     staged: bool = False,
+    period: Period = ALL_TIME,
     config: Path | None = None,
     key: Sequence[str] = (),
 ) -> Comparison:
     repository = project.repository
-    left, right = snapshots(project, names, staged=staged)
+    left, right = (
+        _ends(project, names, period) if period else snapshots(project, names, staged=staged)
+    )
     comparison = Comparison.of(project, left, right, load.from_file(config))
     pathspec = Pathspec.parse(paths, repository.prefix, repository.work_tree)
     return replace(comparison, key=tuple(key), pathspec=pathspec.of_data())
@@ -70,6 +77,35 @@ def snapshots(
             f"Cannot compare a file with a tree ({left.name}, {right.name}). Name two of a kind."
         )
     return left, right
+
+
+def _ends(project: Project, names: Sequence[str], period: Period) -> tuple[Snapshot, Snapshot]:
+    """The data before a period and at its end, in the history of one revision or of a range."""
+    repository = project.repository
+    if len(names) > 2:
+        raise BinocError(f"Name two revisions at most, not {' '.join(names)}. Paths go after `--`.")
+    selection = revisions.selection(repository, "..".join(names) or "HEAD")
+    during, before = period.split(repository, selection)
+    if not before:  # then the selection itself starts within the period, or after it
+        oldest = during[-1:] or revisions.log(repository, "--first-parent", *selection)[-1:]
+        if any(commit.oid in revisions.shallow_boundary(repository) for commit in oldest):
+            raise BinocError(
+                "This shallow clone does not go back that far. Run `git fetch --unshallow`."
+            )
+        if during and during[-1].parents:
+            before = revisions.log(repository, "-1", during[-1].parents[0])
+    if not during:
+        _log.warning("No commit was made in that period.")
+
+    def newest(commits: Sequence[revisions.Commit]) -> Snapshot:
+        if not commits:
+            return git.tree(project.objects, repository.empty_tree, "nothing")
+        commit = commits[0]
+        return git.tree(
+            project.objects, commit.tree, f"{commit.oid[:7]} ({commit.date})", commit.oid
+        )
+
+    return newest(before), newest(during or before)
 
 
 def split_arguments(

@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from binoc_vcs.errors import BinocError
@@ -21,7 +22,17 @@ class Commit:
     tree: str
     parents: tuple[str, ...]
     date: str
+    """The day of the commit, where it was made."""
+    timestamp: str
+    author: str
     subject: str
+
+    @property
+    def time(self) -> datetime:
+        try:
+            return datetime.fromisoformat(self.timestamp)
+        except ValueError:  # old tools wrote time zones that do not exist
+            return datetime.fromisoformat(self.date or "1970-01-01").replace(tzinfo=UTC)
 
 
 def find(repository: Repository, revision: str, kind: str = "commit") -> str | None:
@@ -84,7 +95,7 @@ def abbreviate(repository: Repository, oid: str) -> str:
 
 def log(repository: Repository, *selection: str) -> list[Commit]:
     """Commits, newest first. `selection` is ids and options for `git rev-list`."""
-    layout = "--format=%H%x00%T%x00%P%x00%cs%x00%s"
+    layout = "--format=%H%x00%T%x00%P%x00%cs%x00%cI%x00%aN%x00%s"
     listing = repository.run("rev-list", "--encoding=UTF-8", layout, *selection, "--")
     text = listing.decode("utf-8", "backslashreplace")
     rows = (line.split("\0") for line in text.split("\n") if "\0" in line)
@@ -129,6 +140,14 @@ def tags(repository: Repository, tip: str, pattern: str = "*") -> dict[str, list
             found.setdefault(commit, []).append(name)
             rank[name] = not any(map(str.isdigit, name)), int(made or 0)
     return {commit: sorted(names, key=rank.__getitem__) for commit, names in found.items()}
+
+
+def taggers(repository: Repository) -> dict[str, str]:
+    """Who made each tag. A lightweight tag does not say, and has an empty name."""
+    listing = repository.text(
+        "for-each-ref", "--format=%(refname:strip=2)%00%(taggername)", "refs/tags"
+    )
+    return dict(line.split("\0") for line in listing.split("\n") if line)
 
 
 def independent(repository: Repository, commits: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
@@ -28,6 +29,7 @@ class Step:
     date: str = ""
     hidden_parent: str | None = None
     """The commit that `left` would be, where a shallow clone knows only its id."""
+    author: str = ""
 
 
 def snapshot(project: Project, commit: Commit) -> Snapshot:
@@ -49,7 +51,9 @@ def nothing(project: Project) -> Snapshot:
     return git.tree(project.objects, project.repository.empty_tree, "nothing")
 
 
-def commit_steps(project: Project, selection: Sequence[str]) -> list[Step]:
+def commit_steps(
+    project: Project, selection: Sequence[str], period: Period = ALL_TIME
+) -> list[Step]:
     """Each commit against its first parent, newest first."""
     cut = revisions.shallow_boundary(project.repository)
     return [
@@ -59,18 +63,25 @@ def commit_steps(project: Project, selection: Sequence[str]) -> list[Step]:
             f"{commit.subject} ({commit.oid[:7]})",
             commit.date,
             cut.get(commit.oid),
+            commit.author,
         )
-        for commit in revisions.log(project.repository, "--first-parent", *selection)
+        for commit in period.commits(project.repository, selection)
     ]
 
 
-def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
-    """What is unreleased, then each tag against the release that it builds on."""
+def release_steps(
+    project: Project, selection: Sequence[str], period: Period = ALL_TIME
+) -> list[Step]:
+    """What is unreleased, then each tag against the release that it builds on.
+
+    A period selects by the date of the tagged commit, and of the newest for what is unreleased.
+    """
     repository, tip = project.repository, selection[0]
     tags = revisions.tags(repository, tip, project.config.history.release_tags)
     cut = revisions.shallow_boundary(repository)
     commits = {c.oid: c for c in revisions.log(repository, "--date-order", tip)}
     chosen = {c.oid for c in revisions.log(repository, *selection)} if selection[1:] else commits
+    taggers = revisions.taggers(repository)
     version = {oid: number for number, oid in enumerate(tags)}
     latest: dict[str, str] = {}
     """For each commit, the tagged or cut-off commit that it builds on."""
@@ -89,11 +100,14 @@ def release_steps(project: Project, selection: Sequence[str]) -> list[Step]:
 
     for oid, commit in reversed(commits.items()):
         base = newest(frozenset(latest[parent] for parent in commit.parents if parent in latest))
-        if oid in chosen and oid in tags:
-            right, (first, *aliases) = snapshot(project, commit), tags[oid]
-            steps.append(Step(None if oid in cut else start(base), right, first, commit.date))
-            steps += (Step(right, right, alias, commit.date) for alias in aliases)
+        if oid in chosen and oid in tags and period.includes(commit):
+            left, right = None if oid in cut else start(base), snapshot(project, commit)
+            for tag in tags[oid]:
+                author = taggers.get(tag) or commit.author
+                steps.append(Step(left, right, tag, commit.date, author=author))
+                left = right  # the commit's other tags add nothing
         if base := oid if oid in tags or oid in cut else base:
             latest[oid] = base
-    head = snapshot(project, commits[tip])
-    return [Step(start(latest.get(tip)), head, UNRELEASED), *reversed(steps)]
+    if period.includes(commits[tip]):
+        steps.append(Step(start(latest.get(tip)), snapshot(project, commits[tip]), UNRELEASED))
+    return steps[::-1]

@@ -162,7 +162,7 @@ class NoteStore:
             changeset, notice = result, "Incomplete: some data was not available."
         else:
             changeset, notice = Changeset("unknown", step.right.name, NO_CHANGE), result or _SHALLOW
-        return Section(changeset, step.title, step.date, notice)
+        return Section(changeset, step.title, step.date, notice, step.author)
 
     def _older(self, step: Step) -> Changeset | None:
         """A note on the same stretch under any settings, unless it shows too many values."""

@@ -9,7 +9,7 @@ from typing import Literal
 from binoc_vcs.changeset.model import Changeset
 
 Verbosity = Literal["summary", "examples", "full"]
-_LABELS = ("binoc-vcs.title", "binoc-vcs.date", "binoc-vcs.notice")
+_LABELS = ("binoc-vcs.title", "binoc-vcs.date", "binoc-vcs.notice", "binoc-vcs.author")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Section:
     date: str = ""
     notice: str = ""
     """Why the changeset is missing or may be out of date."""
+    author: str = ""
+    """Who wrote the commit, or tagged the release."""
 
     @classmethod
     def of(cls, changeset: Changeset) -> Section:
@@ -36,7 +38,7 @@ class Section:
 
     def labelled(self) -> Changeset:
         """The changeset with this section's labels in its metadata, where `of` finds them."""
-        labels = zip(_LABELS, (self.title, self.date, self.notice), strict=True)
+        labels = zip(_LABELS, (self.title, self.date, self.notice, self.author), strict=True)
         metadata = {**self.changeset.metadata, **{key: text for key, text in labels if text}}
         return replace(self.changeset, metadata=metadata)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset, DiffNode
 from binoc_vcs.comparison import rendering
+from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
@@ -30,11 +31,12 @@ def of_history(
     limits: Sequence[str] = (),
     *,
     releases: bool = False,
+    period: Period = ALL_TIME,
     executor: Map = map,
 ) -> list[Section]:
     """Newest first. A commit that changes no data is left out; a release never is."""
     repository = project.repository
-    sections = NoteStore(project, executor).sections(_steps(project, revision, releases))
+    sections = NoteStore(project, executor).sections(_steps(project, revision, releases, period))
     pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree).of_data()
     sections = [replace(s, changeset=_limited(s.changeset, pathspec)) for s in sections]
     return [
@@ -53,11 +55,16 @@ def of_files(files: Sequence[str | Path], limits: Sequence[str] = ()) -> list[Se
 
 
 def write(
-    project: Project, revision: str | None, *, releases: bool, executor: Map = map
+    project: Project,
+    revision: str | None,
+    *,
+    releases: bool,
+    period: Period = ALL_TIME,
+    executor: Map = map,
 ) -> tuple[Path, int]:
     """Add the blocks that the changelog file lacks. Returns the file and how many were written."""
     file = ChangelogFile.of(project)
-    steps = _steps(project, revision, releases)
+    steps = _steps(project, revision, releases, period)
     if releases:
         steps = [step for step in steps if step.title != UNRELEASED]
     names = {step: step.title if releases else step.right.commit or "" for step in steps}
@@ -104,11 +111,11 @@ def _every_name(project: Project, revision: str, releases: bool) -> list[str]:
     return [name for oid in commits for name in reversed(tags.get(oid, ()))]
 
 
-def _steps(project: Project, revision: str | None, releases: bool) -> list[Step]:
+def _steps(project: Project, revision: str | None, releases: bool, period: Period) -> list[Step]:
     if revision is None and not revisions.find(project.repository, "HEAD"):
         return []
     selection = revisions.selection(project.repository, revision or "HEAD")
-    return (release_steps if releases else commit_steps)(project, selection)
+    return (release_steps if releases else commit_steps)(project, selection, period)
 
 
 def _limited(changeset: Changeset, pathspec: Pathspec) -> Changeset:

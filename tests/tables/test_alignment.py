@@ -93,7 +93,7 @@ FLOORS = {
     "sorted_file": (110, 2),
     "shuffled_file": (95, 0),
     "heavy_churn": (89, 2),
-    "text_with_typos": (203, 0),
+    "text_with_typos": (209, 0),
 }
 """For each family, the least right pairs and the most wrong ones on the first seeds."""
 
@@ -104,3 +104,12 @@ def test_pairing_is_no_worse_than_it_was(family):
     right, wrong = FLOORS[family.__name__]
     assert found["right"] >= right
     assert found["wrong"] <= wrong
+
+
+@pytest.mark.parametrize(("title", "paired"), [("{}e", True), ("Quite another", False)])
+def test_a_near_spelling_is_evidence(title, paired):
+    dice = random.Random(1)
+    rows = [[identities.word(dice) * 2, f"shelf {n % 8}"] for n in range(60)]
+    after = [*rows[:30], [title.format(rows[30][0][:-1] + "x"), rows[30][1]], *rows[31:]]
+    found = aligned([["title", "shelf"], *rows], [["title", "shelf"], *after])
+    assert (found.partner[30] == 30) == paired

@@ -91,3 +91,16 @@ def test_row_numbers_do_not_join_two_unrelated_samples():
 def test_a_table_full_of_twins_has_no_key():
     rows = [[TOWNS[n % 4], "mf"[n // 4 % 2]] for n in range(40)]
     assert edited(["town", "sex"], rows)["key"] is None
+
+
+def test_two_counts_that_happen_to_be_unique_together_are_no_key():
+    dice = random.Random(4)
+    rows = [[a, b, "x"] for a, b in dice.sample(list(product(range(12), range(12))), 30)]
+    assert edited(["seen", "heard", "note"], rows)["key"] is None
+
+
+def test_a_code_that_changed_in_many_rows_gives_way_to_a_name_that_did_not():
+    rows = [[f"C{n * 37}", f"{TOWNS[n % 4]} {'abcdefghij'[n // 4]}", n / 7] for n in range(40)]
+    after = [[f"X{code}" if n % 3 == 0 else code, *rest] for n, (code, *rest) in enumerate(rows)]
+    header = [["code", "name", "n"]]
+    assert counts(compare(to_csv(header + rows), to_csv(header + after)))["key"] == ["name"]

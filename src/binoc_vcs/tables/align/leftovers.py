@@ -81,14 +81,16 @@ class Leftovers:
     def spelling_bits(self, evidence: Evidence, chosen: Indexes, scores: Scores) -> Scores:
         """For each candidate pair, the evidence from near spellings.
 
-        That means reading texts again, so it is done only for the best pairs among the rows that
-        the `chosen` pairs leave.
+        That means reading texts again, so it is done only for pairs that it could decide: those
+        that are neither hopeless nor certain, and that no other `chosen` pair has displaced.
         """
         worded = [n for n, traits in enumerate(self.sample.traits) if traits.worded]
-        taken = [joins.among(rows, rows[chosen]) for rows in evidence.pairs]
-        doubtful = ~taken[0] & ~taken[1] & evidence.changed[:, worded].any(axis=1)
+        doubtful = ~joins.among(evidence.pairs[0], evidence.pairs[0][chosen])
+        doubtful &= ~joins.among(evidence.pairs[1], evidence.pairs[1][chosen])
+        doubtful[chosen] = True
         # No spelling is worth more than a value that only one row has.
-        doubtful &= scores > -np.log2(self.sample.population)
+        doubtful &= np.abs(scores) < np.log2(self.sample.population) + parameters.KEY_BITS
+        doubtful &= evidence.changed[:, worded].any(axis=1)
         if doubtful.sum() > parameters.MAX_SPELLING_CHECKS:
             doubtful &= scores > np.sort(scores[doubtful])[-parameters.MAX_SPELLING_CHECKS]
         bits = np.zeros(len(scores), np.float32)

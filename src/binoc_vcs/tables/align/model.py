@@ -118,7 +118,7 @@ def _likelihoods(
         # The rows that are identical show how seldom a key changes, which `kept` cannot.
         usual = 1 - kept[list(key.fields)].prod()
         rekeyed = _blended(belief @ key.different, prior.identical + belief.sum(), usual)
-        others += key.different * np.log2(np.minimum(rekeyed / usual, 1))
+        others += key.different * np.clip(np.log2(rekeyed / usual), -parameters.REKEY_BITS, 0)
         others += key.same * np.maximum(key.bits - evidence.key_bits, 0)
     return moved + others, in_place + others
 

@@ -57,6 +57,8 @@ MANY_TWINS = 0.1
 """A table in which a greater share of rows repeat others on both sides has no key."""
 KEY_BITS = 6.0
 """The most that agreeing on a key adds: about one value in 64 is ever reused for another row."""
+REKEY_BITS = 7.0
+"""The most that a changed key takes away. However large a table, a misspelt key gets corrected."""
 DESIGNED = 10.0
 """Bits of surprise that show numbers to be unique by design. Hundreds of combinations are tried,
 so it takes odds of a thousand to one.

@@ -102,6 +102,21 @@ def log(repository: Repository, *selection: str) -> list[Commit]:
     return [Commit(oid, tree, tuple(up.split()), *rest) for oid, tree, up, *rest in rows]
 
 
+def messages(repository: Repository, *selection: str) -> list[tuple[str, list[str], str]]:
+    """The id, parents and whole message of some commits, each before its parents."""
+    options = "--topo-order", "--encoding=UTF-8", "--format=%x00%H %P%n%B%x00"
+    records = decode(repository.run("rev-list", *options, *selection, "--")).split("\0")[1::2]
+    parts = (record.partition("\n") for record in records)
+    return [(ids.split()[0], ids.split()[1:], message) for ids, _, message in parts]
+
+
+def next_parents(repository: Repository) -> list[str]:
+    """The parents that a commit would get now: HEAD, and whatever is being merged."""
+    merging = repository.git_path("MERGE_HEAD")
+    merged = merging.read_text("ascii").split() if merging.exists() else []
+    return [oid for name in ("HEAD", *merged) if (oid := find(repository, name))]
+
+
 def shallow_boundary(repository: Repository) -> dict[str, str]:
     """Commits that look like roots only because this clone lacks their first parent, by id."""
     listing = repository.common_dir / "shallow"

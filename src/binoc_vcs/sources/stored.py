@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from binoc_vcs.sdk.items import IN_MEMORY, Item, Kind, UnavailableError
 
@@ -78,11 +78,19 @@ class Stored(Item):
         return trusted or self.matches(path)
 
 
+class BrokenPointer(NamedTuple):
+    path: str
+    text: bytes
+
+
 class Unknown(Stored):
     """What a pointer that cannot be read may stand for."""
 
-    def __init__(self, name: str, kind: Kind, reason: str) -> None:
+    def __init__(
+        self, name: str, kind: Kind, reason: str, broken_pointer: BrokenPointer | None = None
+    ) -> None:
         super().__init__(name, None, None, reason)
+        self.broken_pointer = broken_pointer
         self.kind = kind
 
     def children(self) -> Sequence[Item]:

@@ -13,7 +13,7 @@ from binoc_vcs.sources.dvc import pointers, workspace
 from binoc_vcs.sources.dvc.cache import DvcProject, Origin, cached
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Overlay, Snapshot, changes, files
-from binoc_vcs.sources.stored import Unknown
+from binoc_vcs.sources.stored import BrokenPointer, Unknown
 
 _NO_POINTER: Overlay = {}
 _EVERYTHING = Pathspec()
@@ -48,11 +48,14 @@ def resolve(
         failed = any(isinstance(outcome, str) for outcome in found)
         if failed and path not in differing:
             continue
-        for overlay, outcome, other in zip(overlays, found, reversed(found), strict=True):
+        sides = zip((left, right), overlays, found, reversed(found), strict=True)
+        for snapshot, overlay, outcome, other in sides:
             if outcome is _NO_POINTER:
                 continue
             overlay.setdefault(path, None)
-            items = outcome if isinstance(outcome, dict) else _unknown(path, outcome, other)
+            items = (
+                outcome if isinstance(outcome, dict) else _unknown(snapshot, path, outcome, other)
+            )
             overlay.update(items)
     return left.overlaid(overlays[0]), right.overlaid(overlays[1])
 
@@ -92,11 +95,15 @@ def _reason(path: str, error: Exception) -> str:
     return f"The DVC pointer {path} cannot be read ({error}). Correct or restore that file"
 
 
-def _unknown(pointer: str, reason: str, other: Overlay | str) -> Overlay:
+def _unknown(snapshot: Snapshot, pointer: str, reason: str, other: Overlay | str) -> Overlay:
     """Stand-ins for the outputs of a bad pointer, so that none of them looks removed."""
     known = {p: item.kind for p, item in other.items() if item} if isinstance(other, dict) else {}
+    try:
+        broken = BrokenPointer(pointer, snapshot.read(pointer) or b"")
+    except UNLISTABLE:  # then it is not broken, but absent from this clone
+        broken = None
     return {
-        path: Unknown(posixpath.basename(path), kind, reason)
+        path: Unknown(posixpath.basename(path), kind, reason, broken)
         for path, kind in (known or {pointer.removesuffix(pointers.SUFFIX): "file"}).items()
     }
 

@@ -50,7 +50,10 @@ def man_page(script, top):
 
 def files():
     pages = {f"man/{script}.1": man_page(script, main.top(script)) for script in main.SCRIPTS}
-    return pages | {f"hooks/{name}": hooks.script(name) for name in hooks.COMMANDS}
+    for part, commands in hooks.PARTS.items():
+        folder = "hooks/gate" if part == "gate" else "hooks"  # two parts have a commit-msg hook
+        pages |= {f"{folder}/{name}": hooks.script(name, [part]) for name in commands}
+    return pages
 
 
 if __name__ == "__main__":

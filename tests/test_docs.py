@@ -72,7 +72,9 @@ def test_every_config_key_is_documented_and_the_examples_load():
             yield from keys(inner) if isinstance(inner, dict) else ()
 
     assert not undocumented(
-        set(keys(schemas()["config"])) - {"tables", "files", "correspondence"}, "config.md"
+        set(keys(schemas()["config"])) - {"tables", "files", "correspondence"},
+        "config.md",
+        "gate.md",
     )
     assert all(load.parse(block.encode(), "c") for block in blocks("config.md", "yaml"))
 

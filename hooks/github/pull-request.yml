@@ -1,5 +1,5 @@
 # Copy to .github/workflows/, and fill in PACKAGES. Each pull request gets one comment that says
-# what it does to the data, and fails if it damages any.
+# what it does to the data, and fails if it damages any, or if any could not be checked.
 # A fork's token cannot comment, so there the report is in the job summary alone.
 name: data report
 on: pull_request
@@ -43,4 +43,4 @@ jobs:
           fi
       - name: Check
         if: ${{ !cancelled() }}
-        run: git binoc check "$RANGE" --fetch
+        run: git binoc check "$RANGE" --fetch --strict

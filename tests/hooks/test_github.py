@@ -100,3 +100,13 @@ def test_only_the_workflows_own_comment_is_overwritten(empty, tmp_path, author, 
     env = {"RUNNER_TEMP": str(tmp_path), "GITHUB_REPOSITORY": "o/r", "NUMBER": "7"}
     run_step(empty, "pull-request.yml", "Comment", **env, **stand_in(tmp_path, "gh", GH))
     assert call in (tmp_path / "gh-call").read_text()
+
+
+def test_the_check_fails_if_the_data_was_never_pushed(in_dvc, tmp_path):
+    shutil.rmtree(tmp_path / "store")
+    clone = in_dvc.clone("gate")
+    assert "dvc push" in run_step(clone, "pull-request.yml", "Check", status=2, RANGE="v1...v2")
+    assert "t.csv was not checked" in clone.run("git", "binoc", "check", "v1", "v2").stderr
+    assert "t.csv: binoc.content-unavailable" in clone.binoc(
+        "check", "v1", "v2", "--strict", status=1
+    )

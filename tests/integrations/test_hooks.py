@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+from pathlib import Path
 
 import yaml
 from support import EDITED, ROOT, TREES
@@ -44,7 +47,7 @@ def test_a_merge_is_recorded_and_a_rebase_is_left_alone(repo):
     assert "u.csv" in repo.git("notes", "--ref=binoc", "show")
 
 
-def test_the_pre_commit_framework_runs_all_three_hooks(repo):
+def test_the_pre_commit_framework_runs_all_the_hooks(repo):
     """With this environment's scripts; the install test lets pre-commit build its own."""
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     config = {
@@ -87,3 +90,53 @@ def test_an_earlier_hook_finds_its_name_and_its_neighbours_in_any_language(repo)
     repo.binoc("install", "--hooks")
     assert "pre-commit near far" in repo.run("git", "commit", "--allow-empty", "-m", "x").stderr
     assert not list(repo.path.glob(".git/hooks.*"))
+
+
+def test_the_gate_hook_reads_the_trailer_and_shares_its_script(repo):
+    before = git_folder(repo)
+    repo.binoc("install")
+    assert not (repo.path / ".git/hooks/commit-msg").exists()
+    assert "gate" in repo.binoc("install", "--gate")
+    repo.binoc("install", "--commit-message")
+    repo.binoc("uninstall", "--hooks")
+    repo.write({"data/t.csv": EMPTIED})
+    said = repo.run("git", "commit", "-am", "Fell all", status=1).stderr
+    assert "add the line `Binoc-Accept: table-emptied`" in said
+    done = repo.run("git", "commit", "-am", "Fell all", "--trailer", "Binoc-Accept: table-emptied")
+    assert "Accepted by this commit: data/t.csv" in done.stderr
+    without_us = f"{Path(shutil.which('git')).parent}{os.pathsep}{os.defpath}"
+    said = repo.run("git", "commit", "--allow-empty", "-m", "x", status=1, PATH=without_us).stderr
+    assert "not on PATH" in said
+    repo.binoc("install", "--commit-message")
+    repo.binoc("uninstall", "--gate")
+    assert (repo.path / ".git/hooks/commit-msg").read_text() == (
+        ROOT / "hooks/commit-msg"
+    ).read_text()
+    repo.binoc("install", "--gate")
+    repo.binoc("uninstall")
+    assert git_folder(repo) == before
+
+
+def test_the_gate_hook_lets_an_accepted_branch_be_merged_and_no_other(repo):
+    for branch, message in ("meant", "x\n\nBinoc-Accept: table-emptied"), ("slip", "x"):
+        repo.git("checkout", "-qb", branch, "v2")
+        repo.commit({"data/t.csv": EMPTIED}, message=message)
+    repo.git("checkout", "-q", "main")
+    repo.binoc("install", "--gate")
+    repo.run("git", "merge", "--no-ff", "--no-edit", "slip", status=1)
+    repo.git("merge", "--abort")
+    assert "Accepted by" in repo.run("git", "merge", "--no-ff", "--no-edit", "meant").stderr
+
+
+def test_under_the_framework_the_hook_with_the_message_decides(repo):
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    both = [h | {"language": "system"} for h in hooks if h["id"] in ("binoc-check", "binoc-gate")]
+    repo.commit(
+        {".pre-commit-config.yaml": json.dumps({"repos": [{"repo": "local", "hooks": both}]})}
+    )
+    repo.run("pre-commit", "install", "-t", "pre-commit", "-t", "commit-msg")
+    repo.write({"data/t.csv": EMPTIED})
+    for skip in ("", "binoc-gate"):
+        said = repo.run("git", "commit", "-am", "Oops", status=1, SKIP=skip).stderr
+        assert ("SKIP=binoc-check" in said) == bool(skip)
+    assert "Accepted" in repo.run("git", "commit", "-am", "x\n\nBinoc-Accept: table-emptied").stderr

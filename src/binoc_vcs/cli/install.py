@@ -11,6 +11,7 @@ from binoc_vcs.integrations import install as workflow
 @parts.difftool
 @parts.driver
 @parts.hooks
+@parts.gate
 @click.option("--commit-message", is_flag=True, help="Also put the summary into commit messages.")
 def install(**flags: bool) -> None:
     """Set up git in this repository.

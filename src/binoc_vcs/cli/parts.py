@@ -10,10 +10,11 @@ driver = click.option("--driver", is_flag=True, help="Summaries of data files in
 hooks = click.option(
     "--hooks", is_flag=True, help="A draft before each commit, and a note after it."
 )
+gate = click.option("--gate", is_flag=True, help="Refuse each commit that git binoc check fails.")
 
 
-def chosen(flags: dict[str, bool]) -> set[str]:
-    return {name for name, given in flags.items() if given} or _USUAL
+def chosen(flags: dict[str, bool], otherwise: Iterable[str] = _USUAL) -> set[str]:
+    return {name for name, given in flags.items() if given} or set(otherwise)
 
 
 def say(changes: Iterable[str], otherwise: str) -> None:

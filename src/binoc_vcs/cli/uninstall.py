@@ -11,12 +11,13 @@ from binoc_vcs.integrations import install as workflow
 @parts.difftool
 @parts.driver
 @parts.hooks
+@parts.gate
 def uninstall(**flags: bool) -> None:
     """Remove what install set up.
 
     Without options: all of it. Notes, the config and the changelog stay.
     """
     parts.say(
-        workflow.uninstall(Project.find(), parts.chosen(flags)),
+        workflow.uninstall(Project.find(), parts.chosen(flags, otherwise=flags)),
         "Not installed; nothing was changed.",
     )

@@ -48,6 +48,7 @@ class History:
 @dataclass(frozen=True)
 class Check:
     fail_on: tuple[str, ...] = DAMAGE
+    on_release: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Config:
         """A hash of what can alter a changeset.
 
         Defaults are left out, so that a key added by a later release keeps old notes current.
+        So are the fields marked `compare=False`, which do not alter a changeset.
         """
         semantic = Config(self.dataset, self.rules, history=History(self.history.changelog))
         text = json.dumps(_given(semantic, Config()), default=str)
@@ -72,7 +74,7 @@ class Config:
 def _given(value: Any, default: Any = None) -> Any:
     """The settings that differ from their defaults, as JSON. Stored notes depend on this form."""
     if is_dataclass(value):
-        defaults = {f.name: getattr(default, f.name, f.default) for f in fields(value)}
+        defaults = {f.name: getattr(default, f.name, f.default) for f in fields(value) if f.compare}
         return {
             name: _given(getattr(value, name), usual)
             for name, usual in sorted(defaults.items())

@@ -21,7 +21,6 @@ _DRIVER = dict.fromkeys(
     "git binoc driver --",
 )
 _OURS = "git binoc "
-_HOOK_PARTS = dict.fromkeys(("prepare-commit-msg", "commit-msg"), "commit_message")
 _BEGIN, _END = "# binoc-vcs:begin", "# binoc-vcs:end"
 _DRIVER_LINE = re.compile(r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', re.MULTILINE)
 _BLOCK = re.compile(f"{_BEGIN}\n.*?{_END}\n", re.DOTALL)
@@ -36,8 +35,8 @@ def install(project: Project, parts: set[str]) -> Iterator[str]:
         settings = {k: v for k, v in _DRIVER.items() if not (own_lfs_driver and "lfs" in k)}
         yield from _set(repository, settings)
         yield from _write_attributes(repository, _attributes(project))
-    if names := [name for name in hooks.COMMANDS if _HOOK_PARTS.get(name, "hooks") in parts]:
-        yield from hooks.install(repository, names)
+    if parts.intersection(hooks.PARTS):
+        yield from hooks.install(repository, parts)
 
 
 def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
@@ -49,8 +48,8 @@ def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
                 yield f"Unset {key}"
     if "driver" in parts:
         yield from _write_attributes(repository, "")
-    if "hooks" in parts:
-        yield from hooks.uninstall(repository)
+    summary = {"commit_message"} if "hooks" in parts else set()
+    yield from hooks.uninstall(repository, parts | summary)
 
 
 def _set(repository: Repository, settings: dict[str, str]) -> Iterator[str]:

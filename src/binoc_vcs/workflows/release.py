@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
@@ -12,9 +13,11 @@ from functools import partial
 from binoc_vcs.changeset.model import Changeset
 from binoc_vcs.comparison import arguments
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.comparison.request import PREFIX
+from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
+from binoc_vcs.gate import names
+from binoc_vcs.gate.verdict import judge
 from binoc_vcs.git import notes, refs, revisions
 from binoc_vcs.git.hooks import RELEASING, replaying
 from binoc_vcs.history import entries, store, transaction
@@ -39,6 +42,8 @@ class Release:
     """The tag that the change is counted from, if there is one."""
     step: str = ""
     """The version step that the change suggests: major, minor or patch, and why."""
+    accepted: Sequence[str] = ()
+    """A line for each fault that the gate found and that was meant."""
 
 
 def release(
@@ -47,10 +52,11 @@ def release(
     *,
     dry_run: bool = False,
     allow_incomplete: bool = False,
+    accept: Sequence[str] = (),
     executor: Map = map,
 ) -> Release:
     repository = project.repository
-    make = partial(_release, project, tag, dry_run, allow_incomplete, executor)
+    make = partial(_release, project, tag, dry_run, allow_incomplete, names.given(accept), executor)
     if dry_run:
         if (journal := Journal.left_in(repository)) and RELEASING not in os.environ:
             raise BinocError(
@@ -73,7 +79,12 @@ def release(
 
 
 def _release(
-    project: Project, tag: str, dry_run: bool, allow_incomplete: bool, executor: Map
+    project: Project,
+    tag: str,
+    dry_run: bool,
+    allow_incomplete: bool,
+    accept: frozenset[str],
+    executor: Map,
 ) -> Release:
     head = revisions.resolve(project.repository, "HEAD")
     _refuse_unless_free(project, tag)
@@ -91,6 +102,7 @@ def _release(
         raise BinocError(
             f"{fault.location}: {fault.message}. Or release without it, with --allow-incomplete."
         )
+    accepted = _pass_gate(project, base, unreleased.right, accept, executor)
     section = Section(changeset, tag, date.today().isoformat(), notice)
     [entry] = entries.of_sections([section], project.config, releases=True)
     if not dry_run:
@@ -107,7 +119,33 @@ def _release(
         transaction.publish(project.objects, plan)
     previous = [step.title for step in earlier if step.right.commit == base.commit]
     suggestion = suggested_step(changeset) if previous and changeset.complete else ""
-    return Release(entry.text, previous[-1] if previous else "", suggestion)
+    return Release(entry.text, previous[-1] if previous else "", suggestion, accepted)
+
+
+def _pass_gate(
+    project: Project, base: Snapshot, head: Snapshot, accept: frozenset[str], executor: Map
+) -> list[str]:
+    """Refuse or warn of the faults in the net change. Returns those that were accepted."""
+    change = replace(Comparison.of(project, base, head), data_only=True)
+    verdict = judge(project, change, accept=accept, executor=executor)
+    # Data that is not at hand was allowed already, or the release would not have come this far.
+    verdict.faults = [fault for fault in verdict.faults if not fault.unchecked]
+    if verdict.faults:
+        faults = "\n".join(map(words.visible, verdict.fault_lines()))
+        if any(
+            config and config.check.on_release for config in (change.left_config, change.config)
+        ):
+            how = f" If they are meant, pass --accept {','.join(verdict.acceptable)}."
+            raise BinocError(
+                f"The gate fails the changes in this release:\n{faults}\n"
+                f"Nothing was released.{how if verdict.can_be_accepted else ''}"
+            )
+        _log.warning(
+            "The gate fails the changes in this release:\n%s\n"
+            "With check.on_release, such a release is refused.",
+            faults,
+        )
+    return list(verdict.accepted_lines())
 
 
 def _note(

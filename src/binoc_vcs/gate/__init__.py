@@ -1,0 +1,1 @@
+"""Decide whether a change may pass: for `check`, the hooks and `release`."""

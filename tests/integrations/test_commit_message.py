@@ -14,7 +14,7 @@ def test_first_and_partial_commits_with_a_hooks_path_and_the_message(empty):
     empty.git("commit", "-m", "Only a", "a.csv")
     assert (
         empty.git("log", "-1", "--format=%B").strip()
-        == "Only a\n\nData changes, by git binoc:\n\n- **a.csv**: 1 row added"
+        == "Only a\n\nData changes, by git binoc:\n\n- **a.csv**: 1 row added (5 → 6)"
     )
 
 
@@ -40,7 +40,7 @@ def test_the_summary_survives_any_comment_character_and_a_template(repo, mark):
     editor = """f() { printf 'Oak%s\\n' "$(cat "$1")" >.git/new && mv .git/new "$1"; }; f"""
     repo.git("commit", "-asv", "-t", ".git/template", GIT_EDITOR=editor)
     assert repo.git("log", "-1", "--format=%B").strip() == (
-        "Oak\n\nData changes, by git binoc:\n\n- **data/t.csv**: 1 row added\n\n"
+        "Oak\n\nData changes, by git binoc:\n\n- **data/t.csv**: 1 row added (5 → 6)\n\n"
         "Signed-off-by: test <test@example.org>"
     )
 

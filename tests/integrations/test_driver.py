@@ -23,7 +23,7 @@ def test_the_driver_summarises_data_and_passes_the_rest_on(repo):
         '-"a": 1\n+"a": 2',
         "Table removed",
         "rename from data/t.csv, rename to data/-u.csv",
-        "1 row added",
+        "1 row added (5 → 6)",
         "not a zip",
     ):
         assert said in text

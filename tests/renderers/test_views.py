@@ -56,11 +56,11 @@ def test_the_terminal_view():
         -7:
     ] == [
         "~ t.csv",
-        "    1 row added; 1 cell changed",
-        "                 height",
-        "    + id 6, oak  30",
-        "                   height",
-        "    ~ id 3, cedar  33 → 34",
+        "    1 row added (5 → 6); 1 cell changed",
+        "                  height",
+        "    + oak (id 6)  30",
+        "                    height",
+        "    ~ cedar (id 3)  33 → 34",
         "    Rows were matched by 'id' (an inferred key)",
     ]
 

@@ -199,7 +199,7 @@ def test_copies_in_two_formats_share_a_claim_though_they_spell_numbers_different
         return {"t.csv": "id,tree,height\n" + lines, "t.json": json.dumps(records(rows))}
 
     [claim] = compare(copies(NEW[:3]), copies(NEW)).claims
-    assert claim.summary == "In both t.csv and t.json: 2 rows added"
+    assert claim.summary == "In both t.csv and t.json: 2 rows added (3 → 5)"
 
 
 def test_archives_have_limits_that_name_their_setting():
@@ -249,10 +249,10 @@ def test_a_conversion_respects_types_whatever_a_column_is_called(saved):
     assert changed("1.10") == {"version": 1}
 
 
-def test_a_nested_key_names_its_row_in_words():
+def test_a_key_that_is_an_object_names_its_row_as_written():
     old, new = (json.dumps([{"k": {"a": "x"}, "v": 1}, {"k": {"a": "y"}, "v": v}]) for v in (2, 3))
     [block] = node(compare({"t.json": old}, {"t.json": new}, key=["k"]), "t.json").detail_blocks
-    assert block.examples[0].fields == {"row": "a: y"}
+    assert block.examples[0].fields == {"row": '{"a": "y"}'}
 
 
 def test_nested_and_binary_parquet_values(saved):

@@ -15,7 +15,7 @@ OTHER = "k,v\na,1\nb,2\n"
 CHANGES = {
     "d/gone.txt": "File removed (1 line)",
     "d/moved.csv": "Moved from d/other.csv",
-    "d/sub/t.csv": "1 row added",
+    "d/sub/t.csv": "1 row added (5 → 6)",
     "no": "1 cell changed",
 }
 
@@ -88,7 +88,7 @@ def test_the_workspace_is_read_as_it_is_and_the_index_from_the_cache(project):
             ".dvcignore": "*.tmp\n",
         }
     )
-    assert summaries(project.diff()) == {"d/new.txt": "New file (1 line)", "no": "1 row added"}
+    assert summaries(project.diff()) == {"d/new.txt": "New file (1 line)", "no": "1 row added (5 → 6)"}
     assert not project.diff(staged=True).changed
     assert "uncommitted data changes" in project.error("release", "v3")
 
@@ -146,7 +146,7 @@ def test_pipelines(project):
         project.run("dvc", "repro", "p/dvc.yaml")
         project.commit(tag=tag)
     names = ("p/in.csv", "p/left/a.csv", "p/m.csv", "p/right/b.csv")
-    assert summaries(project.diff("v3", "v4")) == dict.fromkeys(names, "1 row added")
+    assert summaries(project.diff("v3", "v4")) == dict.fromkeys(names, "1 row added (5 → 6)")
     project.commit({"p/dvc.yaml": None, "p/dvc.lock": None})
     project.binoc("install", "--driver")
     assert "p/right/b.csv" in project.git("diff", "v3", "v4", "--", "p/dvc.lock")
@@ -160,7 +160,7 @@ def test_a_subfolder_project_with_its_own_cache_and_a_list_of_files(empty, tmp_p
         empty.write({"sub/d/t.csv": text})
         empty.run("dvc", "add", "d", cwd="sub")
         empty.commit(tag=tag)
-    assert summaries(empty.diff("v1", "v2")) == {"sub/d/t.csv": "1 row added"}
+    assert summaries(empty.diff("v1", "v2")) == {"sub/d/t.csv": "1 row added (5 → 6)"}
     entries = json.loads(empty.run("dvc-binoc", "diff", "v1", "v2", "--json", cwd="sub").stdout)
     assert [entry["path"] for entry in entries["modified"]] == ["d/", "d/t.csv"]
     md5 = hashlib.md5(GROWN.encode()).hexdigest()
@@ -258,7 +258,7 @@ def test_enrich_and_the_other_layouts(project):
     enriched = json.loads(project.run("dvc-binoc", "enrich", stdin=listed).stdout)
     assert without_binoc(enriched) == json.loads(listed)
     said = {entry["path"]: entry["binoc"]["summary"] for entry in enriched["modified"]}
-    assert said == {"d/": "3 entries changed", "d/sub/t.csv": "1 row added", "no": "2 rows added"}
+    assert said == {"d/": "3 entries changed", "d/sub/t.csv": "1 row added (5 → 6)", "no": "2 rows added (5 → 7)"}
     assert (
         "| modified | no | 1 cell changed |"
         in project.run("dvc-binoc", "diff", "v1", "v2", "--md").stdout

@@ -32,16 +32,16 @@ def test_every_view_shows_what_the_user_sees(coded):
         assert summaries(coded.diff(old, new)) == {"t.csv": "1 cell changed"}
     assert extracted("v2", "d/t.csv", "rows_modified", repo=coded.path)[1] == ["3", "cedar", "34"]
     coded.write({"d/t.csv": EDITED + "6,oak,30\n"})
-    assert summaries(coded.diff()) == {"d/t.csv": "1 row added"}
+    assert summaries(coded.diff()) == {"d/t.csv": "1 row added (5 → 6)"}
     coded.git("add", ".")
-    assert summaries(coded.diff(staged=True)) == {"d/t.csv": "1 row added"}
+    assert summaries(coded.diff(staged=True)) == {"d/t.csv": "1 row added (5 → 6)"}
     coded.binoc("install", "--driver")
     assert "1 cell changed" in coded.git("diff", "v1", "v2")
 
 
 def test_each_revision_is_read_under_its_own_attributes(coded):
     coded.commit({"d/.gitattributes": None, "d/t.csv": GROWN}, "v3")
-    assert summaries(coded.diff("v1", "v3")) == {"d/t.csv": "1 row added"}
+    assert summaries(coded.diff("v1", "v3")) == {"d/t.csv": "1 row added (5 → 6)"}
     bare = coded.clone("bare", "--bare")
     define(bare, smudge="base64 -d")
     assert summaries(bare.diff("v1", "v2")) == ONE_CELL
@@ -72,9 +72,9 @@ def test_what_a_clean_filter_drops_is_no_change(empty):
     define(empty, clean="grep -v '^#'")
     empty.commit({".gitattributes": "*.csv filter=code\n", "t.csv": TREES})
     empty.write({"t.csv": GROWN + "# a remark\n"})
-    assert summaries(empty.diff()) == {"t.csv": "1 row added"}
+    assert summaries(empty.diff()) == {"t.csv": "1 row added (5 → 6)"}
     define(empty, smudge="cat")
-    assert summaries(empty.diff()) == {"t.csv": "1 row added"}
+    assert summaries(empty.diff()) == {"t.csv": "1 row added (5 → 6)"}
 
 
 def test_the_same_content_stored_in_another_way_is_no_change(empty):

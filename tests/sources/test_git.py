@@ -29,7 +29,7 @@ def test_two_blobs(repo):
 def test_three_dots_start_at_the_merge_base(repo):
     repo.git("checkout", "-qb", "side", "v1")
     repo.commit({"data/t.csv": GROWN})
-    assert summaries(repo.diff("main...side")) == {"data/t.csv": "1 row added"}
+    assert summaries(repo.diff("main...side")) == {"data/t.csv": "1 row added (5 → 6)"}
 
 
 def test_staged_and_working_tree(repo):
@@ -37,9 +37,9 @@ def test_staged_and_working_tree(repo):
     repo.git("add", "data")
     repo.write({"data/t.csv": EDITED + "6,oak,30\n7,yew,9\n", "README": None})
     index = (repo.path / ".git/index").read_bytes()
-    assert summaries(repo.diff(staged=True)) == {"data/t.csv": "1 row added"}
+    assert summaries(repo.diff(staged=True)) == {"data/t.csv": "1 row added (5 → 6)"}
     assert summaries(repo.diff()) == {
-        "data/t.csv": "2 rows added",
+        "data/t.csv": "2 rows added (5 → 7)",
         "README": "File removed (1 line)",
     }
     assert (repo.path / ".git/index").read_bytes() == index
@@ -55,7 +55,7 @@ def test_the_working_tree_is_read_through_clean_filters(repo):
     repo.git("config", "core.autocrlf", "true")
     repo.write({"data/t.csv": (EDITED + "6,oak,30\n").replace("\n", "\r\n"), "README": "Trees\r\n"})
     objects = repo.git("count-objects")
-    assert summaries(repo.diff()) == {"data/t.csv": "1 row added"}
+    assert summaries(repo.diff()) == {"data/t.csv": "1 row added (5 → 6)"}
     assert repo.git("count-objects") == objects
 
 

@@ -22,7 +22,7 @@ def test_pointers_stand_for_their_data(lfs):
     assert not lfs.diff("plain", "v1").changed
     assert summaries(lfs.diff("v1", "v2")) == {"t.csv": "1 cell changed"}
     lfs.write({"t.csv": GROWN})
-    assert summaries(lfs.diff("v1")) == {"t.csv": "1 row added"}
+    assert summaries(lfs.diff("v1")) == {"t.csv": "1 row added (5 → 6)"}
     assert "cedar" not in lfs.binoc("changelog")
 
 

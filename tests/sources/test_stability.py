@@ -54,7 +54,7 @@ def test_a_swap_at_any_look_spoils_just_that_file(tmp_path, monkeypatch, name, f
         assert "changed while it was read" in error.message
         assert summaries(changeset) == {
             name: "Could not be compared; content unavailable",
-            "u.csv": "1 row added",
+            "u.csv": "1 row added (5 → 6)",
         }
     assert look > 1
 

@@ -6,7 +6,7 @@ import time
 import pytest
 from support import EDITED, GROWN, TREES, Repo, summaries
 
-ONE_ROW = {"t.csv": "1 row added"}
+ONE_ROW = {"t.csv": "1 row added (5 → 6)"}
 CRLF = GROWN.replace("\n", "\r\n")
 
 

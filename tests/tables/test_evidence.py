@@ -90,9 +90,9 @@ def test_a_renamed_key_is_followed_into_a_revised_row():
         (
             "price",
             lambda n, v: "n/a" if n < 2 else v,
-            "'9.99' to 'n/a' (P00, Place 0; P01, Place 1)",
+            "'9.99' to 'n/a': Place 0 (P00); Place 1 (P01)",
         ),
-        ("price", lambda n, v: f"{n}.5" if n < 11 else "9000", "shown):\n    - P11, Place 11"),
+        ("price", lambda n, v: f"{n}.5" if n < 11 else "9000", "shown):\n    - Place 11 (P11)"),
     ],
 )
 def test_numbers(column, edit, said):
@@ -188,7 +188,8 @@ def test_one_chance_pair_does_not_unseat_a_key_and_a_corrected_code_is_followed(
 def test_duplicates_that_went_are_called_so_and_the_real_removal_leads():
     header = [("code", "name", "region", "income")]
     text = story(header + PLACES + PLACES[:8], header + PLACES[:11])
-    assert "9 rows removed, 8 of them duplicates\n  - Removed (5 of 9 shown):\n    - P11" in text
+    assert "9 rows removed, 8 of them duplicates (20 → 11)" in text
+    assert "Removed (5 of 9 shown):\n    - Place 11 (P11)" in text
 
 
 def series(years, number="{:.2f}"):
@@ -209,7 +210,7 @@ def test_decimal_commas_hide_neither_a_move_nor_a_window():
 @pytest.mark.parametrize("title", ["Means, by year, in ppm\n", "Source:;here;and there\n\n"])
 def test_a_title_of_any_width_is_no_header(title):
     before, after = (title + continental(series(range(1990, end))) for end in (2010, 2011))
-    assert "Added: year 2010 (mean" in binoc_vcs.render(compare(before, after))
+    assert "Added: year 2010: mean" in binoc_vcs.render(compare(before, after))
 
 
 def test_more_decimal_places_are_one_pattern_and_keep_a_rename():

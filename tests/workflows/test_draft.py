@@ -27,4 +27,4 @@ def test_a_draft_keeps_to_a_stricter_config_that_is_not_staged(repo):
     repo.write({"data/t.csv": OAK})
     repo.git("add", "-A")
     repo.write({".binoc.yaml": "history: {values: never}"})
-    assert repo.binoc("draft") == "- **data/t.csv**: 1 row added\n"
+    assert repo.binoc("draft") == "- **data/t.csv**: 1 row added (5 → 6)\n"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from binoc_vcs.renderers import outline
+from binoc_vcs.renderers import examples, outline
 from binoc_vcs.renderers.outline import Entry, Outline
 from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, forges, words
 from binoc_vcs.sdk.values import NULL_SHOWN
@@ -69,30 +69,34 @@ def _entry(entry: Entry, report: Report) -> Iterator[str]:
 
 
 def _block(block: Block, limit: int) -> Iterator[str]:
-    lines = [escape(_example(block, example, limit)) for example in block.examples]
+    lines = [escape(_line(block, line, limit)) for line in examples.lines(block)]
     label = escape(block.label or "Examples")
-    if block.total_count == len(lines) == 1:
-        yield f"  - {label}: {lines[0]}"
-    elif lines:
-        if block.total_count > len(lines):
-            label += f" ({len(lines)} of {block.total_count:,} shown)"
+    if block.total_count > len(block.examples):
+        label += f" ({len(block.examples)} of {block.total_count:,} shown)"
+    elif len(lines) == 1:
+        yield f"  - {label}: {lines.pop()}"
+    if lines:
         yield f"  - {label}:"
         yield from (f"    - {line}" for line in lines)
 
 
-def _example(block: Block, example: Example, limit: int) -> str:
+def _line(block: Block, line: Sequence[Example], limit: int) -> str:
     if block.kind == ROWS:
-        return _row(example, limit)
-    before, after = map(_value, outline.versions(example, limit))
-    where = outline.place(example)
+        return _row(line[0], limit)
+    where = outline.place(line[0])
     if block.kind == CELLS:
-        column = example.locator.get("column", "")
-        return f"{where}: {column} {before or 'missing'} → {after or 'missing'}"
+        return f"{where}: {'; '.join(_cell(example, limit) for example in line)}"
+    before, after = map(_value, outline.versions(line[0], limit))
     if before and after:
         change = f"{before} → {after}"
     else:
         change = f"added {after}" if after else f"removed {before}"
     return f"{where}: {change}" if where else change
+
+
+def _cell(example: Example, limit: int) -> str:
+    before, after = map(_value, outline.versions(example, limit))
+    return f"{example.locator.get('column', '')} {before or 'missing'} → {after or 'missing'}"
 
 
 def _row(example: Example, limit: int) -> str:
@@ -105,7 +109,7 @@ def _row(example: Example, limit: int) -> str:
             break
         cells.append(cell)
     name = example.after or example.before or ""
-    return f"{name} ({', '.join(cells)})" if cells else name
+    return f"{name}: {', '.join(cells)}" if cells else name
 
 
 def _value(text: str | None) -> str | None:

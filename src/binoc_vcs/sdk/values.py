@@ -129,6 +129,8 @@ class Explanation:
 
     Without any, the set is dropped and its files are explained one by one.
     """
+    types: Mapping[str, str] = field(default_factory=dict)
+    """For a table, its `Table.types`, by which claims compare its examples. It is not stored."""
     findings: Any = None
     """Whatever the writer wants to pass on to a `Review`. It must pickle, and is not stored."""
 

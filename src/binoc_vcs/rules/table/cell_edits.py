@@ -47,7 +47,7 @@ def _pattern_edit(pattern: Pattern, examples: Examples | None, *, few: bool) -> 
         params = {name: value for name, value in params.items() if name not in quoted}
     elif quoted:
         if few and len(pattern.examples) == pattern.count:
-            params["at"] = examples.names(pattern.column, pattern.examples)
+            params["at"] = list(map(str, examples.names(pattern.examples)))
     elif pattern.examples and not params.get("change"):
         first = pattern.examples[0]
         params["example"] = list(words.focus(text(first.old), text(first.new), 80))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,40 +12,33 @@ from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, ROWS, Block, Example, words
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
-from binoc_vcs.tables.align import fields
-from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.health import Survey
 from binoc_vcs.tables.analyse.tally import CellChange
-from binoc_vcs.tables.read import roles
+from binoc_vcs.tables.naming import PairNamer, RowName
 from binoc_vcs.tables.read.cells import ListCells
 
-_NAME_PARTS = ("first", "given", "last", "family")
 _MAX_FIELDS = 12
 _MAX_CHARS = 200
 
 
 class Examples:
-    def __init__(self, facts: TableFacts) -> None:
+    def __init__(self, facts: TableFacts, label: Sequence[str] | None) -> None:
         self.facts = facts
         self.sides = facts.sides
         self.alignment = facts.alignment
+        self.namer = PairNamer(facts.sides, facts.alignment, label)
 
     def blocks(self) -> list[Block]:
         facts = self.facts
-        blocks = [self._rows(1, facts.added), self._rows(0, facts.removed), self._cells()]
+        surveys = (1, facts.added), (0, facts.removed)
+        blocks = [*(self._rows(side, rows) for side, rows in surveys if rows.count), self._cells()]
         return [block for block in blocks if block.total_count]
 
-    def names(self, column: str, changes: Sequence[CellChange]) -> list[str]:
-        """Of the rows in which these cells changed."""
-        rows = self._edited([change.row for change in changes])
-        return [self._name(row, number, [column])[1] for number, row in rows]
-
-    def _edited(self, old_rows: Sequence[int]) -> list[tuple[int, Sequence[Cell]]]:
-        """The rows' numbers in the new table, with their `_fields` there."""
-        numbers = self.alignment.partner[np.array(old_rows, np.int64)]
-        rows = fields.read(self._fields, 1, self.sides[1].take(numbers)).rows()
-        return list(zip(numbers.tolist(), rows, strict=True))
+    def names(self, changes: Sequence[CellChange]) -> list[RowName]:
+        """The names of the rows in which these cells changed."""
+        rows = np.array([change.row for change in changes], np.int64)
+        return self.namer.paired(rows) if len(rows) else []
 
     def _rows(self, side: int, survey: Survey) -> Block:
         names, numbers = self.sides[side].names, self.alignment.unpaired[side]
@@ -54,19 +46,19 @@ class Examples:
         if (copies := self.facts.copies[side]).any():  # the others are the news
             numbers = numbers[np.argsort(copies, kind="stable")[:MAX_EXAMPLES]]
             rows = self.sides[side].take(numbers).rows()
-        naming = fields.read(self._fields, side, ListCells.of(rows)).rows()
+        namer = self.namer.namer(side)
+        named = {field.places[0] for field in (*namer.key, *namer.label) if not field.path}
         examples = []
-        for number, row, parts in zip(numbers[:MAX_EXAMPLES].tolist(), rows, naming, strict=False):
-            locator, name = self._name(parts, number)
-            named = {self._fields[n].places[side] for n in self._naming if not self._fields[n].path}
+        called = namer.names(numbers[: len(rows)], ListCells.of(rows))
+        for row, name in zip(rows, called, strict=True):
             cells = [
                 (names[n], self._readable(names[n], cell))
                 for n, cell in enumerate(row)
                 if text(cell) and n not in named
             ]
             shown = {column: words.clip(cell, _MAX_CHARS) for column, cell in cells[:_MAX_FIELDS]}
-            before, after = (None, name) if side else (name, None)
-            examples.append(Example(locator, before, after, shown))
+            before, after = (None, str(name)) if side else (str(name), None)
+            examples.append(Example(name.locator, before, after, shown))
         aspect, label = ("rows_added", "Added") if side else ("rows_removed", "Removed")
         return Block(aspect, ROWS, label, survey.count, tuple(examples), (aspect,))
 
@@ -85,76 +77,14 @@ class Examples:
             outliers = {r.outlier.row for r in remainders if r.outlier}
             changes.sort(key=lambda entry: (entry[0].row not in outliers, entry[0].row))
         changes = changes[:MAX_EXAMPLES]
-        rows = self._edited([change.row for change, *_ in changes])
+        names = self.names([change for change, *_ in changes])
         examples = []
-        for (change, column, *_), (number, row) in zip(changes, rows, strict=True):
-            changed = [c for other, c, *_ in changes if other.row == change.row]
-            locator, name = self._name(row, number, changed)
+        for (change, column, *_), name in zip(changes, names, strict=True):
             before, after = self._versions(column, change.old, change.new)
-            examples.append(Example(locator | {"column": column}, before, after, {"row": name}))
+            locator = name.locator | {"column": column}
+            examples.append(Example(locator, before, after, {"row": str(name)}))
         aspects = "cells_changed", "rows_modified"
         return Block("cells_changed", CELLS, "Changed", total, tuple(examples), aspects)
-
-    def _name(
-        self, shared: Sequence[Cell], number: int, changed: Sequence[str] = ()
-    ) -> tuple[dict[str, Any], str]:
-        def cell(column: int) -> str:
-            name, value = names[column], shared[column]
-            label = self._full_name(name, value) or self._readable(name, value)
-            return label if len(label) <= 60 else f"{label[:29]}…{label[-30:]}"  # as a URL ends
-
-        names, key = self._names, self._key
-        # A bare number says nothing without its column.
-        parts = [
-            f"{names[n]} {cell(n)}" if cell(n).isdigit() and n in key else cell(n)
-            for n in self._naming or (self._dimensions if changed else ())
-            if n in key or names[n] not in changed
-        ]
-        if key and any(map(cell, key)):
-            return {"key": {names[n]: cell(n) for n in key}}, ", ".join(filter(None, parts))
-        return {"row": number}, ", ".join(filter(None, [f"row {number + 1:,}", *parts]))
-
-    @cached_property
-    def _fields(self) -> list[Field]:
-        """The fields that can name a row: the shared columns, and the key's nested fields."""
-        nested = [field for field in self.alignment.key if field.path]
-        return [*fields.shared_columns(self.sides, self.alignment.columns), *nested]
-
-    @cached_property
-    def _names(self) -> list[str]:
-        return [field.names[1] for field in self._fields]
-
-    @cached_property
-    def _key(self) -> list[int]:
-        return [self._names.index(name) for name in self.alignment.key_names]
-
-    @cached_property
-    def _naming(self) -> list[int]:
-        """The key, then one readable column."""
-        label = roles.label_column(self._names, self._glances, self._key)
-        return [*self._key, *([] if label is None else [label])]
-
-    @cached_property
-    def _dimensions(self) -> list[int]:
-        return roles.dimensions(self._names, self._glances)
-
-    @cached_property
-    def _glances(self) -> Sequence[Sequence[Cell]]:
-        side = int(bool(self.sides[1].top))
-        rows = self.sides[side]
-        top = fields.read(self._fields, side, rows.top.first(20))
-        glances = [top.column(n) for n in range(top.width)]
-        if not rows.table.types:  # then no cell is nested
-            return glances
-        named = zip(self._names, glances, strict=True)
-        return [[self._full_name(name, c) or text(c) for c in cells] for name, cells in named]
-
-    def _full_name(self, column: str, cell: Cell) -> str:
-        """Of a name in parts, the first and the last; else nothing."""
-        nested = self._nested(column, cell)
-        if not isinstance(nested, dict):
-            return ""
-        return " ".join(documents.describe(nested[k]) for k in _NAME_PARTS if k in nested)
 
     def _nested(self, column: str, cell: Cell) -> Any:
         """The value of a cell that stands for a list or an object; else None."""

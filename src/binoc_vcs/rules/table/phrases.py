@@ -20,6 +20,7 @@ _SPACES = {
     "\xa0": "no-break space",
 }
 _MAX_CHARS = 80
+_INCIDENTAL = frozenset(["before", "after", "at", "example"])
 _ORDERS = {"dmy": "day first", "mdy": "month first"}
 
 
@@ -40,6 +41,13 @@ def edit(verb: str, **params: Any) -> Edit:
     return Edit(verb, said, params, words.tags(*tags.split()), headline=headline)
 
 
+def gist(told: Edit) -> Edit:
+    """An edit without the totals and examples that set one file apart from others like it."""
+    if not ({*told.params} & _INCIDENTAL and (told.verb in _PATTERNS or told.verb in _EDITS)):
+        return told
+    return edit(told.verb, **{k: v for k, v in told.params.items() if k not in _INCIDENTAL})
+
+
 def _columns(p: Params, limit: int = 4) -> str:
     names = p["columns"]
     return series(map(quote, names)) if len(names) <= limit else count(len(names), "column")
@@ -52,7 +60,7 @@ def _listed(items: list[str], what: str) -> str:
 
 def _example(p: Params) -> str:
     if "at" in p:
-        return f" ({'; '.join(dict.fromkeys(p['at']))})"
+        return f": {'; '.join(dict.fromkeys(p['at']))}"
     if "example" not in p:
         return ""
     old, new = words.focus(p["example"][0], p["example"][1], _MAX_CHARS)
@@ -102,15 +110,24 @@ def _overwritten(p: Params) -> str:
 
 
 def _rows(what: str, p: Params) -> str:
-    said = f"{count(p['count'], 'row')} {what}"
+    return f"{count(p['count'], 'row')} {what}{_in_common(p)}{_totals(p)}"
+
+
+def _in_common(p: Params) -> str:
     if copies := p.get("copies"):
         twins = "a duplicate" if copies == 1 else "duplicates"
         if copies < p["count"]:
-            return f"{said}, {copies:,} of them {twins}"
-        return f"{said}, {twins}" if copies == 1 else f"{said}, all {twins}"
-    if p.get("blank"):
-        return f"{said}, all blank"
-    return said + _shared(p)
+            return f", {copies:,} of them {twins}"
+        return f", {twins}" if copies == 1 else f", all {twins}"
+    return ", all blank" if p.get("blank") else _shared(p)
+
+
+def _totals(p: Params) -> str:
+    """The number of rows in each version. It follows the last edit about rows that came or went."""
+    if "before" not in p:
+        return ""
+    same = p["before"] == p["after"]
+    return f" (still {p['after']:,})" if same else f" ({p['before']:,} → {p['after']:,})"
 
 
 def _shared(p: Params) -> str:

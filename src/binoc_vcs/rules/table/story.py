@@ -37,7 +37,8 @@ def explain(
     if not old:
         return _added_table(facts, blank)
 
-    examples = Examples(facts)
+    settings = settings_in(context.dataset(), pair.node)
+    examples = Examples(facts, settings.label)
     structure = list(column_edits.structure(facts, unquoted=secret))
     rows = list(_row_edits(facts, shown))
     cells = list(cell_edits.edits(facts, examples if shown else None))
@@ -46,7 +47,7 @@ def explain(
     )
     order = _order_edits(facts, alone=not (structure or rows or cells))
     edits = [*_alarm_edits(facts.alarms), *structure, *rows, *cells, *order, *about]
-    ignored = ignored_columns(settings_in(context.dataset(), pair.node))
+    ignored = ignored_columns(settings)
     ignoring = bool(ignored.intersection([*old.columns, *new.columns]))
     if edits or (ignoring and _differ_at_all(sides)):
         edits += _form_edits(old, new, shown, data_changed=True)
@@ -59,6 +60,7 @@ def explain(
         blank,
         edits=tuple(edits),
         details={"table": _counts(facts)},
+        types=new.types,
         blocks=(*(examples.blocks() if shown else ()), *about_blocks),
     )
 
@@ -131,12 +133,14 @@ def _row_edits(facts: TableFacts, shown: bool) -> Iterator[Edit]:
         yield edit("tabular.row_correspondence_uncertain")
     if repeated := facts.key.lost_uniqueness:
         yield edit("tabular.key_repeats", columns=alignment.key_names, count=repeated)
+    totals = {"before": facts.sides[0].count, "after": facts.sides[1].count}
     if added.count:
-        yield edit("tabular.add_rows", count=added.count, **in_common(added, 1))
+        last = {} if removed.count else totals
+        yield edit("tabular.add_rows", count=added.count, **in_common(added, 1), **last)
     if removed.count and "table-emptied" not in facts.alarms:
         copies = int(facts.copies[0].sum())
         mostly = {"copies": copies} if 2 * copies >= removed.count else in_common(removed, 0)
-        yield edit("tabular.remove_rows", count=removed.count, **mostly)
+        yield edit("tabular.remove_rows", count=removed.count, **mostly, **totals)
 
 
 def _counts(facts: TableFacts) -> dict[str, Any]:

@@ -83,6 +83,7 @@ class TableSettings:
     parse: Parse = Parse()
     row_identity: RowIdentity = RowIdentity()
     ignore_columns: tuple[str, ...] | None = None
+    label: tuple[str, ...] | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,7 @@ def settings_in(dataset: Dataset, node: Node) -> TableSettings:
                 _over(defaults.parse, entry.parse),
                 _over(defaults.row_identity, entry.row_identity),
                 defaults.ignore_columns if entry.ignore_columns is None else entry.ignore_columns,
+                label=defaults.label if entry.label is None else entry.label,
             )
     return defaults
 

@@ -33,6 +33,11 @@ class Field:
         """The field's dotted name on the old side, and on the new."""
         return [".".join((column, *self.path)) for column in self.columns]
 
+    @property
+    def name(self) -> str:
+        """The field's dotted name on the new side."""
+        return self.names[1]
+
     def inverse(self) -> Field:
         return Field(self.columns[::-1], self.places[::-1], self.path, self.dates[::-1])
 
@@ -81,6 +86,18 @@ def named(sides: Sequence[Rows], links: Mapping[int, int], name: str) -> Field |
         return whole
     holders = [column for column in columns if name.startswith(column.columns[1] + ".")]
     return next((field for field in _count_fields(sides, holders) if field.names[1] == name), None)
+
+
+def of_table(rows: Rows) -> list[Field]:
+    """The columns of one table, and the nested fields that most of its rows have, in its order."""
+    columns = shared_columns([rows, rows], {n: n for n in range(rows.width)})
+    return sorted([*columns, *_nested_fields([rows], columns)], key=lambda field: field.places)
+
+
+def in_table(rows: Rows, name: str) -> Field | None:
+    """The field of one table that has this column name or dotted path."""
+    holders = (n for n, column in enumerate(rows.names) if f"{name}.".startswith(f"{column}."))
+    return named([rows, rows], {n: n for n in holders}, name)
 
 
 def _nested_fields(sides: Sequence[Rows], columns: Sequence[Field]) -> list[Field]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from binoc_vcs.sdk.data.artifacts import NULL, Table
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.cells import Respelling
 
@@ -24,6 +25,16 @@ def respellings(table: Table, other: Table) -> dict[int, Respelling]:
             types += " ".join(t for n, t in other.types.items() if n not in table.columns).lower()
         found[place] = _respelling(types, numbering=roles.is_numbering(name))
     return found
+
+
+def same_value(column: str, cells: Sequence[Cell], types: Sequence[Mapping[str, str]]) -> bool:
+    """Whether the cells of two tables, which have these `Table.types`, are only respelled.
+
+    The 3.50 of a CSV file is the number 3.5 of a JSON file. Two texts are equal only as written.
+    """
+    kinds = " ".join(side.get(column, "") for side in types).lower()
+    old, new = map(_respelling(kinds, numbering=roles.is_numbering(column)).apply, cells)
+    return old == new
 
 
 def _respelling(types: str, *, numbering: bool) -> Respelling:

@@ -1,0 +1,27 @@
+"""Which of a block's examples are shown, and which share a line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from binoc_vcs.sdk import CELLS, Block, Example
+
+
+def lines(block: Block) -> list[Sequence[Example]]:
+    """The examples by line: the changed cells of one row together, and any other alone."""
+    if block.kind != CELLS:
+        return [[example] for example in block.examples]
+    rows: dict[object, list[Example]] = {}
+    for number, example in enumerate(block.examples):
+        key, row = example.locator.get("key"), example.locator.get("row", number)
+        rows.setdefault(str(key) if key else row, []).append(example)
+    return list(rows.values())
+
+
+def trimmed(block: Block, most: int) -> Block:
+    """A block cut to `most` lines. A last line is kept rather than counted as left out."""
+    every = lines(block)
+    if len(every) == most + 1 and block.total_count == len(block.examples):
+        return block
+    return replace(block, examples=tuple(example for line in every[:most] for example in line))

@@ -57,7 +57,10 @@ def test_an_unlocked_file_is_read_as_it_is_and_nothing_is_annexed(annexed):
     annexed.commit({"notes.txt": "a\r\n"})
     annexed.write({"d/t.csv": GROWN.replace("\n", "\r\n"), "notes.txt": "a\r\nb\r\n"})
     objects = sorted((annexed.path / ".git/annex/objects").rglob("*"))
-    assert summaries(annexed.diff()) == {"d/t.csv": "1 row added (5 → 6)", "notes.txt": "1 line added"}
+    assert summaries(annexed.diff()) == {
+        "d/t.csv": "1 row added (5 → 6)",
+        "notes.txt": "1 line added",
+    }
     assert sorted((annexed.path / ".git/annex/objects").rglob("*")) == objects
 
 

@@ -88,7 +88,10 @@ def test_the_workspace_is_read_as_it_is_and_the_index_from_the_cache(project):
             ".dvcignore": "*.tmp\n",
         }
     )
-    assert summaries(project.diff()) == {"d/new.txt": "New file (1 line)", "no": "1 row added (5 → 6)"}
+    assert summaries(project.diff()) == {
+        "d/new.txt": "New file (1 line)",
+        "no": "1 row added (5 → 6)",
+    }
     assert not project.diff(staged=True).changed
     assert "uncommitted data changes" in project.error("release", "v3")
 
@@ -258,7 +261,11 @@ def test_enrich_and_the_other_layouts(project):
     enriched = json.loads(project.run("dvc-binoc", "enrich", stdin=listed).stdout)
     assert without_binoc(enriched) == json.loads(listed)
     said = {entry["path"]: entry["binoc"]["summary"] for entry in enriched["modified"]}
-    assert said == {"d/": "3 entries changed", "d/sub/t.csv": "1 row added (5 → 6)", "no": "2 rows added (5 → 7)"}
+    assert said == {
+        "d/": "3 entries changed",
+        "d/sub/t.csv": "1 row added (5 → 6)",
+        "no": "2 rows added (5 → 7)",
+    }
     assert (
         "| modified | no | 1 cell changed |"
         in project.run("dvc-binoc", "diff", "v1", "v2", "--md").stdout

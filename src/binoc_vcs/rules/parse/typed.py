@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import Cell, bytes_cell
 
-_NESTED = re.compile(r"\b(?:(?:List|Array|Struct|Map)\(|(?:list|object)\b)")
 _TYPE_NAMES = {
     bool: "boolean",
     str: "text",
@@ -35,11 +33,6 @@ def cell(value: Any) -> Cell:
     if isinstance(value, bytes):
         return bytes_cell(value)
     return documents.canonical(value) if isinstance(value, bool | dict | list) else str(value)
-
-
-def is_nested(type_name: str) -> bool:
-    """Whether the cells of a type in `Table.types` may be lists or objects."""
-    return bool(_NESTED.search(type_name))
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from binoc_vcs.rules.write import form, lists
+from binoc_vcs.rules.write import form
 from binoc_vcs.sdk import (
     MAX_EXAMPLES,
     VALUES,
@@ -22,6 +22,7 @@ from binoc_vcs.sdk import (
     words,
 )
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents
+from binoc_vcs.tables.nested import lists
 
 _ABSENT: Any = object()
 _MAX_CHARS = 200

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -12,6 +13,7 @@ from binoc_vcs.sdk.items import TooLargeError
 
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep"
+_NESTED = re.compile(r"\b(?:(?:List|Array|Struct|Map)\(|(?:list|object)\b)")
 _string = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -99,6 +101,11 @@ loads = json.JSONDecoder(
     parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=mapping
 ).decode
 """Parse JSON without losing a digit or a repeated key."""
+
+
+def is_nested(type_name: str) -> bool:
+    """Whether the cells of a type in `Table.types` may be lists or objects."""
+    return bool(_NESTED.search(type_name))
 
 
 def check_depth(value: Any) -> Any:

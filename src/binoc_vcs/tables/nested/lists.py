@@ -40,9 +40,9 @@ def _content(item: Any) -> str:
 
 
 def _match_records(old: Sequence[Any], new: Sequence[Any]) -> Matches:
-    from binoc_vcs.rules.write import list_records  # numpy is slow to import
+    from binoc_vcs.tables.nested import records  # numpy is slow to import
 
-    return list_records.match(old, new)
+    return records.match(old, new)
 
 
 def _match_values(old: Sequence[Any], new: Sequence[Any]) -> Matches:

@@ -1,0 +1,1 @@
+"""Compare values that hold others: objects and lists, in a cell or in a document."""

@@ -41,3 +41,12 @@ def repo(empty):
     empty.commit({"data/t.csv": TREES, "README": "Trees\n"}, "v1", "Add the trees")
     empty.commit({"data/t.csv": EDITED}, "v2", "Measure the cedar")
     return empty
+
+
+@pytest.fixture(params=["small", "large"])
+def size(request, monkeypatch):
+    """Run a test again, with CSV and JSON Lines sent down the paths for large files."""
+    if request.param == "large":
+        monkeypatch.setattr("binoc_vcs.rules.parse.delimited.IN_MEMORY", 0)
+        monkeypatch.setattr("binoc_vcs.rules.parse.json.IN_MEMORY", 0)
+        monkeypatch.setattr("binoc_vcs.tables.read.rows.MAX_HELD_CELLS", 100)

@@ -10,7 +10,8 @@ from files import cells
 from support import compare, node
 
 from binoc_vcs import sdk
-from binoc_vcs.rules.parse import columnar, typed
+from binoc_vcs.rules.parse import columnar
+from binoc_vcs.sdk.data import documents
 
 SPAN = {"type": "fixed", "name": "span", "size": 12, "logicalType": "duration"}
 
@@ -61,7 +62,7 @@ def changed(old, new):
 def test_values(kind, value, spelled):
     table = columnar.read(sdk.Blob("t.avro", avro(kind, [value])))
     assert cells(table) == [["0", spelled]]
-    assert typed.is_nested(table.types["v"]) == isinstance(value, list | dict)
+    assert documents.is_nested(table.types["v"]) == isinstance(value, list | dict)
 
 
 @pytest.mark.parametrize("codec", ["deflate", "snappy", "zstandard", "bzip2", "xz", "lz4"])

@@ -16,8 +16,9 @@ from support import compare, extracted, node, sides
 
 import binoc_vcs
 from binoc_vcs import sdk
-from binoc_vcs.rules.parse import columnar, typed
+from binoc_vcs.rules.parse import columnar
 from binoc_vcs.rules.parse.arrow import leaves
+from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import byte_count, text
 
 NOON = datetime(2024, 6, 1, 12, tzinfo=UTC)
@@ -79,7 +80,7 @@ def test_a_value_keeps_every_digit(name, write, kind, value, spelled, capfd):
     file = sdk.Blob(name, write(pa.table({"v": pa.array([None, value, None], kind)})))
     table = columnar.read(file)
     assert cells(table) == [[None], [spelled], [None]]
-    assert typed.is_nested(table.types["v"]) == pa.types.is_nested(kind)
+    assert documents.is_nested(table.types["v"]) == pa.types.is_nested(kind)
     assert not capfd.readouterr().err
 
 

@@ -178,6 +178,7 @@ _DETAILS = _object(
     {
         "table": _TABLE,
         "edits": core.list_schema(_object({"verb": _STRING, "params": _MAP})),
+        "cells_within_tolerance": _COUNT,
         "unclaimed": _STRING,
         "rows": _COUNT,
         "columns": _COUNT,

@@ -43,6 +43,7 @@ def diff(
     until: str | None,
     config: Path | None,
     key: tuple[str, ...],
+    tolerance: float | None,
     exit_code: bool,
     note: bool,
     fetch: bool,
@@ -64,14 +65,22 @@ def diff(
         )
     with working("Comparing", jobs, scheduler) as executor:
         if no_index:
-            comparisons = arguments.of_paths([*revisions, *(paths or ())], config=config, key=key)
+            files = [*revisions, *(paths or ())]
+            comparisons = arguments.of_paths(files, config=config, key=key, tolerance=tolerance)
         else:
             project = Project.find(fetch=fetch)
             names, limits = arguments.split_arguments(project, revisions, paths)
             limits = in_repository(limits)
             comparisons = [
                 arguments.of_revisions(
-                    project, names, limits, staged=staged, period=period, config=config, key=key
+                    project,
+                    names,
+                    limits,
+                    staged=staged,
+                    period=period,
+                    config=config,
+                    key=key,
+                    tolerance=tolerance,
                 )
             ]
             if note:

@@ -41,6 +41,15 @@ def _columns(ctx: click.Context, param: click.Parameter, value: str | None) -> t
     return tuple(filter(None, map(str.strip, in_repository((value or "").split(",")))))
 
 
+def _share(ctx: click.Context, param: click.Parameter, value: str | None) -> float | None:
+    try:
+        if value is None or 0 <= float(value) < 1:
+            return None if value is None else float(value)
+    except ValueError:
+        pass
+    raise click.BadParameter(f"'{value}' is not a number from 0 to under 1, such as 1e-6 or 0.01.")
+
+
 staged = click.option("--staged", "--cached", is_flag=True, help="Compare with what is staged.")
 fetch = click.option(
     "--fetch", is_flag=True, help="Download the DVC, LFS, annex or git data that is missing."
@@ -49,6 +58,12 @@ reading = _all(
     click.option("--config", type=FILE, metavar="FILE", help="Use this config for both sides."),
     click.option(
         "--key", metavar="COL[,COL]", callback=_columns, help="Match rows by these columns."
+    ),
+    click.option(
+        "--tolerance",
+        metavar="X",
+        callback=_share,
+        help="Leave out numbers that differ by at most this share, such as 1e-6.",
     ),
 )
 period = _all(

@@ -31,6 +31,7 @@ def of_revisions(
     period: Period = ALL_TIME,
     config: Path | None = None,
     key: Sequence[str] = (),
+    tolerance: float | None = None,
 ) -> Comparison:
     repository = project.repository
     left, right = (
@@ -38,11 +39,15 @@ def of_revisions(
     )
     comparison = Comparison.of(project, left, right, load.from_file(config))
     pathspec = Pathspec.parse(paths, repository.prefix, repository.work_tree)
-    return replace(comparison, key=tuple(key), pathspec=pathspec.of_data())
+    return replace(comparison, key=tuple(key), tolerance=tolerance, pathspec=pathspec.of_data())
 
 
 def of_paths(
-    paths: Sequence[str | Path], *, config: Path | None = None, key: Sequence[str] = ()
+    paths: Sequence[str | Path],
+    *,
+    config: Path | None = None,
+    key: Sequence[str] = (),
+    tolerance: float | None = None,
 ) -> list[Comparison]:
     """Plain files or folders, each against the next."""
     if len(paths) < 2:
@@ -57,7 +62,7 @@ def of_paths(
         if new is None:
             new = config_here()
             old = old or new
-        comparisons.append(Comparison(None, left, right, new, old, tuple(key)))
+        comparisons.append(Comparison(None, left, right, new, old, tuple(key), tolerance=tolerance))
     return comparisons
 
 

@@ -11,7 +11,7 @@ from typing import Literal
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, Side
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.config.load import with_key
+from binoc_vcs.config.load import with_key, with_tolerance
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine import registry
 from binoc_vcs.engine.browsing import Stores
@@ -47,6 +47,8 @@ class Comparison:
     for_history: bool = False
     """The result is to be stored in git, so `history.values` applies and hashes are verified."""
     new_side_only: bool = False
+    tolerance: float | None = None
+    """A relative tolerance for every table, in place of the config's."""
 
     @classmethod
     def of(
@@ -60,7 +62,8 @@ class Comparison:
 
     @cached_property
     def run(self) -> Run:
-        new = (with_key(self.config, self.key) if self.key else self.config).dataset
+        config = with_key(self.config, self.key) if self.key else self.config
+        new = (config if self.tolerance is None else with_tolerance(config, self.tolerance)).dataset
         old = self.left_config.dataset if self.left_config else Borrowed(**vars(new))
         rules, options = rules_of(self.config), self.config.rules.options
         return Run(rules, {"from": old, "to": new}, options, self._values, self.new_side_only)
@@ -106,7 +109,9 @@ class Comparison:
             "from-config": left,
             "scope": "data" if self.data_only else "all",
             "values": self._values,
-        } | ({"key": json.dumps(self.key)} if self.key else {})
+            **({"key": json.dumps(self.key)} if self.key else {}),
+            **({} if self.tolerance is None else {"tolerance": repr(self.tolerance)}),
+        }
 
     @property
     def fingerprint(self) -> str:

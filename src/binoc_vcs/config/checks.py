@@ -12,7 +12,7 @@ from binoc_vcs.changeset import tags
 from binoc_vcs.config.model import Check, History
 from binoc_vcs.config.syntax import MistakeError
 from binoc_vcs.sdk.data.patterns import matches_any
-from binoc_vcs.sdk.data.semantics import Dataset, Declaration, Parse, PathSelector
+from binoc_vcs.sdk.data.semantics import Bound, Dataset, Declaration, Parse, PathSelector
 from binoc_vcs.sdk.words import did_you_mean
 
 _Section = TypeVar("_Section")
@@ -36,6 +36,8 @@ def _problems(part: Any) -> Iterator[tuple[str, str]]:
                 "a".encode(part.encoding or "utf-8")
             except (LookupError, ValueError):
                 yield "encoding", f"'{part.encoding}' is unknown. Try utf-8, cp1252 or mac_roman"
+        case Bound() if part.relative >= 1:
+            yield "relative", "is a share, and must be less than 1. For 1%, write 0.01"
         case PathSelector():
             yield from _bad_patterns("path", [part.path or ""])
             try:

@@ -14,6 +14,7 @@ from typing import Any
 from binoc_vcs.config.model import Config
 from binoc_vcs.config.syntax import MistakeError, read_toml, read_yaml
 from binoc_vcs.errors import BinocError
+from binoc_vcs.sdk.data.semantics import Tolerance
 
 FILE = ".binoc.yaml"
 _MAX_BYTES = 1 << 20
@@ -65,13 +66,20 @@ def parse(data: bytes, origin: str) -> Config:
 
 def with_key(config: Config, columns: tuple[str, ...]) -> Config:
     """Make `columns` the key of every table."""
+    return _for_every_table(
+        config, lambda t: replace(t, row_identity=replace(t.row_identity, columns=columns))
+    )
 
-    def keyed(settings: Any) -> Any:
-        return replace(settings, row_identity=replace(settings.row_identity, columns=columns))
 
+def with_tolerance(config: Config, relative: float) -> Config:
+    """Give every table this relative tolerance, in place of any other."""
+    return _for_every_table(config, lambda table: replace(table, tolerance=Tolerance(relative)))
+
+
+def _for_every_table(config: Config, changed: Callable[[Any], Any]) -> Config:
     tables = config.dataset.tables
-    entries = {name: keyed(entry) for name, entry in tables.entries.items()}
-    tables = replace(tables, defaults=keyed(tables.defaults), entries=entries)
+    entries = {name: changed(entry) for name, entry in tables.entries.items()}
+    tables = replace(tables, defaults=changed(tables.defaults), entries=entries)
     return replace(config, dataset=replace(config.dataset, tables=tables))
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.read.cells import Cells, Indexes, Pairs
+from binoc_vcs.tables.read.cells import Cells, Indexes, Mask, Pairs
 from binoc_vcs.tables.read.rows import Rows, aligned, both
+from binoc_vcs.tables.tolerance import Tolerated
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class EditedRows:
     numbers: Pairs
     cells: tuple[Cells, Cells]
     alignment: Alignment
+    tolerated: Mapping[int, Mask] = field(default_factory=dict)
+    """For some of the `shared` columns, the rows whose cells differ only within a tolerance."""
+    within_tolerance: int = 0
+    """The number of such cells, including those of the rows that were left out for it."""
 
     @cached_property
     def shared(self) -> tuple[Cells, Cells]:
@@ -39,7 +45,10 @@ class EditedRows:
     @cached_property
     def differences(self) -> dict[int, Indexes]:
         """For each of the `shared` columns that changed, the rows of the batch where it did."""
-        return self.shared[0].differences(self.shared[1])
+        found = self.shared[0].differences(self.shared[1])
+        for n in found.keys() & self.tolerated.keys():
+            found[n] = found[n][~self.tolerated[n][found[n]]]
+        return {n: rows for n, rows in found.items() if len(rows)}
 
     @property
     def touched(self) -> Indexes:
@@ -50,12 +59,17 @@ class EditedRows:
         return np.flatnonzero(touched)
 
 
-def changes(old: Rows, new: Rows, alignment: Alignment) -> Iterator[UnpairedRows | EditedRows]:
-    """The removed rows, the added rows, and then the edited ones in the old table's order."""
+def changes(
+    old: Rows, new: Rows, alignment: Alignment, tolerance: Tolerance | None = None
+) -> Iterator[UnpairedRows | EditedRows]:
+    """The removed rows, the added rows, and then the edited ones in the old table's order.
+
+    Rows that differ only within the `tolerance` are left out, so a batch may be empty.
+    """
     both((old, new), lambda side: _hold((old, new)[side], side, alignment))
     yield from unpaired_rows(old, 0, alignment)
     yield from unpaired_rows(new, 1, alignment)
-    yield from edited_rows(old, new, alignment)
+    yield from edited_rows(old, new, alignment, tolerance)
 
 
 def unpaired_rows(rows: Rows, side: int, alignment: Alignment) -> Iterator[UnpairedRows]:
@@ -65,10 +79,31 @@ def unpaired_rows(rows: Rows, side: int, alignment: Alignment) -> Iterator[Unpai
         numbers = numbers[len(cells) :]
 
 
-def edited_rows(old: Rows, new: Rows, alignment: Alignment) -> Iterator[EditedRows]:
+def edited_rows(
+    old: Rows, new: Rows, alignment: Alignment, tolerance: Tolerance | None = None
+) -> Iterator[EditedRows]:
     numbers = alignment.edited, alignment.partner[alignment.edited]
+    tolerated = tolerance and Tolerated((old, new), alignment, tolerance)
     for part, before, after in aligned((old, new), numbers):
-        yield EditedRows((numbers[0][part], numbers[1][part]), (before, after), alignment)
+        batch = EditedRows((numbers[0][part], numbers[1][part]), (before, after), alignment)
+        yield _beyond(tolerated, batch) if tolerated else batch
+
+
+def _beyond(tolerated: Tolerated, batch: EditedRows) -> EditedRows:
+    """The rows of a batch that differ by more than a tolerance."""
+    close, differs = {}, np.zeros(len(batch.numbers[0]), np.bool_)
+    for n, rows in batch.differences.items():
+        close[n] = np.zeros(len(differs), np.bool_)
+        close[n][rows] = tolerated.cells(n, *(side.select([n]).take(rows) for side in batch.shared))
+        differs[rows] |= ~close[n][rows]
+    kept = np.flatnonzero(differs)
+    return EditedRows(
+        (batch.numbers[0][kept], batch.numbers[1][kept]),
+        (batch.cells[0].take(kept), batch.cells[1].take(kept)),
+        batch.alignment,
+        {n: mask[kept] for n, mask in close.items()},
+        sum(int(mask.sum()) for mask in close.values()),
+    )
 
 
 def _hold(rows: Rows, side: int, alignment: Alignment) -> None:

@@ -41,6 +41,7 @@ def extract(
     snapshots: Sequence[str | Path] = (),
     config: Path | None = None,
     key: Sequence[str] = (),
+    tolerance: float | None = None,
     fetch: bool = False,
     spreadsheet_safe: bool = False,
 ) -> Iterator[bytes]:
@@ -54,7 +55,7 @@ def extract(
         project = Project.find(repository, fetch=fetch)
         old, new = _endpoints(project, str(source))
         comparison = Comparison.of(project, old, new, load.from_file(config))
-        comparison = replace(comparison, key=tuple(key))
+        comparison = replace(comparison, key=tuple(key), tolerance=tolerance)
         from_here = posixpath.normpath(project.repository.prefix + path)
         node = _compared_node(comparison, [path.removeprefix("./"), from_here], aspect)
     left, right = comparison.sides
@@ -126,6 +127,7 @@ def _reopened(
     comparison = replace(
         comparison,
         key=tuple(json.loads(recorded.get("key", "[]"))),
+        tolerance=json.loads(recorded.get("tolerance", "null")),
         pathspec=Pathspec.parse(json.loads(recorded.get("paths", "[]"))),
         data_only=recorded.get("scope") == "data",
     )

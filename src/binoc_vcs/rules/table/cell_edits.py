@@ -19,6 +19,14 @@ _FEW = 5
 
 def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
     """Without `examples`, no value is quoted."""
+    yield from _changed(facts, examples)
+    if spared := facts.modified.within_tolerance:
+        yield edit(
+            "tabular.cells_within_tolerance", count=spared, beside=bool(facts.modified.count)
+        )
+
+
+def _changed(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
     modified, found, remainders = facts.modified, facts.patterns, facts.remainders
     if not modified.count:
         return

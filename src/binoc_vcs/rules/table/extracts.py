@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.sdk import Context, Pair
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.data.artifacts import Cell, text
+from binoc_vcs.sdk.data.semantics import settings_in
 from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.changes import edited_rows
+from binoc_vcs.tables.changes import EditedRows, edited_rows
 from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
@@ -43,7 +44,7 @@ def _aspect(
 ) -> Iterator[Row]:
     sides, alignment = aligned(pair, old, new, context)
     exact, side = (sides[0].exact(), sides[1].exact()), int(aspect.endswith("added"))
-    rows = exact[side]
+    rows, tolerance = exact[side], settings_in(context.dataset(), pair.node).tolerance
     if aspect in ("rows_added", "rows_removed"):
         yield from _rows(rows, alignment.unpaired[side])
     elif aspect in ("columns_added", "columns_removed"):
@@ -56,10 +57,11 @@ def _aspect(
         for name, (i, j) in zip(alignment.shared_names, alignment.columns.items(), strict=True):
             yield name, str(i + 1), str(j + 1)
     elif aspect == "rows_modified":
-        numbers = [batch.numbers[1][batch.touched] for batch in edited_rows(*sides, alignment)]
+        batches = edited_rows(*sides, alignment, tolerance)
+        numbers = [batch.numbers[1][batch.touched] for batch in batches]
         yield from _rows(exact[1], np.concatenate([alignment.edited[:0], *numbers]))
     else:
-        yield from _cells(sides, exact, alignment)
+        yield from _cells(edited_rows(*sides, alignment, tolerance), exact, sides, alignment)
 
 
 def _rows(rows: Rows, numbers: Indexes) -> Iterator[Row]:
@@ -77,18 +79,21 @@ def _columns(rows: Rows, side: int, alignment: Alignment) -> Iterator[Row]:
         yield from ([*keys, *others] for keys, others in parts)
 
 
-def _cells(sides: Sides, exact: Sides, alignment: Alignment) -> Iterator[Row]:
+def _cells(
+    batches: Iterable[EditedRows], exact: Sides, sides: Sides, alignment: Alignment
+) -> Iterator[Row]:
     """One line per cell, under the row's key or else its number in the new table.
 
-    The `sides` say which cells differ, and `exact` how the files spell them.
+    The `batches` say which cells differ, and `exact` how the files spell them.
     """
     names, own = alignment.shared_names, ["column", "old_value", "new_value"]
     yield [*([f"key_{n}" if n in own else n for n in alignment.key_names] or ["row"]), *own]
     spelled = edited_rows(*exact, alignment)
-    for batch in edited_rows(*sides, alignment):
+    for batch in batches:
         written = batch if exact == sides else next(spelled)
-        before, after = (cells.rows() for cells in written.shared)
-        keys = fields.read(alignment.key, 1, written.cells[1]).rows()
+        places = np.searchsorted(written.numbers[0], batch.numbers[0])
+        before, after = (cells.take(places).rows() for cells in written.shared)
+        keys = fields.read(alignment.key, 1, written.cells[1].take(places)).rows()
         changed = ((n, c) for c, where in batch.differences.items() for n in where.tolist())
         for n, column in sorted(changed):
             key = keys[n] or [str(batch.numbers[1][n] + 1)]

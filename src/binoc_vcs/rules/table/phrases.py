@@ -142,6 +142,11 @@ def _cells(p: Params) -> str:
     return f"{said}, in spelling only" if p["spelling_only"] else said
 
 
+def _within_tolerance(p: Params) -> str:
+    cells = count(p["count"], "more cell" if p["beside"] else "cell")
+    return f"{cells} {'differs' if p['count'] == 1 else 'differ'} only within the tolerance"
+
+
 def _column_count(p: Params) -> str:
     if p["beside_pattern"]:
         rows = count(p["cells"], "other row")
@@ -275,6 +280,7 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.remove_rows": ("row-removal", partial(_rows, "removed")),
     "tabular.reorder_rows": ("row-reorder", partial(_reordered, "rows")),
     "tabular.edit_cells": ("cell-change", _cells),
+    "tabular.cells_within_tolerance": ("", _within_tolerance),
     "tabular.column_changed": ("", _column_count),
     "tabular.other_columns_changed": (
         "",

@@ -32,12 +32,12 @@ def explain(
         return _removed_table(sides)
     shown = context.shows_values(pair)
     secret = not shown and any(side.table.header_in_doubt for side in sides)
-    facts = summarise(*sides, _unnamed(alignment) if secret else alignment)
+    settings = settings_in(context.dataset(), pair.node)
+    facts = summarise(*sides, _unnamed(alignment) if secret else alignment, settings.tolerance)
     blank = remarks.identity(pair, facts, context)
     if not old:
         return _added_table(facts, blank)
 
-    settings = settings_in(context.dataset(), pair.node)
     examples = Examples(facts, settings.label)
     structure = list(column_edits.structure(facts, unquoted=secret))
     rows = list(_row_edits(facts, shown))
@@ -56,10 +56,11 @@ def explain(
     else:
         saved = _form_edits(old, new, shown, data_changed=False)
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
+    spared = {"cells_within_tolerance": facts.modified.within_tolerance}
     return replace(
         blank,
         edits=tuple(edits),
-        details={"table": _counts(facts)},
+        details={"table": _counts(facts)} | (spared if settings.tolerance else {}),
         types=new.types,
         blocks=(*(examples.blocks() if shown else ()), *about_blocks),
     )

@@ -79,11 +79,28 @@ class RowIdentity:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """How far apart two numbers may be and still count as equal. The wider of the two applies."""
+
+    relative: float = 0
+    """A share of the larger number."""
+    absolute: float = 0
+
+
+@dataclass(frozen=True)
+class Tolerance(Bound):
+    """The bound for a table, and for those columns or dotted paths that have their own."""
+
+    columns: dict[str, Bound] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class TableSettings:
     parse: Parse = Parse()
     row_identity: RowIdentity = RowIdentity()
     ignore_columns: tuple[str, ...] | None = None
     label: tuple[str, ...] | None = field(default=None, kw_only=True)
+    tolerance: Tolerance | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -151,6 +168,7 @@ def settings_in(dataset: Dataset, node: Node) -> TableSettings:
                 _over(defaults.row_identity, entry.row_identity),
                 defaults.ignore_columns if entry.ignore_columns is None else entry.ignore_columns,
                 label=defaults.label if entry.label is None else entry.label,
+                tolerance=entry.tolerance or defaults.tolerance,
             )
     return defaults
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables import joins, sequences
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse import health, order, patterns
@@ -35,6 +36,8 @@ class Modified:
     shared: dict[str, Cell]
     """The unchanged columns in which they all have one value, and other rows do not."""
     tallies: dict[str, Tally]
+    within_tolerance: int
+    """The cells that differ too little to be counted."""
 
     @property
     def cells(self) -> int:
@@ -59,12 +62,14 @@ class TableFacts:
     columns_reordered: bool
 
 
-def summarise(old: Rows, new: Rows, alignment: Alignment) -> TableFacts:
+def summarise(
+    old: Rows, new: Rows, alignment: Alignment, tolerance: Tolerance | None = None
+) -> TableFacts:
     """Read the changes once."""
     sides = old, new
     surveys = [Survey(header=list(side.table.columns)) for side in sides]
     edits = _Edits(sides, alignment)
-    for batch in changes(old, new, alignment):
+    for batch in changes(old, new, alignment, tolerance):
         if isinstance(batch, EditedRows):
             edits.add(batch)
         else:
@@ -98,8 +103,10 @@ class _Edits:
         self.alignment = alignment
         self.rows = Shared()
         self.tallies: dict[int, Tally] = {}
+        self.within_tolerance = 0
 
     def add(self, batch: EditedRows) -> None:
+        self.within_tolerance += batch.within_tolerance
         for n, where in batch.differences.items():
             if n not in self.tallies:
                 self.tallies[n] = self._new_tally(n)
@@ -117,7 +124,7 @@ class _Edits:
             if place in distinctive and n not in self.tallies
         }
         tallies = {names[n]: self.tallies[n] for n in sorted(self.tallies)}
-        return Modified(self.rows.count, shared, tallies)
+        return Modified(self.rows.count, shared, tallies, self.within_tolerance)
 
     def _new_tally(self, column: int) -> Tally:
         old, new = self.sides

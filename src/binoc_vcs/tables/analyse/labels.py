@@ -25,10 +25,6 @@ _MAX_LENGTH = 120
 _MAX_DIMENSIONS = 4
 """A row that takes more fields than this to name is better known by its number."""
 
-_NAME = re.compile(
-    r"\w*name|names|title|label|nome|nombre|nom|naam|nazwa|navn|namn|titre|titel|titolo|t[ií]tulo"
-    r"|denominazione|bezeichnung|libell[eé]"
-)
 _PLAIN = frozenset(["common", "short", "full", "display", "preferred", "text", "#"])
 """Words that leave a name as much the row's own as a bare `name` is."""
 _GROUP = re.compile(
@@ -56,7 +52,7 @@ _LANGUAGES = {
 
 def choose(columns: Columns, key: Sequence[str]) -> list[str]:
     """The fields that name a row beside its key. There are none if the key is a name itself."""
-    if any(_is_called_name(part) and _holds_names(part, columns[part]) for part in key):
+    if any(roles.is_called_name(part) and _holds_names(part, columns[part]) for part in key):
         return []
     worded_key = any(_holds_names(part, columns[part]) for part in key)
     others = {name: cells for name, cells in columns.items() if name not in key}
@@ -65,7 +61,7 @@ def choose(columns: Columns, key: Sequence[str]) -> list[str]:
     ranked = [
         (_in_another_script(name, cells), _remoteness(name, neutral, language), [name])
         for name, cells in others.items()
-        if (_is_called_name(name) or not worded_key)
+        if (roles.is_called_name(name) or not worded_key)
         and _holds_names(name, cells)
         and _is_distinct(name, columns, key)
     ]
@@ -79,10 +75,6 @@ def choose(columns: Columns, key: Sequence[str]) -> list[str]:
 def is_personal_name(label: Sequence[str]) -> bool:
     """Whether the fields are a given name and a family name, which are read without a comma."""
     return len(label) == 2 and _has_word(_GIVEN, label[0]) and _has_word(_FAMILY, label[1])
-
-
-def _is_called_name(name: str) -> bool:
-    return _has_word(_NAME, name) and not roles.is_called_id(name)
 
 
 def _has_word(pattern: re.Pattern[str], name: str) -> bool:
@@ -103,7 +95,7 @@ def _holds_names(name: str, cells: Sequence[Cell]) -> bool:
     texts = values.filled(cells)
     if 2 * len(texts) <= len(cells) or not roles.most(readable, texts):
         return False
-    return _is_called_name(name) or (
+    return roles.is_called_name(name) or (
         roles.most(worded, texts) and roles.role(name, texts) == Role.LABEL
     )
 
@@ -116,7 +108,7 @@ def _is_distinct(name: str, columns: Columns, key: Sequence[str]) -> bool:
         return False
     if _has_word(_GROUP, name) and not any(words.intersection(roles.words_of(p)) for p in key):
         return distinct == len(texts) >= _MANY_ROWS
-    bare = len(words - _PLAIN) == 1 and _is_called_name(name)
+    bare = len(words - _PLAIN) == 1 and roles.is_called_name(name)
     if distinct >= (_DISTINCT_NAMES if bare else _DISTINCT) * len(texts):
         return True
     parts = (columns[part] for part in key if not roles.is_called_time(part))
@@ -132,10 +124,10 @@ def _go_together(ours: Sequence[Cell], theirs: Sequence[Cell]) -> bool:
 def _remoteness(name: str, neutral: frozenset[str], language: Sequence[str]) -> float:
     """How far a field's name is from plain `name`: about the number of words that qualify it."""
     words = [word for word in roles.words_of(name) if word not in neutral]
-    qualifiers = [word for word in words if word not in language and not _NAME.fullmatch(word)]
+    qualifiers = [word for word in words if word not in language and not roles.is_called_name(word)]
     in_language = any(word in language for word in words)
     unofficial = len(qualifiers) - 0.5 * ("official" in qualifiers)
-    return unofficial + 1.5 * (not _is_called_name(name)) - 0.25 * in_language
+    return unofficial + 1.5 * (not roles.is_called_name(name)) - 0.25 * in_language
 
 
 def _header_language(names: Sequence[str]) -> list[str]:
@@ -155,7 +147,7 @@ def _in_another_script(name: str, cells: Sequence[Cell]) -> bool:
 def _given_and_family_names(columns: Columns) -> Iterator[list[str]]:
     def holders(part: re.Pattern[str]) -> Iterator[str]:
         for name, cells in columns.items():
-            rest = [word for word in roles.words_of(name) if not _NAME.fullmatch(word)]
+            rest = [word for word in roles.words_of(name) if not roles.is_called_name(word)]
             if _has_word(part, name) and len(rest) <= 1 and _holds_names(name, cells):
                 yield name
 

@@ -1,23 +1,32 @@
 """Match the items of two lists in a document by content, and never by index alone."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from binoc_vcs.sdk.data import documents
 
 Matches = dict[int, int]
 """The new place of some old items."""
+_PAIR = 2
+"""Both numbers of a pair of coordinates may be revised."""
 _REVISED_SHARE = 0.2
 """A series of numbers that differs in no more of its places was revised, and has not shifted."""
 
 
-def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[Matches, Matches]:
+def match(
+    old: Sequence[Any], new: Sequence[Any], *, hasty: bool = False
+) -> tuple[Matches, Matches]:
     """The items that are equal; then those that are versions of each other.
 
-    Records are matched as the rows of a table are, and other values by their order.
+    Records are matched as the rows of a table are, and other values by their order. With `hasty`,
+    the records of a short list are matched by a simpler rule.
     """
+    contents = [list(map(_content, side)) for side in (old, new)]
+    if (kept := _only_inserted(*contents)) is not None:
+        return kept, {}
     partner: Matches = {}
-    for is_record, pair in ((True, _match_records), (False, _match_values)):
+    for is_record, pair in ((True, partial(_match_records, hasty=hasty)), (False, _match_values)):
         places = [
             [n for n, item in enumerate(s) if _is_record(item) == is_record] for s in (old, new)
         ]
@@ -26,8 +35,18 @@ def match(old: Sequence[Any], new: Sequence[Any]) -> tuple[Matches, Matches]:
             partner |= {places[0][i]: places[1][j] for i, j in found.items()}
     if len(old) == len(new) == 1 and _is_record(old[0]) != _is_record(new[0]):
         partner = {0: 0}
-    same = {i: j for i, j in partner.items() if _content(old[i]) == _content(new[j])}
+    same = {i: j for i, j in partner.items() if contents[0][i] == contents[1][j]}
     return same, {i: j for i, j in partner.items() if i not in same}
+
+
+def _only_inserted(old: Sequence[str], new: Sequence[str]) -> Matches | None:
+    """The matches, if one list is the other with more items. Most changes are like this."""
+    if len(old) > len(new):
+        backwards = _only_inserted(new, old)
+        return backwards and {i: j for j, i in backwards.items()}
+    rest = enumerate(new)
+    places = [next((j for j, other in rest if other == item), -1) for item in old]
+    return None if -1 in places else dict(enumerate(places))
 
 
 def _is_record(item: Any) -> bool:
@@ -39,10 +58,10 @@ def _content(item: Any) -> str:
     return documents.canonical(item, by_value=True)
 
 
-def _match_records(old: Sequence[Any], new: Sequence[Any]) -> Matches:
+def _match_records(old: Sequence[Any], new: Sequence[Any], *, hasty: bool) -> Matches:
     from binoc_vcs.tables.nested import records  # numpy is slow to import
 
-    return records.match(old, new)
+    return records.match(old, new, hasty=hasty)
 
 
 def _match_values(old: Sequence[Any], new: Sequence[Any]) -> Matches:
@@ -77,4 +96,6 @@ def _revised_in_place(old: Sequence[Any], new: Sequence[Any]) -> bool:
         return False
     if not all(isinstance(item, documents.Number) for item in (*old, *new)):
         return len(old) == 1
-    return sum(a != b for a, b in zip(old, new, strict=True)) <= max(2, _REVISED_SHARE * len(old))
+    return sum(a != b for a, b in zip(old, new, strict=True)) <= max(
+        _PAIR, _REVISED_SHARE * len(old)
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import filterfalse, islice
 
 from binoc_vcs.sdk.data.artifacts import Cell
@@ -27,12 +28,17 @@ _MEASURE = re.compile(
     r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth"
     r"|mass|temp|temperature|income|cost|votes|cases|deaths|anzahl|of|per|n|rownum|unnamed"
 )
+_grouped = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}").fullmatch
 _has_digit = re.compile("[0-9]").search
 _PROSE_WORDS = 5
 """Names and titles seldom average more words than this."""
 _CODE_DIGITS = 9
 """Counts that all have this many digits are rarer than phone numbers, barcodes and timestamps."""
 _NUMBERING = re.compile(r"version|release|section|subsection|chapter|paragraph|clause|icd")
+_NAME = re.compile(
+    r"\w*name|names|title|label|nome|nombre|nom|naam|nazwa|navn|namn|titre|titel|titolo|t[ií]tulo"
+    r"|denominazione|bezeichnung|libell[eé]"
+)
 _FEW_MISFITS = 5
 """One cell in this many may be unlike its column, as a footer or a note is."""
 
@@ -57,7 +63,7 @@ def role(name: str, texts: Sequence[str]) -> Role:
     numbers = list(filter(values.looks_numeric, texts))
     if not all(map(values.is_whole_number, numbers)):
         return Role.MEASUREMENT
-    padded = any(len(text) > 1 and text[0] == "0" and text[1] != "." for text in numbers)
+    padded = any(map(_is_padded, numbers))
     long = len(set(map(len, numbers))) == 1 and len(numbers[0]) >= _CODE_DIGITS
     named = is_called_id(name) or is_called_time(name)
     return Role.IDENTIFIER if padded or long or named else Role.MEASUREMENT
@@ -68,6 +74,10 @@ def is_called_id(name: str) -> bool:
     if words[0] in _LEADING_IDENTIFIERS or words[-1] == "id":
         return True
     return bool(_IDENTIFIER.fullmatch(words[-1])) and not is_called_measure(name)
+
+
+def is_called_name(name: str) -> bool:
+    return any(map(_NAME.fullmatch, words_of(name))) and not is_called_id(name)
 
 
 def is_called_time(name: str) -> bool:
@@ -88,7 +98,25 @@ def has_dotted_codes(name: str, cells: Sequence[Cell]) -> bool:
     return bool(named) and any(re.search(r"\d\.0*[1-9]", text) for text in values.filled(cells))
 
 
-def words_of(name: str) -> list[str]:
+def holds_codes(name: str, cells: Sequence[Cell]) -> bool:
+    """Whether a column's digits stand for things or list them, and so allow no arithmetic."""
+    texts = values.filled(cells)
+    if any(map(_is_list_of_numbers, texts)) or has_dotted_codes(name, cells):
+        return True
+    digits = [text.replace(",", "") for text in texts if values.looks_numeric(text)]
+    if not (digits and all(map(values.is_whole_number, digits))):
+        return False
+    return is_called_id(name) or is_numbering(name) or any(map(_is_padded, texts))
+
+
+def counts_nothing(name: str, cells: Sequence[Cell]) -> bool:
+    """Whether a column holds codes, or whole numbers that name a time, such as years."""
+    dated = is_called_time(name) and all(map(values.is_whole_number, values.filled(cells)))
+    return dated or holds_codes(name, cells)
+
+
+@lru_cache(maxsize=1 << 12)
+def words_of(name: str) -> Sequence[str]:
     """The words of a column's name, in lower case: `userID` has "user" and "id"."""
     return [word.lower() for word in _WORD.findall(name)] or [""]
 
@@ -100,6 +128,15 @@ def _role_of_text(texts: Sequence[str]) -> Role:
         return Role.PROSE
     coded = most(lambda t: " " not in t and (t.isupper() or _has_digit(t)), texts)
     return Role.IDENTIFIER if coded else Role.LABEL
+
+
+def _is_padded(text: str) -> bool:
+    return text[0] == "0" and text[1:2].isdigit()
+
+
+def _is_list_of_numbers(text: str) -> bool:
+    """Whether commas part digits in a way that no number has them, as in 3,12,40."""
+    return text.count(",") > 1 and text.replace(",", "").isdigit() and not _grouped(text)
 
 
 def _is_date(text: str) -> bool:

@@ -39,7 +39,10 @@ _DATE = re.compile(
     re.ASCII,
 )
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
+MAX_DIGITS = 15
+"""A longer string of digits is a code, not a quantity."""
 _MAX_CODE_DIGITS = 100
+"""A longer string of digits is not even read as a whole number, which would be slow."""
 _NO_VALUE = LOOSE_BLANKS | {"none", "-", "--", ".", "..", "?", "#n/a"}
 
 
@@ -80,6 +83,11 @@ def is_whole_number(text: str) -> bool:
     """Whether a text is only digits, perhaps with the `.0` that a float gave them."""
     digits = text.removesuffix(".0")
     return digits.isascii() and digits.isdigit() and len(digits) <= _MAX_CODE_DIGITS
+
+
+def is_long_code(text: str) -> bool:
+    """Whether a text has more digits than any quantity, and nothing else."""
+    return len(text) > MAX_DIGITS and text.isdigit()
 
 
 def number(text: str, mark: str = ".") -> Decimal | None:

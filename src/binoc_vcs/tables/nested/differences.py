@@ -1,0 +1,103 @@
+"""The differences between two nested values, each at its path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from binoc_vcs.sdk.data import documents
+from binoc_vcs.tables.nested import arrays, lists
+
+ABSENT: Any = object()
+"""The version of a value that is not there."""
+Action = Literal["added", "removed", "changed", "reordered"]
+
+
+class Item(NamedTuple):
+    """A step into a list: the new version's, unless the item was removed."""
+
+    number: int
+    siblings: Sequence[Any]
+    alone: bool = False
+    """An XML element that is the only one with its tag in both versions, and so needs no number."""
+
+
+Steps = tuple[str | Item, ...]
+
+
+class Difference(NamedTuple):
+    steps: Steps
+    action: Action
+    old: Any
+    new: Any
+
+    @property
+    def path(self) -> str:
+        """The dotted path, with `[]` for any item of a list: `terms[].party`."""
+        return dotted(self.steps)
+
+    @property
+    def is_item(self) -> bool:
+        """Whether it concerns a whole item of a list, and not a field of an object."""
+        return bool(self.steps) and isinstance(self.steps[-1], Item)
+
+
+def dotted(steps: Steps) -> str:
+    parts = (f".{step}" if isinstance(step, str) else "[]" * (not step.alone) for step in steps)
+    return "".join(parts).removeprefix(".")
+
+
+@dataclass(frozen=True)
+class Differ:
+    """Compares values as `documents.loads` gives them. Numbers are equal by value."""
+
+    whole_arrays: bool = False
+    """Take a vector or a matrix of numbers as one value, and not each of its numbers."""
+    hasty: bool = False
+    """Match the records of short lists by a simple rule, for when there are very many lists."""
+
+    def compare(self, old: Any, new: Any, steps: Steps = ()) -> Iterator[Difference]:
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from self._fields(old, new, steps)
+        elif isinstance(old, list) and isinstance(new, list):
+            if not (self.whole_arrays and arrays.are_versions(old, new)):
+                yield from self._items(old, new, steps, alone=False)
+            elif old != new:
+                yield Difference(steps, "changed", old, new)
+        elif old is ABSENT or new is ABSENT:
+            yield Difference(steps, "added" if old is ABSENT else "removed", old, new)
+        elif old != new:
+            yield Difference(steps, "changed", old, new)
+
+    def _fields(
+        self, old: dict[str, Any], new: dict[str, Any], steps: Steps
+    ) -> Iterator[Difference]:
+        element = isinstance(old, documents.Element) and isinstance(new, documents.Element)
+        for key in old | new:
+            a, b = old.get(key, ABSENT), new.get(key, ABSENT)
+            inner = steps if element and key == "#text" else (*steps, str(key))
+            if element and isinstance(a if b is ABSENT else b, list):
+                a, b = old.get(key, []), new.get(key, [])
+                yield from self._items(a, b, inner, alone=max(len(a), len(b)) == 1)
+            elif a != b:
+                yield from self.compare(a, b, inner)
+        before, after = (getattr(side, "order", []) for side in (old, new))
+        if before != after and sorted(before) == sorted(after):
+            yield Difference(steps, "reordered", before, after)
+
+    def _items(
+        self, old: Sequence[Any], new: Sequence[Any], steps: Steps, *, alone: bool
+    ) -> Iterator[Difference]:
+        same, edited = lists.match(old, new, hasty=self.hasty)
+        partner = same | edited
+        for i, item in enumerate(old):
+            if i in edited:
+                yield from self.compare(item, new[edited[i]], (*steps, Item(edited[i], new, alone)))
+            elif i not in same:
+                yield Difference((*steps, Item(i, old, alone)), "removed", item, ABSENT)
+        for j in sorted(set(range(len(new))).difference(partner.values())):
+            yield Difference((*steps, Item(j, new, alone)), "added", ABSENT, new[j])
+        order = [partner[i] for i in sorted(partner)]
+        if order != sorted(order):
+            yield Difference(steps, "reordered", old, new)

@@ -28,11 +28,13 @@ def cell(value: Any) -> Cell:
         return value
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, datetime):
         return value.isoformat(" ")
     if isinstance(value, bytes):
         return bytes_cell(value)
-    return documents.canonical(value) if isinstance(value, bool | dict | list) else str(value)
+    return documents.canonical(value) if isinstance(value, dict | list) else str(value)
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -92,7 +92,8 @@ class _Decoded(Item):
                 for branch in schema.branches(kind) if name in _UNCONVERTED else ():
                     if isinstance(branch, dict):
                         branch.pop("logicalType", None)
-            rows = map(dict.values, records) if self.has_fields else zip(records)
+            # Views of the dicts would keep each alive, which makes decoding half again as slow.
+            rows = map(tuple, map(dict.values, records)) if self.has_fields else zip(records)
             while batch := list(islice(rows, 1 + _BATCH_CELLS // max(1, len(stored)))):
                 yield list(zip(*batch, strict=True))
 

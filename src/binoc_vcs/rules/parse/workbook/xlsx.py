@@ -46,10 +46,11 @@ class Xlsx:
 
     def grid(self, sheet: str) -> Grid:
         grid, shared, row = Grid(), _SharedFormulas(), -1
-        readings, column_numbers = self._readings, references.column_number
+        readings, strings, column_numbers = self._readings, self._strings, references.column_number
+        # This loop is most of a workbook's cost, so it deals with numbers and texts itself.
         for element in self._children(self.parts[sheet], "*/{*}sheetData"):
             row, column = int(element.get("r") or row + 2) - 1, -1
-            namespace = element.tag.removesuffix("row")
+            namespace, values = element.tag.removesuffix("row"), grid.rows.get(row, {})
             value_tag, formula_tag = f"{namespace}v", f"{namespace}f"
             for cell in element:
                 place = cell.get("r")
@@ -58,12 +59,16 @@ class Xlsx:
                     continue
                 if (formula := cell.find(formula_tag)) is not None:
                     shared.add(formula, row, column)
-                stored, kind = cell.findtext(value_tag), cell.get("t")
-                if stored and (kind is None or kind == "n"):
-                    value = _number(stored, readings.get(cell.get("s", "0")))
-                else:
-                    value = self._value(cell, kind, stored)
-                grid.put(row, column, value)
+                stored, kind = cell.findtext(value_tag), cell.get("t", "n")
+                if stored and kind == "n":
+                    values[column] = _number(stored, readings.get(cell.get("s", "0")))
+                elif stored and kind == "s":
+                    if text := strings[int(stored)]:
+                        values[column] = text
+                elif (value := self._value(cell, kind, stored)) not in (None, ""):
+                    values[column] = value
+            if values:
+                grid.rows[row] = values
         grid.formulas = shared.resolved()
         return grid
 
@@ -85,13 +90,11 @@ class Xlsx:
             texts += [str(found[0]) for found in _BESIDE_CELLS.finditer(self._after_cells(part))]
         return typed.digest(texts)
 
-    def _value(self, cell: Element, kind: str | None, stored: str | None) -> Any:
+    def _value(self, cell: Element, kind: str, stored: str | None) -> Any:
         if kind == "inlineStr" and (inline := cell.find("{*}is")) is not None:
             return _text(inline)
         if not stored:
             return None
-        if kind == "s":
-            return self._strings[int(stored)]
         if kind == "b":
             return stored not in ("0", "false")
         if kind == "e":
@@ -176,6 +179,8 @@ def _number(stored: str, reading: numbers.Reading | None) -> Any:
 def _text(item: Element) -> str:
     """A string, plain or in runs, without its phonetic guide."""
     tag = item.tag[:-2] + "t"
+    if len(item) == 1 and item[0].tag == tag and not item[0].attrib:
+        return _unescaped((item[0].text or "").strip(" \t\r\n"))
     pieces = [piece for run in item for piece in run.iter(tag) if not run.tag.endswith("rPh")]
     return _unescaped(
         "".join(

@@ -249,6 +249,13 @@ def test_a_conversion_respects_types_whatever_a_column_is_called(saved):
     assert changed("1.10") == {"version": 1}
 
 
+def test_bytes_equal_their_hex_in_a_format_without_bytes():
+    blobs = [b"ab", b"\xfe\x10", bytes(300), b"", b"zz"]
+    after = {"t.parquet": files.parquet(pl.DataFrame({"id": range(5), "b": blobs}).to_arrow())}
+    before = to_csv([("id", "b"), *enumerate(["6162", "FE10", "00" * 300, "", "7a7b"])])
+    assert counts(compare(before, after), "t.parquet")["cells_changed"] == 1
+
+
 def test_a_key_that_is_an_object_names_its_row_as_written():
     old, new = (json.dumps([{"k": {"a": "x"}, "v": 1}, {"k": {"a": "y"}, "v": v}]) for v in (2, 3))
     [block] = node(compare({"t.json": old}, {"t.json": new}, key=["k"]), "t.json").detail_blocks

@@ -6,11 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table, bytes_cell, text
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.cells import Respelling
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_HEX = re.compile("(?:[0-9a-fA-F]{2})+")
+_BYTES_MARK = re.compile(r"⟦\d+ bytes?⟧ ")
 _TRUTHS = {"true": "true", "false": "false", "1": "true", "0": "false"}
 
 
@@ -40,10 +42,15 @@ def same_value(column: str, cells: Sequence[Cell], types: Sequence[Mapping[str, 
 def _respelling(types: str, *, numbering: bool) -> Respelling:
     numeric = re.search("int|float|dec|num|real|doub", types)
     dated, logical = re.search("date|time", types), "bool" in types
+    binary = re.search("binary|blob", types)
 
     def respell(cell: str) -> str:
         if cell == NULL:
             return ""
+        if binary and _HEX.fullmatch(cell):
+            return text(bytes_cell(bytes.fromhex(cell)))
+        if "⟦" in cell:  # a format without bytes holds them in hex, also within JSON
+            return _BYTES_MARK.sub("", cell)
         if logical and cell.lower() in _TRUTHS:
             return _TRUTHS[cell.lower()]
         if numeric and "," not in cell and (number := values.number(cell)) is not None:
@@ -51,11 +58,13 @@ def _respelling(types: str, *, numbering: bool) -> Respelling:
             return cell if numbering and "." in shortest else shortest  # version 1.10 is not 1.1
         if dated and _ISO_DATE.match(cell) and (moment := values.moment(cell)):
             parts = (str(part).zfill(2) for part in moment[:6])
-            text = "{}-{}-{} {}:{}:{}.{}".format(*parts, moment[6]).removesuffix(".")
-            return text.removesuffix(" 00:00:00") + str(moment[-1])
+            spelled = "{}-{}-{} {}:{}:{}.{}".format(*parts, moment[6]).removesuffix(".")
+            return spelled.removesuffix(" 00:00:00") + str(moment[-1])
         return cell
 
-    unusual = [r"^\x00null$"]
+    unusual = [r"^\x00null$", "⟦"]
+    if binary:
+        unusual.append("^[0-9a-fA-F]+$")
     if numeric:
         unusual.append(r"\.[0-9]*0$|\.$|^-?\.|[eE+]")
     if dated:
@@ -64,5 +73,5 @@ def _respelling(types: str, *, numbering: bool) -> Respelling:
 
 
 def _shortest(number: Decimal) -> str:
-    text = f"{number:f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    digits = f"{number:f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits

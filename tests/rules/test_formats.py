@@ -256,6 +256,12 @@ def test_bytes_equal_their_hex_in_a_format_without_bytes():
     assert counts(compare(before, after), "t.parquet")["cells_changed"] == 1
 
 
+@pytest.mark.parametrize("old", ["NaN", "Infinity", "-Infinity"])
+def test_what_is_not_a_finite_number_is_not_zero(old):
+    changeset = compare({"d.json": f'{{"a": {old}}}'}, {"d.json": '{"a": 0}'})
+    assert summaries(changeset) == {"d.json": "1 value changed"}
+
+
 def test_a_key_that_is_an_object_names_its_row_as_written():
     old, new = (json.dumps([{"k": {"a": "x"}, "v": 1}, {"k": {"a": "y"}, "v": v}]) for v in (2, 3))
     [block] = node(compare({"t.json": old}, {"t.json": new}, key=["k"]), "t.json").detail_blocks

@@ -38,8 +38,10 @@ class Number:
     def value(self) -> str:
         try:
             sign, digits, exponent = Decimal(self.text).as_tuple()
+            if not isinstance(exponent, int):  # NaN or an infinity, which has no digits
+                return f"{'-' * sign}{exponent}"
             kept = "".join(map(str, digits)).rstrip("0")
-            return f"{'-' * sign}{kept}e{int(exponent) + len(digits) - len(kept)}" if kept else "0"
+            return f"{'-' * sign}{kept}e{exponent + len(digits) - len(kept)}" if kept else "0"
         except (InvalidOperation, ValueError):
             return self.text.lower()
 

@@ -60,7 +60,9 @@ class Tolerated:
             for cells, side in zip(glances, self.sides, strict=True)
         ]
         before = numbers.of_column(old, marks[0])
-        close, doubtful = _close(bound, before, numbers.of_column(new, marks[1], ~np.isnan(before)))
+        close, doubtful = closeness(
+            bound, before, numbers.of_column(new, marks[1], ~np.isnan(before))
+        )
         rows = np.flatnonzero(doubtful)
         pairs = zip(old.take(rows).column(0), new.take(rows).column(0), strict=True)
         close[rows] = [within(bound, *pair, marks) for pair in pairs]
@@ -74,7 +76,7 @@ class Tolerated:
         if both := arrays.in_step(old or "", new or ""):
             if not (bound := self._bound(difference.path, both[0][: arrays.SHORT])):
                 return False
-            close, doubtful = _close(bound, *(np.array(side, np.float64) for side in both))
+            close, doubtful = closeness(bound, *(np.array(side, np.float64) for side in both))
             exact = (within(bound, both[0][n], both[1][n]) for n in np.flatnonzero(doubtful))
             return bool((close | doubtful).all()) and all(exact)
         typed = isinstance(difference.old, Number) and isinstance(difference.new, Number)
@@ -82,22 +84,24 @@ class Tolerated:
         return bool(bound and within(bound, old, new))
 
     def _bound(self, path: str, cells: Sequence[Cell]) -> Bound | None:
-        """That of the field or of the nearest one around it, or else the table's.
-
-        The table's does not apply to keys, codes and years: the next one is no approximation.
-        """
-        declared = self.tolerance.columns
-        around = (n for n in declared if f"{path}.".startswith((f"{n}.", f"{n}[]")))
-        if (name := max(around, key=len, default=None)) is not None:
-            bound = declared[name]
-        elif path in self.alignment.key_names or roles.counts_nothing(path, cells):
-            return None
-        else:
-            bound = self.tolerance
-        return bound if bound.relative or bound.absolute else None
+        """Keys, codes and years are exact: the next one is no approximation."""
+        exact = path in self.alignment.key_names or roles.counts_nothing(path, cells)
+        return bound_of(self.tolerance, path, exact=exact)
 
 
-def _close(bound: Bound, old: Floats, new: Floats) -> tuple[Mask, Mask]:
+def bound_of(tolerance: Tolerance, path: str, *, exact: bool) -> Bound | None:
+    """That of a field or of the nearest one around it, or else the table's, unless it is exact."""
+    around = (n for n in tolerance.columns if f"{path}.".startswith((f"{n}.", f"{n}[]")))
+    if (name := max(around, key=len, default=None)) is not None:
+        bound = tolerance.columns[name]
+    elif exact:
+        return None
+    else:
+        bound = tolerance
+    return bound if bound.relative or bound.absolute else None
+
+
+def closeness(bound: Bound, old: Floats, new: Floats) -> tuple[Mask, Mask]:
     """Which numbers are within the bound, and which are so near it that floats cannot tell."""
     with np.errstate(all="ignore"):
         size, distance = np.maximum(np.abs(old), np.abs(new)), np.abs(old - new)

@@ -1,0 +1,96 @@
+"""Run, time and report on whole processes. Each of our answers is checked against its truth."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+
+MILLION = 10**6
+RUNS = 12
+PATIENCE = 20
+"""A command is not run again once it has had this many seconds."""
+ENV = os.environ | {
+    "DVC_NO_ANALYTICS": "1",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    **{f"GIT_{role}_NAME": "benchmark" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "benchmark@example.org" for role in ("AUTHOR", "COMMITTER")},
+}
+# A child's peak memory starts at its parent's, so a small process stands in between.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+@dataclass
+class Timing:
+    seconds: float
+    mib: float
+    output: bytes = b""
+
+    def __str__(self):
+        return f"{self.seconds:.3g} s, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
+
+
+def run(folder, *argv, stdin=None):
+    subprocess.run(argv, cwd=folder, env=ENV, input=stdin, check=True, capture_output=True)
+
+
+def timed(folder, *argv, before=lambda: None):
+    """The best of a few runs, or None if the program is not installed."""
+    if not shutil.which(argv[0]):
+        print(f"skipped: {argv[0]} is not installed", file=sys.stderr)
+        return None
+    timings = []
+    while len(timings) < RUNS and sum(timing.seconds for timing in timings) < PATIENCE:
+        before()
+        command = [sys.executable, "-S", "-c", LAUNCHER, *argv]
+        done = subprocess.run(command, cwd=folder, env=ENV, capture_output=True)
+        if done.returncode:
+            sys.exit(f"{' '.join(argv)} failed: {done.stderr.decode()}")
+        seconds, peak = map(float, done.stderr.split()[-2:])
+        timings.append(
+            Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
+        )
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def nodes(node):
+    return [node, *(inner for child in node.get("children", []) for inner in nodes(child))]
+
+
+def ours(folder, truth, *argv, moves=0):
+    timing = timed(folder, "git-binoc-diff", *argv, "--format", "json")
+    every = nodes(json.loads(timing.output)["root"])
+    tables = [node["details"]["table"] for node in every if "table" in node.get("details", {})]
+    found = {field: sum(table[field] for table in tables) for field in truth}
+    moved = sum(node["action"] == "move" and node["item_type"] == "tabular" for node in every)
+    if (found, moved) != (truth, moves):
+        sys.exit(f"wrong answer: {found} and {moved} moves, not {truth} and {moves}")
+    return timing
+
+
+def report(work, mine, peer, theirs, limit=None, field="seconds"):
+    """One row of the table: our figure over the peer's, and the most it may be."""
+    if theirs:
+        ratio = getattr(mine, field) / getattr(theirs, field)
+        verdict = (
+            "" if limit is None else f"{limit:.3g}: {'met' if ratio <= limit else '**missed**'}"
+        )
+        print(f"| {work} | {mine} | {peer} | {theirs} | {ratio:.3g} | {verdict} |", flush=True)
+
+
+def commit(folder, files, tag=None):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    run(folder, "git", "init", "-q")
+    run(folder, "git", "add", "-A")
+    run(folder, "git", "-c", "gc.auto=0", "commit", "-qm", "data")
+    if tag:
+        run(folder, "git", "tag", tag)

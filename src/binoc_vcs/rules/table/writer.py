@@ -25,9 +25,9 @@ class TableWriter:
         has_columns = any(table and table.columns for table in (old, new))
         if not has_columns and pair.node.item.kind != "part":
             return None
-        from binoc_vcs.rules.table import story
+        from binoc_vcs.rules.table import telling
 
-        return story.explain(pair, old, new, context)
+        return telling.explain(pair, old, new, context)
 
     def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
         if aspect in CONTENT and pair.node.item.kind != "part":

@@ -70,6 +70,10 @@ class Table:
     """The format's name as users know it, such as "CSV"."""
     large: bool = False
     """Too large to hold as Python objects."""
+    partial: bool = False
+    """Whether it has more rows than are read, which are the same in both versions."""
+    rows_elsewhere: int = 0
+    """How many of those were counted. A total includes them."""
     key: Sequence[str] = ()
     """The format's own primary key."""
     types: Mapping[str, str] = field(default_factory=dict)

@@ -64,7 +64,7 @@ def alarms(
     """
     (old, new), (removed, added) = sides, surveys
     found = {
-        "table-emptied": 0 if new.count else old.count,
+        "table-emptied": 0 if new.count or new.table.partial else old.count,
         "header-repeated": added.headers - removed.headers,
         "text-damaged": added.damaged - removed.damaged,
     }

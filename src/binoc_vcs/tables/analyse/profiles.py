@@ -1,0 +1,150 @@
+"""Describe each column of two tables, in one pass over each and in bounded memory."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import nan
+
+import numpy as np
+
+from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.analyse.histogram import Histogram
+from binoc_vcs.tables.read import roles, values
+from binoc_vcs.tables.read.cells import Cells, Mask, Scores
+from binoc_vcs.tables.read.rows import Rows
+from binoc_vcs.tables.read.sides import Sides
+
+MAX_COLUMNS = 200
+"""Of a wider table, only the first so many columns are profiled."""
+_MAX_CATEGORIES = 1000
+_MAX_CATEGORY_CHARS = 100
+_MOST = 0.8
+"""A column holds numbers, or dates, if this share of its first filled cells do."""
+_CLASSES = re.compile("label|class|categor|target", re.IGNORECASE)
+"""Such a column holds classes, even if it is called an id."""
+_RUN = 20
+"""So many whole numbers that rise from row to row are a counter, and no measurement."""
+
+
+@dataclass
+class Profile:
+    """One version of a column."""
+
+    categories: Counter[str] | None
+    """None once the column has shown too many different values, or if they would mean nothing."""
+    numbers: Histogram | None
+    rows: int = 0
+    blanks: int = 0
+
+    @property
+    def filled(self) -> int:
+        return self.rows - self.blanks
+
+
+@dataclass
+class ColumnProfiles:
+    name: str
+    places: tuple[int, int]
+    old: Profile
+    new: Profile
+    arrivals: Histogram = field(default_factory=Histogram)
+    """The numbers in the rows that were added."""
+    below: int = 0
+    above: int = 0
+    """How many new numbers lie beyond either end of the old range."""
+
+
+def profile(sides: Sides, alignment: Alignment, names: Sequence[str]) -> list[ColumnProfiles]:
+    """Of some of the columns that both tables have, by their new names."""
+    linked = dict(zip(alignment.shared_names, alignment.columns.items(), strict=True))
+    columns = [_blank(name, linked[name], sides, alignment) for name in names[:MAX_COLUMNS]]
+    added = np.zeros(alignment.new_count, np.bool_)
+    added[alignment.unpaired[1]] = True
+    for side, rows in enumerate(sides):
+        for start, cells in _numbered(rows):
+            for column in columns:
+                own = column.new if side else column.old
+                numbers = _add(own, cells.select([column.places[side]]), rows.decimal_mark)
+                if side and numbers is not None and (before := column.old.numbers):
+                    column.arrivals.add(_finite(numbers[added[start : start + len(cells)]]))
+                    column.below += int(np.count_nonzero(numbers < before.minimum))
+                    column.above += int(np.count_nonzero(numbers > before.maximum))
+    return columns
+
+
+def _numbered(rows: Rows) -> Iterator[tuple[int, Cells]]:
+    start = 0
+    for cells in filter(len, rows.batches()):
+        yield start, cells
+        start += len(cells)
+
+
+def _blank(
+    name: str, places: tuple[int, int], sides: Sides, alignment: Alignment
+) -> ColumnProfiles:
+    """Ids and times take new values with every new row, so only their blanks are counted."""
+    glances = [values.filled(side.glance(place)) for side, place in zip(sides, places, strict=True)]
+    texts = [*glances[0], *glances[1]]
+    numeric = sum(map(values.looks_numeric, texts)) >= _MOST * len(texts)
+    dated = sum(not t.isdigit() and bool(values.any_moment(t)) for t in texts) > _MOST * len(texts)
+    coded = numeric and (roles.is_called_id(name) or _counts_up(glances[0]))
+    serial = dated or roles.is_called_time(name) or coded or name in alignment.key_names
+    counted = not serial or bool(_CLASSES.search(name))
+
+    def empty() -> Profile:
+        return Profile(
+            Counter() if counted else None, Histogram() if numeric and not serial else None
+        )
+
+    return ColumnProfiles(name, places, empty(), empty())
+
+
+def _counts_up(texts: Sequence[str]) -> bool:
+    whole = len(texts) >= _RUN and all(map(values.is_whole_number, texts))
+    return whole and all(float(a) < float(b) for a, b in pairwise(texts))
+
+
+def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
+    """Count a batch of one column. Returns its numbers, with NaN for other cells."""
+    blank = column.blanks()[:, 0]
+    own.rows += len(column)
+    own.blanks += int(blank.sum())
+    if own.categories is not None:
+        own.categories = _with_categories(own.categories, column, ~blank)
+    if own.numbers is None:
+        return None
+    numbers = column.plain_numbers(0) if mark == "." else np.full(len(column), nan)
+    rest = np.flatnonzero(np.isnan(numbers) & ~blank)
+    numbers[rest] = [_number(cell, mark) for cell in column.take(rest).column(0)]
+    numbers[np.isinf(numbers)] = nan
+    own.numbers.add(_finite(numbers))
+    return numbers
+
+
+def _with_categories(known: Counter[str], column: Cells, filled: Mask) -> Counter[str] | None:
+    rows = np.flatnonzero(filled)
+    _, first, counts = np.unique(column.hashes()[rows], return_index=True, return_counts=True)
+    if len(first) > _MAX_CATEGORIES:
+        return None
+    texts = [cell or "" for cell in column.take(rows[first]).column(0)]
+    known.update(dict(zip(texts, counts.tolist(), strict=True)))
+    short = all(len(text) <= _MAX_CATEGORY_CHARS for text in texts)
+    return known if short and len(known) <= _MAX_CATEGORIES else None
+
+
+def _number(cell: Cell, mark: str) -> float:
+    text = cell or ""
+    try:
+        return float(text if mark == "." else "")
+    except ValueError:
+        exact = values.number(text, mark)
+        return nan if exact is None else float(exact)
+
+
+def _finite(numbers: Scores) -> Scores:
+    return numbers[~np.isnan(numbers)]

@@ -86,6 +86,15 @@ class DiffNode:
         for child in self.children:
             yield from child.walk()
 
+    def told(self) -> Iterator[DiffNode]:
+        """As `walk`, without the files of sets. What befell those must not be judged twice."""
+        return (node for node in self.walk() if not node.in_set)
+
+    @property
+    def is_set(self) -> bool:
+        """Whether this node stands for several files, as that of a sharded table does."""
+        return "gathered" in self.details
+
     @property
     def in_set(self) -> bool:
         """Whether this is one file of a set, such as a shard, whose story the set's node tells."""

@@ -68,9 +68,10 @@ def render(report: Report) -> str:
 
 def _totals(section: Section) -> dict[str, int]:
     nodes = list(section.changeset.root.walk())
-    files = {paths.outermost(n.path) for n in nodes if n.summary and n.item_type != "directory"}
+    changed = (n for n in nodes if n.summary and n.item_type != "directory" and not n.is_set)
+    files = {paths.outermost(n.path) for n in changed}
     totals = Counter({"file" if len(files) == 1 else "files": len(files)})
-    for node in nodes:
+    for node in section.changeset.root.told():
         whole_table = node.details.get("rows", 0)
         totals["rows removed" if node.action == "remove" else "rows added"] += whole_table
         for field, label in _TOTALS.items():
@@ -86,7 +87,7 @@ def _tree(found: Outline) -> dict[str, Any]:
     root: dict[str, Any] = {}
     for path, *anchor in sorted(anchors):
         folder = root
-        for segment in path.split("/"):
+        for segment in path.rstrip("/").split("/"):
             folder = folder.setdefault(paths.name(segment) or "?", {})
         folder.setdefault("", []).append(anchor)
     return root
@@ -110,7 +111,7 @@ def _changed_points(sections: Sequence[Section]) -> dict[str, dict[int, Point]]:
     """By a table's latest path, which is followed through moves, and then by section."""
     known: dict[str, dict[int, Point]] = {}
     for number, section in reversed(list(enumerate(sections))):
-        for node in section.changeset.root.walk():
+        for node in section.changeset.root.told():
             if node.action == "move" and node.sources:
                 source = node.sources[0].path
                 for old in [path for path in known if paths.contains(source, path)]:

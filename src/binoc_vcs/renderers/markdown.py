@@ -46,7 +46,7 @@ def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
     if found.claims:
         yield "Claims:"
         yield "\n".join(line for claim in found.claims for line in _entry(claim, report))
-    elif not (report.changelog or report.embedded or report.stat):
+    elif not (report.changelog or report.embedded or report.stat or section.changeset.claims):
         yield "Claims: none"
     for heading, entries in found.groups.items():
         if heading or found.claims:
@@ -60,7 +60,8 @@ def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
 def _entry(entry: Entry, report: Report) -> Iterator[str]:
     # A space beside the asterisks would undo the emphasis.
     name = re.sub(r" $", "&#x20;", escape(entry.path))
-    yield f"- **{name}**: {escape(entry.summary)}" if name else f"- {escape(entry.summary)}"
+    extent = f" ({entry.extent})" if entry.extent else ""
+    yield f"- **{name}**{extent}: {escape(entry.summary)}" if name else f"- {escape(entry.summary)}"
     yield from (f"  - {escape(fact)}" for fact in entry.facts)
     for block in entry.blocks:
         yield from _block(block, report.max_value_chars)
@@ -119,10 +120,17 @@ def _value(text: str | None) -> str | None:
 
 
 def _fitted(report: Report, limit: int) -> str:
-    """Drop the examples, then whole entries from the end. Alarms are the last to go."""
+    """Drop the examples, then where things happened, and only then whole kinds of change.
+
+    Those go from the end, and alarms are the last to go.
+    """
     brief = replace(report, verbosity="summary")
-    for trial, omitted in ((report, ""), (brief, "examples and details")):
-        outlines = [outline.outline(section.changeset, trial) for section in report.sections]
+    for trial, tight, omitted in (
+        (report, False, ""),
+        (brief, False, "examples and details"),
+        (brief, True, "most files and all details"),
+    ):
+        outlines = [outline.outline(s.changeset, trial, tight=tight) for s in report.sections]
         if len(text := _comment(trial, outlines, omitted)) <= limit:
             return text
     every = sorted(

@@ -11,9 +11,14 @@ from typing import Any
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, Claim, DiffNode, has_error
 from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
+from binoc_vcs.renderers import examples, folders
+from binoc_vcs.renderers.folders import File, Limits
+from binoc_vcs.renderers.summaries import Summary
 from binoc_vcs.sdk import FACTS, Block, Diagnostic, Example, Report, Section, words
 
-_ALARMS = words.tags("duplicate-rows", "ragged-rows", "row-correspondence-uncertain").union(DAMAGE)
+_ALARMS = words.tags(
+    "duplicate-rows", "ragged-rows", "row-correspondence-uncertain", "split-overlap"
+).union(DAMAGE)
 _BY_ACTION = {"add": "Added", "copy": "Added", "modify": "Changed", "remove": "Removed"}
 _STOCK = {
     "add": "Added",
@@ -24,11 +29,14 @@ _STOCK = {
 }
 _REPEATED = 3
 """A remark that this many entries share is made once, at the end."""
+_CROWD = 50
+"""Nobody reads this many stories of edited files, so even a few alike are then told together."""
+_FEW_ALIKE = 3
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A changed item, or a claim, which has no path."""
+    """A changed item, a summary of many under their folder's path, or a claim, which has none."""
 
     path: str
     action: str
@@ -39,13 +47,18 @@ class Entry:
     remarks: Sequence[Diagnostic] = ()
     table: Mapping[str, Any] = field(default_factory=dict)
     covers: Sequence[str] = ()
-    """For a claim, the paths that have no entry of their own."""
-
+    """For a claim or a folder's summary, the paths that have no entry of their own."""
     unread: bool = False
+    extent: str = ""
+    """How many files the path stands for, to follow it in brackets: "3 → 5 shards"."""
 
     @property
     def alarming(self) -> bool:
         return self.unread or bool(self.tags & _ALARMS)
+
+
+Listed = tuple[DiffNode, Entry | None]
+"""A node that has news, with its entry unless a claim or a summary stands for it."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +82,20 @@ def title(section: Section, arrow: str = "→") -> str:
     return section.title or f"{changeset.from_snapshot} {arrow} {changeset.to_snapshot}"
 
 
-def outline(changeset: Changeset, report: Report) -> Outline:
+def outline(changeset: Changeset, report: Report, *, tight: bool = False) -> Outline:
+    """A `tight` outline has one entry for each kind of change, wherever it happened."""
     nodes = {node.path: node for node in changeset.root.walk()}
-    claims = [_claim(claim, nodes, report) for claim in changeset.claims if not report.stat]
-    entries = list(_entries(changeset.root, report))
-    on_nodes = {d for node in nodes.values() for d in node.diagnostics}
+    claims = [claim for claim in changeset.claims if not report.stat]
+    listed = list(_entries(changeset.root, nodes, report))
+    if report.verbosity != "full":
+        listed, claims = _summarised(listed, claims, nodes, report, tight)
+    entries = [entry for _, entry in listed if entry]
+    if tight:
+        entries = [
+            replace(e, remarks=[d for d in e.remarks if d.severity != "suggestion"])
+            for e in entries
+        ]
+    on_nodes = {d for node in changeset.root.walk() for d in node.diagnostics}
     remarks = [d for d in changeset.diagnostics if d not in on_nodes]
     counts = Counter(replace(d, location=None) for entry in entries for d in entry.remarks)
     shared = {
@@ -86,7 +108,9 @@ def outline(changeset: Changeset, report: Report) -> Outline:
         replace(e, remarks=[d for d in e.remarks if replace(d, location=None) not in shared])
         for e in entries
     ]
-    return Outline(claims, _grouped(entries, report), remarks)
+    return Outline(
+        [_claim(claim, nodes, report) for claim in claims], _grouped(entries, report), remarks
+    )
 
 
 def place(example: Example) -> str:
@@ -125,6 +149,60 @@ def remark(diagnostic: Diagnostic, *, located: bool = False) -> str:
     return f"{prefix}{diagnostic.message}{where}"
 
 
+def _summarised(
+    listed: Sequence[Listed],
+    claims: Sequence[Claim],
+    nodes: Mapping[str, DiffNode],
+    report: Report,
+    tight: bool,
+) -> tuple[list[Listed], list[Claim]]:
+    """Put a summary in place of each large group, and drop the claims that it makes needless."""
+    alike = [claim for claim in claims if claim.verb == "binoc.same_change"]
+    claimed = {path: n for n, claim in enumerate(alike) for path in claim.params.get("paths", ())}
+    candidates = {id(n): (n, e) for n, e in listed if not _folded(n, report) or n.path in claimed}
+    stories = len(alike) + sum(bool(e) and folders.has_story(n) for n, e in candidates.values())
+    least = Limits.tables if report.verbosity == "summary" else None
+    limits = Limits(stories=_FEW_ALIKE if stories >= _CROWD else least)
+    # A sharded table is a summary already.
+    files = (
+        File.of(node, nodes) for node, _ in candidates.values() if "shards" not in node.details
+    )
+    replaced: dict[int, Entry | None] = {}
+    for group in folders.groups(files, folders.TIGHTEST if tight else limits):
+        members = [file.node for file in group]
+        homes = {claimed[node.path] if _folded(node, report) else None for node in members}
+        if len(homes) == 1 and None not in homes and folders.has_story(members[0]):
+            continue  # the claim says as much, and has examples
+        replaced |= dict.fromkeys(map(id, members))
+        replaced[id(members[0])] = _summary(group, nodes, report)
+    told = {candidates[number][0].path for number in replaced}
+    needless = [
+        c
+        for c in alike
+        if all(p in told and _folded(nodes[p], report) for p in c.params.get("paths", ()))
+    ]
+    kept = [claim for claim in claims if not any(claim is other for other in needless)]
+    return [(node, replaced.get(id(node), entry)) for node, entry in listed], kept
+
+
+def _summary(group: Sequence[File], nodes: Mapping[str, DiffNode], report: Report) -> Entry:
+    members = [file.node for file in group]
+    summary = Summary(group, [_unclaimed(n, report) or n.summary for n in members], nodes)
+    unread = any(has_error(node.diagnostics) for node in members)
+    tags = frozenset[str]().union(*(node.tags for node in members))
+    return Entry(
+        f"{summary.folder or '.'}/",
+        members[0].action,
+        summary.headline + _unread_note(unread, tags, report),
+        tags,
+        [] if report.verbosity == "summary" else list(summary.facts),
+        remarks=list(summary.remarks),
+        covers=[node.path for node in members],
+        unread=unread,
+        extent=summary.extent,
+    )
+
+
 def _claim(claim: Claim, nodes: Mapping[str, DiffNode], report: Report) -> Entry:
     covered = [nodes[path] for path in claim.params.get("paths", ()) if path in nodes]
     folded = [node for node in covered if _folded(node, report)]
@@ -153,21 +231,36 @@ def _unclaimed(node: DiffNode, report: Report) -> str | None:
     return None if report.stat or report.verbosity == "full" else node.details.get("unclaimed")
 
 
-def _entries(node: DiffNode, report: Report, within: str = "") -> Iterator[Entry]:
+def _entries(
+    node: DiffNode, nodes: Mapping[str, DiffNode], report: Report, within: str = ""
+) -> Iterator[Listed]:
     """`within` is the action of a folder or archive whose one line covers what came with it."""
     summary = node.summary if node.summary != "0 edits" else ""
-    entry = _entry(node, report)
-    urgent = entry.alarming or any(d.severity == "warning" for d in entry.remarks)
-    has_news = node.action != "identical" and (summary or not node.children)
-    if _folded(node, report):
-        if moved := _origin(node):
-            yield Entry(node.path, node.action, moved, node.tags)
-    elif has_news and (node.action != within or urgent):
-        yield entry
+    if _told_by_set(node, nodes):
+        summary = ""
+    elif _folded(node, report):
+        moved = _origin(node)
+        yield node, Entry(node.path, node.action, moved, node.tags) if moved else None
+    elif node.action != "identical" and (summary or not node.children):
+        entry = _entry(node, report)
+        urgent = entry.alarming or any(d.severity == "warning" for d in entry.remarks)
+        if node.action != within or urgent or "shards" in node.details:
+            yield node, entry
     if summary and _came_or_went_whole(node) and report.verbosity != "full":
         within = node.action
     for child in node.children:
-        yield from _entries(child, report, within)
+        yield from _entries(child, nodes, report, within)
+
+
+def _told_by_set(node: DiffNode, nodes: Mapping[str, DiffNode]) -> bool:
+    """Whether a node is a shard, or a folder that came or went with nothing but shards."""
+    if node.in_set:
+        return node.details["set"] in nodes and not has_error(node.diagnostics)
+    if not (node.item_type == "directory" and _came_or_went_whole(node) and node.children):
+        return False
+    own = (child for child in node.children if not paths.name(child.path).startswith("_"))
+    told = [("shards" in child.details or _told_by_set(child, nodes)) for child in own]
+    return bool(told) and all(told)
 
 
 def _came_or_went_whole(node: DiffNode) -> bool:
@@ -178,11 +271,12 @@ def _entry(node: DiffNode, report: Report) -> Entry:
     summary = _unclaimed(node, report) or node.summary
     summary = summary or _STOCK.get(node.action) or words.sentence(node.action.replace("_", " "))
     if moved := _origin(node):
-        summary = f"{moved}; {summary[:1].lower()}{summary[1:]}"
+        summary = f"{moved}; {words.clause(summary)}"
     facts = [e.after or "" for b in node.detail_blocks if b.kind == FACTS for e in b.examples]
     facts += [f"{note['key']}: {note['value']}" for note in node.annotations]
     blocks = [block for block in node.detail_blocks if block.kind != FACTS]
-    names = [paths.name(child.path) for child in node.children if child.action == node.action]
+    files = (child for child in node.children if not child.is_set)
+    names = [paths.name(child.path) for child in files if child.action == node.action]
     if names and _came_or_went_whole(node) and report.verbosity == "examples":
         summary += f": {words.series(names, 5)}"
     if report.verbosity == "summary":
@@ -195,27 +289,42 @@ def _entry(node: DiffNode, report: Report) -> Entry:
         ]
     else:
         most = report.max_examples
-        blocks = [replace(block, examples=block.examples[:most]) for block in blocks if most]
+        blocks = [examples.trimmed(block, most) for block in blocks if most]
     unread = has_error(node.diagnostics)
-    if unread and UNAVAILABLE not in node.tags and report.verbosity == "summary":
-        summary += " (could not be read in full)"
     return Entry(
         node.path or ".",
         node.action,
-        summary,
+        summary + _unread_note(unread, node.tags, report),
         node.tags,
         facts,
         blocks,
         node.diagnostics,
         node.details.get("table", {}),
         unread=unread,
+        extent=_shards(node),
     )
 
 
+def _unread_note(unread: bool, tags: frozenset[str], report: Report) -> str:
+    """For the views that leave out the error itself."""
+    needed = unread and UNAVAILABLE not in tags and report.verbosity == "summary"
+    return " (could not be read in full)" if needed else ""
+
+
+def _shards(node: DiffNode) -> str:
+    counts = [count for count in node.details.get("shards", {}).values() if count]
+    if not counts:
+        return ""
+    before, after = (node.details["shards"][when] or counts[0] for when in ("before", "after"))
+    return ("" if before == after else f"{before:,} → ") + words.count(after, "shard")
+
+
 def _origin(node: DiffNode) -> str:
-    """The summary of an edited move covers only the content."""
-    sources = [source.path for source in node.sources if source.side == "from"]
-    return f"Moved from {sources[0]}" if sources and "binoc.move.modified" in node.tags else ""
+    """The summary of a move or a copy that has edits covers only those."""
+    if node.tags & words.tags("move.modified") or "overlap" in node.details:
+        verb = "Copied" if node.action == "copy" else "Moved"
+        return f"{verb} from {source}" if (source := folders.source(node)) else ""
+    return ""
 
 
 def _grouped(entries: list[Entry], report: Report) -> dict[str, list[Entry]]:

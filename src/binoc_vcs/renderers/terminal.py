@@ -87,7 +87,8 @@ def _stat(entries: Sequence[Entry], width: int) -> Iterator[Text]:
         while name.cell_len > column:  # the end of a path says the most
             name = _text("…" + name.plain[2:], "bold")
         name.pad_right(column - name.cell_len + _GAP * bool(column))
-        line = Text.assemble(_mark(entry), " ", name, _text(entry.summary))
+        extent = _text(f"({entry.extent}) " if entry.extent else "", "dim")
+        line = Text.assemble(_mark(entry), " ", name, extent, _text(entry.summary))
         line.truncate(width, overflow="ellipsis")
         yield line
 
@@ -95,7 +96,8 @@ def _stat(entries: Sequence[Entry], width: int) -> Iterator[Text]:
 def _entry(entry: Entry, report: Report) -> Iterator[RenderableType]:
     summary = _text(entry.summary, "bold red" if entry.alarming else "")
     heading = _text(entry.path, "bold") if entry.path else summary
-    yield Text.assemble(_mark(entry), " ", heading, overflow="fold")
+    extent = _text(f" ({entry.extent})" if entry.extent else "", "dim")
+    yield Text.assemble(_mark(entry), " ", heading, extent, overflow="fold")
     if entry.path:
         yield _indented(summary)
     if entry.facts:

@@ -86,6 +86,11 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def clause(text: str) -> str:
+    """A sentence as part of another. A first word in capitals stays as it is."""
+    return text if text[:2].isupper() else text[:1].lower() + text[1:]
+
+
 def tags(*names: str) -> frozenset[str]:
     """Tags of the standard vocabulary."""
     return frozenset(f"binoc.{name}" for name in names)

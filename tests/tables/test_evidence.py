@@ -156,7 +156,9 @@ def test_a_split_with_an_edit_says_where_the_rows_are():
     header, rows = [("code", "name", "region", "income")], [*PLACES[:11], ("P11", "x", "R3", "I2")]
     parts = {f"{n}.csv": to_csv(header + rows[n::4]) for n in range(4)}
     text = binoc_vcs.render(compare({"all.csv": to_csv(header + PLACES)}, parts))
-    assert "11 of the 12 rows of all.csv are now in 0.csv, 1.csv, 2.csv and 3.csv" in text
+    assert (
+        "all.csv was split into 0.csv, 1.csv, 2.csv and 3.csv (12 rows, with other changes)" in text
+    )
 
 
 def test_a_window_over_specimens_without_a_key_edits_none():

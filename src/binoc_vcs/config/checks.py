@@ -47,6 +47,8 @@ def _problems(part: Any) -> Iterator[tuple[str, str]]:
         case Dataset():
             yield from _bad_patterns("include", part.include or ())
             yield from _bad_patterns("exclude", part.exclude)
+            for patterns in (part.splits or {}).values():
+                yield from _bad_patterns("splits", patterns)
         case Declaration():
             known = _groups(part.left) & _groups(part.right)
             for key, names in ("key", known), ("logical_path", known | _groups(part.right)):

@@ -52,6 +52,9 @@ class WholeTrees:
     def artifact(self, node: Node, format: str) -> Artifact | None:
         return self.run.artifact(node, format)
 
+    def expand(self, node: Node) -> Sequence[Item] | None:
+        return self.run.expand(node)
+
     def root(self, side: Side) -> Node:
         return self._roots[side]
 
@@ -75,25 +78,27 @@ class WholeTrees:
                 self._parents[ready[node]] = self._parents[node]
         return [ready.get(node, node) for node in nodes]
 
+    def find(self, side: Side, path: str) -> Node | None:
+        node: Node | None = self.root(side)
+        while node and node.path != path:
+            inner = self.contents(node) or ()
+            node = next((child for child in inner if paths.contains(child.path, path)), None)
+        return node
+
     def locate(self, side: Side, path: str) -> Node | None:
-        """The node at a path, ready to be read; for a file of a set, the node of the set."""
-        node = self.root(side)
-        while node.path != path:
-            if node.item.kind != "folder":
-                [node] = self.with_data([node])
-            inner = (n for n in self.contents(node) or () if paths.contains(n.path, path))
-            if (child := next(inner, None)) is None:
-                return None
-            node = child
+        """The set that a path belongs to, or else the node at that path, ready to be read."""
         for rule in self.run.rules.pair:
             if isinstance(rule, Gatherer):
                 with contained(rule.descriptor.name, "pair"):
-                    if whole := rule.enclosing(node, self):
+                    if whole := rule.enclosing(side, path, self):
                         return whole
-        return self.with_data([node])[0]
+        node = self.find(side, path)
+        return node and self.with_data([node], fetch=True)[0]
 
     def _list(self, node: Node) -> Sequence[Node] | None:
         place = self._place(node) if node.item.kind == "folder" else None
+        if node.item.kind == "file" and self.run.may_open(node):
+            [node] = self.with_data([node], fetch=True)
         try:
             if self._stores is None or place is None:
                 items = self.run.expand(node)

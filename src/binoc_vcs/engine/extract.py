@@ -100,8 +100,9 @@ def _applies(formats: Sequence[str], run: Run, pair: Pair) -> bool:
 
 
 def _pair_of(run: Run, left: Item, right: Item, node: DiffNode, stores: Stores | None) -> Pair:
-    """No chain of items leads to a set of files, so for one of those the files are paired again."""
-    if node.in_set or node.details.get("gathered"):
+    """No one chain of items leads to several files, so for those the files are paired again."""
+    merged = sum(source.side == "from" for source in node.sources) > 1
+    if node.in_set or node.is_set or merged:
         for found in _paired(run, left, right, stores):
             if found.pair.path == node.path and (found.action == "remove") == (
                 node.action == "remove"

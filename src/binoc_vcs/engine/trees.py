@@ -63,6 +63,9 @@ class Trees(WholeTrees):
             if node.item.kind != "folder":  # what a compressed file holds goes with it
                 self.gather(whole, self._children.get(node) or ())
 
+    def is_gathered(self, node: Node) -> bool:
+        return node in self.sets
+
     def report(self, diagnostic: Diagnostic, nodes: Iterable[Node], tags: Iterable[str]) -> None:
         self.reports.append((diagnostic, list(nodes), frozenset(tags)))
 

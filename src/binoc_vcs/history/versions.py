@@ -19,7 +19,7 @@ _GROWING = words.tags("row-addition", "row-removal", "column-addition")
 
 def suggested_step(changeset: Changeset) -> str:
     """Major, minor or patch, and why."""
-    nodes = list(changeset.root.walk())
+    nodes = list(changeset.root.told())
     if any(node.action == "remove" or node.tags & _BREAKING for node in nodes):
         return "major, as a file or column was removed, renamed, retyped or emptied"
     if any(node.action in ("add", "copy") or node.tags & _GROWING for node in nodes):

@@ -1,5 +1,6 @@
 """The standard pack. It registers through the same entry point as any other."""
 
+from binoc_vcs.rules.across.reviews import MovedRows, SplitOverlap
 from binoc_vcs.rules.annotate import Moves, Reorders
 from binoc_vcs.rules.compact.merge import CELL_PATTERNS, COLUMN_CHANGES, COLUMN_REORDER, ROW_RUNS
 from binoc_vcs.rules.compact.partitions import Partitions
@@ -10,10 +11,11 @@ from binoc_vcs.rules.pair.containers import ContainerFromChildren, Root
 from binoc_vcs.rules.pair.declared import Declared
 from binoc_vcs.rules.pair.exact import ByHash, ByName, Copies
 from binoc_vcs.rules.pair.partition import Partition
+from binoc_vcs.rules.pair.shards import LoneShards, Shards
 from binoc_vcs.rules.pair.similar import SimilarBytes, SimilarTable
 from binoc_vcs.rules.parse.columnar import Columnar
 from binoc_vcs.rules.parse.delimited import Delimited, DelimitedText
-from binoc_vcs.rules.parse.json import Json, JsonLines
+from binoc_vcs.rules.parse.json import Json, JsonLines, JsonShard
 from binoc_vcs.rules.parse.parts import EmptyFile, Parts
 from binoc_vcs.rules.parse.records import Records
 from binoc_vcs.rules.parse.sqlite.database import Sqlite
@@ -22,6 +24,7 @@ from binoc_vcs.rules.parse.toml import Toml
 from binoc_vcs.rules.parse.workbook.sheets import Workbook
 from binoc_vcs.rules.parse.xml import Xml
 from binoc_vcs.rules.parse.yaml import Yaml
+from binoc_vcs.rules.shards.writer import ShardsWriter
 from binoc_vcs.rules.table.writer import TableWriter
 from binoc_vcs.rules.write.containers import CollectionWriter, ContainerWriter, SqliteWriter
 from binoc_vcs.rules.write.document import DocumentWriter
@@ -43,6 +46,7 @@ PACK = Pack(
         Sqlite(),
         Statistics(),
         JsonLines(),
+        JsonShard(),
         Json(),
         Yaml(),
         Toml(),
@@ -54,8 +58,10 @@ PACK = Pack(
         Declared(),
         ByHash(),
         ByName(),
+        Shards(),
         Copies(),
         Partition(),
+        LoneShards(),
         SimilarTable(),
         SimilarBytes(),
         ContainerFromChildren(),
@@ -63,6 +69,7 @@ PACK = Pack(
     ),
     write=(
         PartitionWriter(),
+        ShardsWriter(),
         SqliteWriter(),
         CollectionWriter(),
         ContainerWriter(),
@@ -73,6 +80,15 @@ PACK = Pack(
         BytesWriter(),
         PlaceWriter(),
     ),
-    compact=(COLUMN_REORDER, COLUMN_CHANGES, ROW_RUNS, CELL_PATTERNS, Partitions(), SameChange()),
+    compact=(
+        COLUMN_REORDER,
+        COLUMN_CHANGES,
+        ROW_RUNS,
+        CELL_PATTERNS,
+        MovedRows(),
+        SplitOverlap(),
+        Partitions(),
+        SameChange(),
+    ),
     annotate=(Moves(), Reorders()),
 )

@@ -15,7 +15,7 @@ class Moves:
         if node.action != "move" or "binoc.tabular_merge" in node.tags:
             return None
         tags = words.tags("move")
-        if "edits" in node.details:
+        if any(edit["verb"] != "split.overlap" for edit in node.details.get("edits", ())):
             tags |= words.tags("move.modified", "content-changed")
         if node.item_type in _CONTAINERS or node.children:
             tags |= words.tags("folder-move")

@@ -64,6 +64,9 @@ class Context(Protocol):
     def artifact(self, node: Node, format: str) -> Artifact | None:
         """Parse a node, once. Raises what the parser raised."""
 
+    def expand(self, node: Node) -> Sequence[Item] | None:
+        """The items that a node holds, or None for a leaf. Raises what the expander raised."""
+
 
 class Browser(Context, Protocol):
     """Whole snapshots, with what did not change. Each call costs what it lists or reads."""
@@ -74,6 +77,9 @@ class Browser(Context, Protocol):
 
     def contents(self, node: Node) -> Sequence[Node] | None:
         """All the children in the dataset's scope. None for a leaf, or if they cannot be listed."""
+
+    def find(self, side: Side, path: str) -> Node | None:
+        """The node at a logical path. Only the folders and files that lead to it are opened."""
 
     def with_data(self, nodes: Sequence[Node], *, fetch: bool = False) -> Sequence[Node]:
         """Some of those, ready to be read: an unchanged file may still be a pointer, or filtered.
@@ -103,6 +109,8 @@ class View(Browser, Protocol):
     def gather(self, whole: Node, files: Iterable[Node]) -> None:
         """Let one new node stand for a set of files. Later rules pair it, and not them."""
 
+    def is_gathered(self, node: Node) -> bool: ...
+
     def report(self, diagnostic: Diagnostic, nodes: Iterable[Node], tags: Iterable[str]) -> None:
         """Attach a diagnostic and tags to whatever these nodes become."""
 
@@ -127,8 +135,8 @@ class PairRule(Rule, Protocol):
 
 @runtime_checkable
 class Gatherer(Rule, Protocol):
-    def enclosing(self, node: Node, browser: Browser) -> Node | None:
-        """Of a pair rule that gathers files: the set that a file belongs to in its snapshot."""
+    def enclosing(self, side: Side, path: str, browser: Browser) -> Node | None:
+        """Of a pair rule that gathers files: the set that a path names or belongs to."""
 
 
 class Writer(Rule, Protocol):

@@ -159,7 +159,7 @@ def _node(root: DiffNode, spellings: Sequence[str]) -> DiffNode | None:
     """
     nodes = {node.path: node for node in root.walk()}
     found = next((nodes[path] for path in spellings if path in nodes), None)
-    sets = [child for child in found.children if "gathered" in child.details] if found else []
+    sets = [child for child in found.children if child.is_set] if found else []
     return sets[0] if found and found.item_type == "directory" and len(sets) == 1 else found
 
 

@@ -62,7 +62,7 @@ def _summary(node: DiffNode, *, own: bool) -> str:
         return f"Moved from {node.sources[0].path}; {node.summary}"
     if node.summary:
         return node.summary
-    inner = [n for n in node.walk() if n.summary]
+    inner = [n for n in node.walk() if n.summary and not n.is_set]
     if not folder:
         members = [f"{paths.name(n.path)}: {n.summary}" for n in inner]
         return "; ".join(members if len(members) <= 3 else [*members[:3], "…"])

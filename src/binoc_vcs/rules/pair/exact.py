@@ -5,13 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from heapq import heappop, heappush
 
+from binoc_vcs.changeset import paths
 from binoc_vcs.rules.pair.reading import has_rows, or_none
+from binoc_vcs.rules.pair.twins import Index
 from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
 from binoc_vcs.sdk.items import digest, listing, same_content, scheme, unchanged
 
 _HEADER_SIZE = 4096
 """A larger file is surely more than a header."""
+_SEARCHED = 2000
+"""So many unchanged files are searched for the source of a copy, which takes no felt time."""
+_SEARCHED_PER_FILE = 200
+"""So many more are for each new file. Explaining one takes about as long as listing them."""
+_LISTING = 20
+"""Opening a folder takes as long as listing this many files."""
 
 
 def link(left: Node, right: Node, evidence: str) -> Link:
@@ -61,7 +70,7 @@ class ByName:
 
 
 class Copies:
-    """A new file with the content of one that stays. Unchanged folders are not searched."""
+    """A new file with the content of one that stays. Unchanged folders are searched last."""
 
     descriptor = Descriptor(
         name="binoc.pair.copy", emits=("binoc.pair.copy",), waits=True, sees_beneath_settled=True
@@ -80,9 +89,39 @@ class Copies:
                 sources += (n for n in view.children(found.left) or () if not view.link(n))
         files = sorted((n for n in sources if n.item.kind == "file"), key=lambda node: node.path)
         for origins, targets in _twins(files, came, view):
-            for target in targets:
-                copy = Link(origins[0], target, self.descriptor.name, identical=True, settled=True)
-                yield replace(copy, action="copy", shared=True)
+            yield from (self._copy(origins[0], target) for target in targets)
+        if rest := [node for node in came if not view.link(node)]:
+            index = Index(_nearby_files(rest, view), across_stores=False)
+            for target in rest:
+                if (origin := index.twin(target.item)) and is_evidence(target, view):
+                    yield self._copy(origin, target)
+
+    def _copy(self, origin: Node, target: Node) -> Link:
+        copy = Link(origin, target, self.descriptor.name, identical=True, settled=True)
+        return replace(copy, action="copy", shared=True)
+
+
+def _nearby_files(came: Sequence[Node], view: View) -> Iterator[Node]:
+    """The old files in folders that stayed, nearest to the new files first. None is read.
+
+    The search ends after a number of files that grows with the change, and not with the dataset.
+    """
+    left = _SEARCHED + _SEARCHED_PER_FILE * len(came)
+    near = {path for node in came for path in (*paths.ancestors(node.path), "")}
+    waiting = [(0, "", view.root("from"))] if view.root("from").item.kind == "folder" else []
+    while waiting and left > 0:
+        closeness, _, folder = heappop(waiting)
+        link = view.link(folder)
+        if (link and link.left.path != link.right.path) or (folder.item.file_count or 0) > left:
+            continue
+        children = view.contents(folder) or ()
+        left -= _LISTING + len(children)
+        yield from (
+            child for child in children if child.item.kind == "file" and not view.link(child)
+        )
+        for child in children:
+            if child.item.kind == "folder":
+                heappush(waiting, (closeness - (child.path in near), child.path, child))
 
 
 def _sole_member(node: Node, parent: Node) -> bool:
@@ -109,7 +148,7 @@ def _twins(
     alike = [(old, new)] if _comparable([*old, *new]) else _grouped(old, new, _outline)
     groups = [group for a, b in alike for group in _grouped(a, b, _content([*a, *b]))]
     for sources, targets in groups:
-        if _is_evidence(targets[0], view):
+        if is_evidence(targets[0], view):
             yield sources, targets
 
 
@@ -141,7 +180,7 @@ def _grouped(
     return [group for value, group in groups.items() if value is not None and all(group)]
 
 
-def _is_evidence(node: Node, view: View) -> bool:
+def is_evidence(node: Node, view: View) -> bool:
     """Empty files are all alike, and so are tables that have only a header."""
     if node.item.kind == "folder":
         return or_none(lambda: _has_bytes(node.item)) is not False

@@ -80,7 +80,7 @@ def read(item: Item, parse: Parse) -> Table:
     size = item.size()
     if size is None:  # a compressed stream: inflate it once
         size = item.local_path().stat().st_size
-    large = size > IN_MEMORY
+    large = size > IN_MEMORY or item.streamed
     encoding = decoding.require(item, parse.encoding)
     with encoding.open(item) as stream:
         text = stream.read(_HEAD) + stream.readline() if large else stream.read()

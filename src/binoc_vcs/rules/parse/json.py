@@ -18,10 +18,12 @@ from binoc_vcs.sdk import (
     Node,
     TooLargeError,
 )
-from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names
 from binoc_vcs.sdk.items import IN_MEMORY
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
+_AHEAD = 64
+"""So many characters after the first line tell whether there is a second."""
 # Half a surrogate pair is no character. It is kept as the six characters that spell it.
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
@@ -32,6 +34,8 @@ class Json:
     )
 
     def parse(self, node: Node, context: Context) -> Artifact | None:
+        if _is_shard_of_lines(node):
+            return None
         text, _ = decoding.read_text(node.item)
         if not text.strip():
             return None
@@ -60,6 +64,31 @@ class JsonLines:
         table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
         table = replace(table, type_digest=lambda: typed.digest(map(documents.canonical, each())))
         return Artifact(TABLE, self.descriptor.name, table)
+
+
+class JsonShard:
+    """Spark and others write shards of JSON Lines under the extension of JSON."""
+
+    descriptor = Descriptor(name="binoc.parse.json_shard", suffixes=(".json",), formats=(TABLE,))
+
+    def parse(self, node: Node, context: Context) -> Artifact | None:
+        return JsonLines().parse(node, context) if _is_shard_of_lines(node) else None
+
+
+def _is_shard_of_lines(node: Node) -> bool:
+    """Whether a file is named as a shard, and its first line is a whole record."""
+    if not shard_names.holding(node.path):
+        return False
+    with decoding.require(node.item).open(node.item) as stream:
+        first, more = stream.readline(), bool(stream.read(_AHEAD).strip())
+    try:
+        record = json.loads(first)
+    except (ValueError, RecursionError):
+        return False
+    # A line that stands alone may also be a document that wraps a list of records.
+    return isinstance(record, dict) and (
+        more or not any(isinstance(v, list) for v in record.values())
+    )
 
 
 def _loads(text: str, line: int | None = None) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal, TypeVar
 
-from binoc_vcs.sdk.data import patterns
+from binoc_vcs.sdk.data import patterns, shard_names
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
 from binoc_vcs.sdk.rules import Context
 from binoc_vcs.sdk.values import Node
@@ -99,6 +99,8 @@ class TableSettings:
     parse: Parse = Parse()
     row_identity: RowIdentity = RowIdentity()
     ignore_columns: tuple[str, ...] | None = None
+    shards: bool | None = field(default=None, kw_only=True)
+    """Whether the matched files are one table. None leaves that to their names."""
     label: tuple[str, ...] | None = field(default=None, kw_only=True)
     tolerance: Tolerance | None = field(default=None, kw_only=True)
 
@@ -114,13 +116,15 @@ class TableEntry(TableSettings):
     match: TableSelector | None = None
 
     def selects(self, entry_name: str, node: Node) -> bool:
+        node = node.like or node
         selector = self.match or TableSelector(logical_name=entry_name)
         name = node.item.name
         if node.item.kind != "part":
             name = name.rpartition(".")[0] or name
         # A source names the table itself, or the workbook or archive that holds it.
         paths = (node.path, node.path.rpartition("/>")[0])
-        return selector.logical_name in (None, name) and (
+        sharded = selector.logical_name and shard_names.holding(node.path)
+        return selector.logical_name in (None, name, sharded and sharded.table) and (
             selector.source is None
             or any(path and selector.source.match(path) is not None for path in paths)
         )
@@ -148,6 +152,8 @@ class Dataset:
     correspondence: Containers = Containers()
     files: Files = Files()
     tables: Tables = Tables()
+    splits: dict[str, tuple[str, ...]] | None = None
+    """The files of each split, as gitignore patterns. None finds splits by their usual names."""
 
 
 class Borrowed(Dataset):
@@ -169,6 +175,7 @@ def settings_in(dataset: Dataset, node: Node) -> TableSettings:
                 defaults.ignore_columns if entry.ignore_columns is None else entry.ignore_columns,
                 label=defaults.label if entry.label is None else entry.label,
                 tolerance=entry.tolerance or defaults.tolerance,
+                shards=defaults.shards if entry.shards is None else entry.shards,
             )
     return defaults
 

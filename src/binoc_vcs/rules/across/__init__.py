@@ -1,0 +1,1 @@
+"""What shows only across tables and folders: rows that moved, and leaks between splits."""

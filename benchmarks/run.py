@@ -12,7 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import generate
-from timing import ENV, MILLION, Timing, commit, ours, report, run, timed
+import sharded
+from timing import MILLION, Timing, commit, dvc_project, ours, report, run, timed
 
 DUCKDB = """
 import duckdb
@@ -169,12 +170,8 @@ def long_history(folder):
 
 
 def dvc(folder):
-    if not shutil.which("dvc"):
-        return print("skipped: dvc is not installed", file=sys.stderr)
-    ENV["DVC_SITE_CACHE_DIR"] = str(folder / ".git" / "dvc-state")
-    run(folder, "git", "init", "-q")
-    run(folder, "dvc", "init", "-q")
-    run(folder, "dvc", "config", "core.check_update", "false")
+    if not dvc_project(folder):
+        return
     (folder / "data").mkdir()
     for tag in ("v1", "v2"):
         for n, text in enumerate(generate.small_tables(10_000, 10)):
@@ -185,7 +182,7 @@ def dvc(folder):
         run(folder, "dvc", "add", "-q", "data")
         commit(folder, {}, tag)
     mine = ours(folder, {"cells_changed": 10}, "v1", "v2")
-    return report(
+    report(
         "10,000 files in DVC, 10 changed",
         mine,
         "`dvc diff`",
@@ -206,6 +203,7 @@ CASES = (
     history,
     long_history,
     dvc,
+    *sharded.CASES,
 )
 
 if __name__ == "__main__":

@@ -67,7 +67,8 @@ def nodes(node):
 def ours(folder, truth, *argv, moves=0):
     timing = timed(folder, "git-binoc-diff", *argv, "--format", "json")
     every = nodes(json.loads(timing.output)["root"])
-    tables = [node["details"]["table"] for node in every if "table" in node.get("details", {})]
+    details = [node.get("details", {}) for node in every]
+    tables = [own["table"] for own in details if "table" in own and "set" not in own]
     found = {field: sum(table[field] for table in tables) for field in truth}
     moved = sum(node["action"] == "move" and node["item_type"] == "tabular" for node in every)
     if (found, moved) != (truth, moves):
@@ -83,6 +84,18 @@ def report(work, mine, peer, theirs, limit=None, field="seconds"):
             "" if limit is None else f"{limit:.3g}: {'met' if ratio <= limit else '**missed**'}"
         )
         print(f"| {work} | {mine} | {peer} | {theirs} | {ratio:.3g} | {verdict} |", flush=True)
+
+
+def dvc_project(folder):
+    """Make one, if dvc is installed."""
+    if not shutil.which("dvc"):
+        print("skipped: dvc is not installed", file=sys.stderr)
+        return False
+    ENV["DVC_SITE_CACHE_DIR"] = str(folder / ".git" / "dvc-state")
+    run(folder, "git", "init", "-q")
+    run(folder, "dvc", "init", "-q")
+    run(folder, "dvc", "config", "core.check_update", "false")
+    return True
 
 
 def commit(folder, files, tag=None):

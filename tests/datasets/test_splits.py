@@ -78,6 +78,11 @@ def test_a_leak_under_new_ids_or_by_an_edit():
 def test_what_is_no_new_leak():
     assert not leaks(TEST + TRAIN[:3], TRAIN[3:])
     assert not leaks(TEST + reviews(2000, 2050))
+    blank = {"text": "", "label": "pos"}
+    sparse = edited(TRAIN, 0, **blank)
+    assert not leaks(
+        TEST + [row | blank for row in reviews(2000, 2030)], sparse, old=(sparse, TEST)
+    )
     old = TRAIN, TEST + TRAIN[:3]
     assert not leaks(old[1] + reviews(2000, 2002), old=old)
     train, test = ([row | {"text": row["text"].upper()} for row in rows] for rows in old)

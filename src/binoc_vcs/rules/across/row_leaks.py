@@ -128,13 +128,13 @@ def _without_numbering(columns: Columns, key: Sequence[str]) -> Columns:
 def _equal(ours: Hashes, theirs: Hashes, *, whole: bool) -> Mask:
     """Which of our rows are among theirs, which are sorted; or none, if chance would do as much."""
     equal, distinct = joins.among_sorted(ours, theirs), joins.count_distinct(theirs)
+    if whole:
+        return equal & (distinct >= _RECOGNISABLE * len(theirs))
+    # Rows that meet within one split, as mostly blank ones do, also meet across two.
+    equal &= ~joins.among(ours, joins.repeated(ours))
     # Each repeat among their rows is two rows that met by chance. One more stands for the unseen.
     chance = 2 * (len(theirs) - distinct + 1) / max(1, len(theirs))
-    if whole:
-        telling = distinct >= _RECOGNISABLE * len(theirs)
-    else:
-        telling = bool(equal.sum() > _BEYOND_CHANCE * chance * len(ours))
-    return equal & telling
+    return equal & bool(equal.sum() > _BEYOND_CHANCE * chance * len(ours))
 
 
 def _with_leak(told: Explanation, table: Reopened, leak: Leak) -> Explanation:

@@ -7,6 +7,8 @@ from binoc_vcs.rules.compact.partitions import Partitions
 from binoc_vcs.rules.compact.same_change import SameChange
 from binoc_vcs.rules.expand.streams import Compressed, Tar
 from binoc_vcs.rules.expand.zip import Zip
+from binoc_vcs.rules.images.names import Images, SameStem, UnopenedImages
+from binoc_vcs.rules.images.writer import ImageWriter
 from binoc_vcs.rules.pair.containers import ContainerFromChildren, Root
 from binoc_vcs.rules.pair.declared import Declared
 from binoc_vcs.rules.pair.exact import ByHash, ByName, Copies
@@ -45,6 +47,7 @@ PACK = Pack(
         Workbook(),
         Sqlite(),
         Statistics(),
+        Images(),
         JsonLines(),
         JsonShard(),
         Json(),
@@ -60,6 +63,7 @@ PACK = Pack(
         ByName(),
         Shards(),
         Copies(),
+        SameStem(),
         Partition(),
         LoneShards(),
         SimilarTable(),
@@ -76,6 +80,7 @@ PACK = Pack(
         LinkWriter(),
         TableWriter(),
         DocumentWriter(),
+        ImageWriter(),
         TextWriter(),
         BytesWriter(),
         PlaceWriter(),
@@ -90,5 +95,5 @@ PACK = Pack(
         Partitions(),
         SameChange(),
     ),
-    annotate=(Moves(), Reorders()),
+    annotate=(Moves(), Reorders(), UnopenedImages()),
 )

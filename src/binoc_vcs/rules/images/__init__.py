@@ -1,0 +1,1 @@
+"""Images: their size, mode, format, pixels and metadata."""

@@ -24,6 +24,10 @@ def tarred(mode, **members):
     return data.getvalue()
 
 
+def zstd(content):
+    return pyarrow.compress(content, "zstd", asbytes=True)
+
+
 def parquet(table, **options):
     pyarrow.parquet.write_table(table, data := io.BytesIO(), **options)
     return data.getvalue()

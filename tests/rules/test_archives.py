@@ -1,4 +1,4 @@
-"""The names of zip members, as other programs write them."""
+"""Zip names and zstd frames, as other programs write them."""
 
 import io
 import struct
@@ -6,8 +6,8 @@ import zipfile
 import zlib
 
 import pytest
-from files import zipped
-from support import TREES, compare
+from files import zipped, zstd
+from support import TREES, compare, node
 
 
 def unflagged(raw_name, extra=b""):
@@ -39,3 +39,29 @@ def unicode_path(raw_name, name):
 )
 def test_a_name_reads_the_same_whichever_program_zipped_it(name, archive):
     assert not compare({"t.zip": zipped(**{name: TREES})}, {"t.zip": archive}).changed
+
+
+def frame(header, content):
+    """A zstd frame of one block that is stored as it is."""
+    return b"\x28\xb5\x2f\xfd" + header + (len(content) << 3 | 1).to_bytes(3, "little") + content
+
+
+DATA = TREES.encode()
+
+
+@pytest.mark.parametrize(
+    "stream",
+    [b"\x50\x2a\x4d\x18\0\0\0\0" + zstd(DATA[:20]) + zstd(DATA[20:]), frame(b"\0\xa8", DATA)],
+    ids=["several frames after a skipped one", "a window of 2 GiB"],
+)
+def test_zstd_is_read_however_it_was_packed(stream):
+    assert not compare({"t.csv.zst": zstd(DATA)}, {"t.csv.zst": stream}).changed
+
+
+@pytest.mark.parametrize(
+    ("stream", "reason"), [(zstd(DATA)[:-3], "damaged"), (frame(b"\1\0\7", DATA), "unsupported")]
+)
+def test_a_cut_zstd_stream_is_told_from_one_that_needs_a_dictionary(stream, reason):
+    assert node(compare({}, {"t.csv.zst": stream}), "t.csv.zst/>t.csv").details["unread"] == {
+        "to": reason
+    }

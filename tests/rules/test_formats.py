@@ -14,7 +14,7 @@ import pyreadstat
 import pytest
 import xlwt
 import yaml
-from files import tarred, zipped
+from files import tarred, zipped, zstd
 from odf import opendocument, table, text
 from support import EDITED, TREES, compare, counts, extracted, node, sides, summaries, to_csv
 
@@ -87,6 +87,8 @@ WRITERS = {
     "t.csv.gz/>t.csv": packed(gzip.compress),
     "t.csv.bz2/>t.csv": packed(bz2.compress),
     "t.csv.xz/>t.csv": packed(lzma.compress),
+    "t.csv.zst/>t.csv": packed(zstd),
+    "t.tar.zst/>t.csv": packed(lambda data: zstd(tarred("w", **{"t.csv": data}))),
     "t.zip/>t.csv": packed(lambda data: zipped(**{"t.csv": data})),
     "t.tar.gz/>t.csv": packed(lambda data: tarred("w:gz", **{"./t.csv": data})),
     "t.parquet": lambda path, rows: frame(rows).write_parquet(path),

@@ -1,10 +1,12 @@
-"""gzip, bz2 and xz streams, and tar archives, compressed or not."""
+"""gzip, bz2, xz and zstd streams, and tar archives, compressed or not."""
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import IO
+from typing import IO, Any
 
 from binoc_vcs.rules.expand.members import Budget, Member, arrange, budget_for, guarded
 from binoc_vcs.sdk import (
@@ -17,25 +19,39 @@ from binoc_vcs.sdk import (
     UnsupportedError,
 )
 
-_MODULES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
-_TARS = (".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
+# pzstd starts with a frame that readers skip.
+_SIGNATURES = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh",
+    "lzma": rb"\xfd7zXZ",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+}
+_STREAMS = (".gz", ".bz2", ".xz", ".zst")
+_TARS = (".tar", ".tgz", ".tbz2", ".txz", ".tzst", *(f".tar{suffix}" for suffix in _STREAMS))
+_ZSTD_WINDOW_BITS = 31
+"""Large dumps are packed with `zstd --long=31`, which the library refuses by default."""
 
 
 class Decompressed(Member):
-    def __init__(self, archive: Item, budget: Budget, module: str) -> None:
+    def __init__(self, archive: Item, budget: Budget, codec: str) -> None:
         super().__init__(archive, budget)
-        self.module = module
+        self.codec = codec
 
     def open(self) -> IO[bytes]:
         raw = self.archive.open()
-        stream = import_module(self.module).open(raw)
+        stream = _zstd(raw) if self.codec == "zstd" else import_module(self.codec).open(raw)
 
         def read(size: int) -> bytes:
-            data: bytes = stream.read(size)
+            try:
+                data: bytes = stream.read(size)
+            except Exception as error:
+                if "Dictionary mismatch" in str(error):
+                    raise UnsupportedError("the zstd stream needs a dictionary") from error
+                raise
             self.budget.check(stream.tell(), "max_gzip_bytes")
             return data
 
-        return guarded(self, read, raw.close, f"{self.module} stream")
+        return guarded(self, read, raw.close, f"{self.codec} stream")
 
 
 class TarMember(Member):
@@ -52,12 +68,12 @@ class TarMember(Member):
 
 
 class Compressed:
-    descriptor = Descriptor(name="binoc.expand.gzip", suffixes=(".gz", ".bz2", ".xz"), data=True)
+    descriptor = Descriptor(name="binoc.expand.gzip", suffixes=_STREAMS, data=True)
 
     def expand(self, node: Node, context: Context) -> Sequence[Item]:
         inner = _decompressed(node.item, budget_for(node, context))
         if inner is node.item:
-            raise DamagedError("it is not a gzip, bz2 or xz stream")
+            raise DamagedError("it is not a gzip, bz2, xz or zstd stream")
         return arrange([(node.item.name.rpartition(".")[0], inner)])
 
 
@@ -72,8 +88,13 @@ class Tar:
 def _decompressed(item: Item, budget: Budget) -> Item:
     with item.open() as stream:
         start = stream.read(8)
-    module = next((name for magic, name in _MODULES.items() if start.startswith(magic)), None)
-    return Decompressed(item, budget, module) if module else item
+    codec = next((name for name, magic in _SIGNATURES.items() if re.match(magic, start)), None)
+    return Decompressed(item, budget, codec) if codec else item
+
+
+def _zstd(raw: IO[bytes]) -> Any:
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BITS})
 
 
 def _members(plain: Item, budget: Budget) -> Iterator[tuple[str, Item]]:

@@ -2,6 +2,7 @@
 
 from binoc_vcs.rules.across.reviews import MovedRows, SplitOverlap
 from binoc_vcs.rules.annotate import Moves, Reorders
+from binoc_vcs.rules.arrays.rules import Arrays, ArrayWriter
 from binoc_vcs.rules.compact.merge import CELL_PATTERNS, COLUMN_CHANGES, COLUMN_REORDER, ROW_RUNS
 from binoc_vcs.rules.compact.partitions import Partitions
 from binoc_vcs.rules.compact.same_change import SameChange
@@ -48,6 +49,7 @@ PACK = Pack(
         Sqlite(),
         Statistics(),
         Images(),
+        Arrays(),
         JsonLines(),
         JsonShard(),
         Json(),
@@ -81,6 +83,7 @@ PACK = Pack(
         TableWriter(),
         DocumentWriter(),
         ImageWriter(),
+        ArrayWriter(),
         TextWriter(),
         BytesWriter(),
         PlaceWriter(),

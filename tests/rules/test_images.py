@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, TiffImagePlugin
 from support import compare, node, summaries
 
 from binoc_vcs.rules.images import pixels
+from binoc_vcs.sources import git
 
 
 def photo(seed=0, size=(64, 64)):
@@ -176,6 +177,24 @@ def test_one_stem_in_one_folder_is_one_image():
 def test_damage_is_told_from_what_is_not_read(content, reason):
     found = node(compare({"a.png": PHOTO}, {"a.png": content}), "a.png")
     assert found.details["unread"] == {"to": reason}
+
+
+def test_images_that_came_went_or_moved_are_not_opened(repo, monkeypatch):
+    def image(seed):  # a blob of under 1 kB is read, as it may be a pointer
+        return saved(photo(seed, (24, 24)), "BMP")
+
+    repo.commit({"a/1.bmp": image(1), "a/2.bmp": image(2), "a/3.bmp": image(3)})
+    repo.commit({"a/1.bmp": None, "a/2.bmp": None, "b/5.bmp": image(2), "a/4.bmp": image(4)})
+    opened = []
+    monkeypatch.setattr(git.GitItem, "open", lambda item: opened.append(item.name))
+    changeset = repo.diff("HEAD~", "HEAD")
+    assert not opened
+    found = {n.path: (n.action, n.item_type) for n in changeset.root.walk() if "." in n.path}
+    assert found == {
+        "a/1.bmp": ("remove", "image"),
+        "a/4.bmp": ("add", "image"),
+        "b/5.bmp": ("move", "image"),
+    }
 
 
 def test_history_covers_a_datasets_images_and_not_a_manuals(repo):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from heapq import heappop, heappush
 
 from binoc_vcs.changeset import paths
+from binoc_vcs.rules.images.names import is_image
 from binoc_vcs.rules.pair.reading import has_rows, or_none
 from binoc_vcs.rules.pair.twins import Index
 from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
@@ -187,6 +188,8 @@ def is_evidence(node: Node, view: View) -> bool:
     size = node.item.size()
     if size is None or size > _HEADER_SIZE:
         return True
+    if is_image(node.item.name):
+        return size > 0
     one_line = or_none(lambda: b"\n" not in node.item.read().strip())
     return size > 0 and not (one_line and has_rows(node, view) is False)
 

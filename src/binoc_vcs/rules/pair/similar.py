@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from binoc_vcs.changeset import paths
+from binoc_vcs.rules.images.names import is_image
 from binoc_vcs.rules.pair.reading import batches, leaves, or_none, table_of
 from binoc_vcs.sdk import Descriptor, Link, Node, View
 from binoc_vcs.sdk.data import Table
@@ -49,7 +50,11 @@ class SimilarBytes:
     def pair(self, view: View) -> Iterator[Link]:
         if view.turn:
             return
-        sides = [[node for node in side if node.item.kind == "file"] for side in leaves(view)]
+        # An edit changes all the bytes of an image, so there is no point in opening any.
+        sides = [
+            [node for node in side if node.item.kind == "file" and not is_image(node.item.name)]
+            for side in leaves(view)
+        ]
         for link in _links(self.descriptor, sides, _byte_features, 0.5, view):
             # Two tables have been judged by their cells; a shared header must not overrule that.
             if not (table_of(link.left, view) and table_of(link.right, view)):

@@ -61,7 +61,7 @@ def one_shard(folder):
             commit(repo, {}, "v1")
             getattr(changed, f"write_{suffix}")(min(repo.glob("t-*")))
             commit(repo, {}, "v2")
-            timings[count] = ours(repo, truth | {"rows_after": count * rows}, "v1", "v2")
+            timings[count] = ours(repo, truth, "v1", "v2")
         report(f"One changed {name} shard of 200", timings[200], "It alone", timings[1], 1.5)
 
 

@@ -164,6 +164,12 @@ def test_the_search_for_the_source_of_a_copy_is_bounded_and_starts_nearby(monkey
     assert found == {"z/near.bin": "Copied from z/x/f.bin", "z/far.bin": "New file (6 bytes)"}
 
 
+def test_a_file_that_moved_from_outside_the_paths_asked_for_is_no_copy(repo):
+    repo.commit({"a/f.bin": "\0f"})
+    repo.commit({"a/f.bin": None, "b/f.bin": "\0f"})
+    assert not tagged(repo.diff("HEAD~", "HEAD", paths=["b"]), "copy")
+
+
 def test_a_file_out_of_scope_is_no_source():
     old = {"raw/a.bin": "\0secret", ".cache/b.bin": "\0secret"}
     changeset = compare(old, old | {"c.bin": "\0secret"}, "dataset: {exclude: raw/}")

@@ -35,6 +35,7 @@ class WholeTrees:
         self._roots = {"from": root_node(left, "from"), "to": root_node(right, "to")}
         self._parents: dict[Node, Node] = {}
         self._contents: dict[Node, Sequence[Node] | None] = {}
+        self._found: dict[tuple[Side, str], Node] = {}
 
     @property
     def new_side_only(self) -> bool:
@@ -65,6 +66,7 @@ class WholeTrees:
         if node not in self._contents:
             found = self._contents[node] = self._list(node)
             self._parents.update(dict.fromkeys(found or (), node))
+            self._found.update(((child.side, child.path), child) for child in found or ())
         return self._contents[node]
 
     def with_data(self, nodes: Sequence[Node], *, fetch: bool = False) -> Sequence[Node]:
@@ -80,9 +82,9 @@ class WholeTrees:
 
     def find(self, side: Side, path: str) -> Node | None:
         node: Node | None = self.root(side)
-        while node and node.path != path:
-            inner = self.contents(node) or ()
-            node = next((child for child in inner if paths.contains(child.path, path)), None)
+        for step in reversed([path, *paths.ancestors(path)]):
+            if node and node.path != step:
+                node = self._found.get((side, step)) if self.contents(node) else None
         return node
 
     def locate(self, side: Side, path: str) -> Node | None:

@@ -94,12 +94,19 @@ class Copies:
         if rest := [node for node in came if not view.link(node)]:
             index = Index(_nearby_files(rest, view), across_stores=False)
             for target in rest:
-                if (origin := index.twin(target.item)) and is_evidence(target, view):
+                origin = index.twin(target.item)
+                if origin and _stays(origin, target, view) and is_evidence(target, view):
                     yield self._copy(origin, target)
 
     def _copy(self, origin: Node, target: Node) -> Link:
         copy = Link(origin, target, self.descriptor.name, identical=True, settled=True)
         return replace(copy, action="copy", shared=True)
+
+
+def _stays(origin: Node, target: Node, view: View) -> bool:
+    """A file outside the paths that were asked for may have moved, and not been copied."""
+    now = view.find("to", origin.path) if origin.path != target.path else None
+    return now is not None and same_content(origin.item, now.item)
 
 
 def _nearby_files(came: Sequence[Node], view: View) -> Iterator[Node]:

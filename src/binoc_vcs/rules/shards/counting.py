@@ -15,13 +15,16 @@ from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.items import IN_MEMORY
 
 ALLOWANCE = 32 << 20
-"""The lines of so many bytes of text are counted in a few tenths of a second."""
+"""The lines of so many bytes of text in git are counted in a few tenths of a second."""
 _PARQUET = (".parquet", ".pq")
 _TEXT = (*delimited.SUFFIXES, *json.LINE_SUFFIXES)
 _FOOTER = 4 << 10
 """Reading a Parquet file's footer takes as long as counting the lines of so many bytes."""
+_ON_DISK = 4
+"""Lines are counted this many times as fast where nothing has to be inflated."""
 _SLOWER = 8
 """Parsing takes this many times as long as counting lines, and counting as copying."""
+_NO_MARKS = bytes(set(range(256)) - set(b'"\n'))
 _BLANK_LINE = re.compile(rb"\n[ \t]*\r?\n|\r(?!\n)")
 
 
@@ -30,7 +33,10 @@ def cost(shard: Shard) -> int:
     item = shard.file.item
     if item.name.lower().endswith(_PARQUET):
         return _FOOTER + (0 if item.on_disk else (item.size() or 0) // _SLOWER)
-    return shard.weight * (1 if any(s in item.name.lower() for s in _TEXT) else _SLOWER)
+    if not any(suffix in item.name.lower() for suffix in _TEXT):
+        return shard.weight * _SLOWER
+    at_hand = item.on_disk and item.name.lower().endswith(_TEXT)
+    return shard.weight // (_ON_DISK if at_hand else 1)
 
 
 def counts(shards: Sequence[Shard], like: Table | None, context: Context) -> list[int | None]:
@@ -71,6 +77,8 @@ def _under_header(data: bytes, like: Table) -> int | None:
     marks = (d for d in dialect.DELIMITERS if next(dialect.split(text, d), []) == like.columns)
     if len(like.columns) < 2 or (delimiter := next(marks, None)) is None:
         return None
-    if b'"' in body or not body.endswith(b"\n") or _BLANK_LINE.search(data):
+    # A cell can span lines only where a line has an odd number of quotes.
+    spanning = b'"' in body.translate(None, _NO_MARKS).replace(b'""', b"")
+    if spanning or not body.endswith(b"\n") or _BLANK_LINE.search(data):
         return sum(map(bool, dialect.split_all(body.decode("latin-1"), delimiter)))
     return body.count(b"\n")

@@ -260,7 +260,7 @@ def test_unchanged_shards_are_only_counted(format, frugal):
 
 
 def test_a_total_says_what_it_leaves_out(frugal, monkeypatch):
-    monkeypatch.setattr(counting, "ALLOWANCE", 0)
+    monkeypatch.setattr(counting, "cost", lambda shard: counting.ALLOWANCE)
     whole = the_set(compare(sharded(ROWS, 4), sharded(edited(ROWS, 3, label="neu"), 4)))
     assert (totals(whole), whole.details["shards_uncounted"]) == ((15, 15, 0, 0, 1), 3)
     assert (

@@ -17,6 +17,7 @@ from binoc_vcs.sdk import (
     Descriptor,
     Node,
     TooLargeError,
+    UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names
 from binoc_vcs.sdk.items import IN_MEMORY
@@ -98,6 +99,8 @@ def _loads(text: str, line: int | None = None) -> Any:
     try:
         return documents.loads(text)
     except json.JSONDecodeError as error:
+        if not line and text.startswith(("//", "/*"), error.pos):
+            raise UnsupportedError("it is JSON with comments") from error
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         format = "JSON Lines" if line else "JSON"
         where = f"{cause}, line {line or error.lineno}"

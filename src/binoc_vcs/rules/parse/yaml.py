@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from binoc_vcs.rules import decoding
@@ -13,11 +14,14 @@ from binoc_vcs.sdk import (
     Descriptor,
     Node,
     TooLargeError,
+    UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
 
 _MAX_EXTRA_VALUES = 1_000_000
 """Values that aliases may add beyond one for each character of the file."""
+_TEMPLATE = re.compile(r"^\s*\{[{%].*[%}]\}|[:-] \{\{.*\}\}", re.MULTILINE)
+"""A line of Jinja or Helm, or a value that starts with such an expression."""
 _CORE = "tag:yaml.org,2002:"
 
 
@@ -41,6 +45,8 @@ class Yaml:
             builder = _Builder(len(text) + _MAX_EXTRA_VALUES)
             values = [builder.value(root, 0) for root in yaml.compose_all(text, loader)]
         except yaml.YAMLError as error:
+            if _TEMPLATE.search(text):
+                raise UnsupportedError("it is a template for YAML") from error
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", "a bad character")
             line = f", line {mark.line + 1}" if mark else ""

@@ -9,7 +9,9 @@ from functools import cached_property, partial
 from typing import Literal
 
 from binoc_vcs.changeset import paths, wire
-from binoc_vcs.changeset.model import Changeset, Side
+from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
+from binoc_vcs.comparison import descriptors
+from binoc_vcs.comparison.descriptors import Described
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.config.load import with_key, with_tolerance
 from binoc_vcs.config.model import Config
@@ -20,13 +22,13 @@ from binoc_vcs.engine.run import Run
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk import Item, Node
 from binoc_vcs.sdk.data.identity import IdentityError
-from binoc_vcs.sdk.data.semantics import Borrowed
+from binoc_vcs.sdk.data.semantics import Borrowed, Dataset
 from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.sources import filters
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, keep, prepare, with_dvc_data
-from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, identities
+from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, changes, identities
 from binoc_vcs.sources.stability import read_stable
 from binoc_vcs.sources.whole import WholeSnapshot
 
@@ -49,6 +51,8 @@ class Comparison:
     new_side_only: bool = False
     tolerance: float | None = None
     """A relative tolerance for every table, in place of the config's."""
+    wanted: tuple[str, ...] = ()
+    """Files that will be read though they did not change, so their data packages count too."""
 
     @classmethod
     def of(
@@ -66,7 +70,21 @@ class Comparison:
         new = (config if self.tolerance is None else with_tolerance(config, self.tolerance)).dataset
         old = self.left_config.dataset if self.left_config else Borrowed(**vars(new))
         rules, options = rules_of(self.config), self.config.rules.options
-        return Run(rules, {"from": old, "to": new}, options, self._values, self.new_side_only)
+        before, after = self.described
+        datasets: dict[Side, Dataset] = {
+            "from": before.beneath(old, after),
+            "to": after.beneath(new, before),
+        }
+        return Run(rules, datasets, options, self._values, self.new_side_only)
+
+    @cached_property
+    def described(self) -> tuple[Described, Described]:
+        """What each side's data packages say of the files that changed."""
+        left, right = self._with_dvc_data
+        changed = changes(left.root, right.root, self.scope.enters)
+        places = descriptors.above([*self.wanted, *(change.path for change in changed)])
+        old, new = (descriptors.read(whole, places) for whole in self._wholes)
+        return old, new
 
     @property
     def _values(self) -> Literal["auto", "always", "never"]:
@@ -95,9 +113,12 @@ class Comparison:
     @cached_property
     def stores(self) -> Stores:
         """Where rules find the data that did not change, or that the paths asked for leave out."""
+        return {"from": self._wholes[0], "to": self._wholes[1]}
+
+    @cached_property
+    def _wholes(self) -> list[WholeSnapshot]:
         scope, sealed = replace(self.scope, pathspec=Pathspec()), self._values != "always"
-        old, new = (WholeSnapshot(self.objects, s, scope, sealed) for s in self._with_dvc_data)
-        return {"from": old, "to": new}
+        return [WholeSnapshot(self.objects, s, scope, sealed) for s in self._with_dvc_data]
 
     @property
     def settings(self) -> dict[str, str]:
@@ -145,9 +166,16 @@ class Comparison:
             found = explain()
         if self.pathspec != Pathspec():
             metadata["paths"] = json.dumps(self.pathspec.specs)
-        elif left.tree and right.tree:
+        elif left.tree and right.tree and all(side.complete for side in self.described):
             metadata["fingerprint"] = self.fingerprint
+        found = replace(found, diagnostics=(*found.diagnostics, *self._descriptor_warnings(found)))
         return self.named(replace(found, metadata={PREFIX + k: v for k, v in metadata.items()}))
+
+    def _descriptor_warnings(self, changeset: Changeset) -> list[Diagnostic]:
+        """History tells of a broken descriptor once, at the change that broke it."""
+        old, new = self.described
+        known = old.warnings if self.for_history else ()
+        return [warning for warning in new.warnings if changeset.changed and warning not in known]
 
     def named(self, changeset: Changeset) -> Changeset:
         """Put this comparison's names and commits on a changeset of the same trees."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import Comparison
@@ -33,7 +33,7 @@ def table_at(
     A sharded table is found by its wildcard, by its folder, or by the path of any shard, even one
     that only another snapshot has. The snapshot's own config applies, unless one is given.
     """
-    comparison = Comparison.of(project, snapshot, snapshot, config)
+    comparison = replace(Comparison.of(project, snapshot, snapshot, config), wanted=(path,))
     run = comparison.run
     trees = WholeTrees(run, snapshot.root, snapshot.root, comparison.stores)
     if (node := trees.locate("to", path)) is None:

@@ -29,6 +29,8 @@ def findings(evidence: Evidence, failing: frozenset[str]) -> Iterator[Finding]:
         carried &= OF_FILES
     if node.details.get("unread", {}).get("from") == "damaged" and not evidence.is_data:
         carried -= {tags.UNREADABLE}  # a template, say, that never was valid
+    if evidence.is_descriptor:  # a broken one gets a warning, and its list of files is no table
+        carried = frozenset()
     for tag in sorted(carried):
         examples = evidence.examples(_BLOCKS.get(tag) or tag.removeprefix("binoc."))
         yield evidence.finding(tag, _statement(evidence, tag), examples=examples)

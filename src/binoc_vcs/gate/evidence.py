@@ -8,6 +8,7 @@ from typing import Any
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import DiffNode, Example
+from binoc_vcs.config import packages
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.trials import Trial
 from binoc_vcs.sdk import ROWS, Explanation, Pair, words
@@ -25,9 +26,15 @@ class Evidence:
     explanation: Explanation
 
     @property
+    def is_descriptor(self) -> bool:
+        return self.pair.node.item.name == packages.FILE
+
+    @property
     def is_data(self) -> bool:
         """Whether either version is a data file, and not code or settings."""
         nodes = self.pair.nodes
+        if self.is_descriptor:
+            return False
         if self.trial.config.dataset.include is not None or any(n.like for n in nodes):
             return True
         return any(n.item.kind != "file" or self.trial.run.holds_data(n) for n in nodes)
@@ -60,9 +67,10 @@ def _row(example: Example) -> str:
 
 
 def _change(example: Example) -> str:
-    where = example.fields.get("row") or example.locator.get("at")
+    where = example.locator.get("at") or example.fields.get("row")
+    column = None if "at" in example.locator else example.locator.get("column")
     versions = words.focus_given(example.before, example.after, _MAX_CHARS)
     before, after = (v if v == NULL_SHOWN else words.quote(v) if v else "blank" for v in versions)
     change = after if example.before is None else f"{before} → {after}"
-    subject = " ".join(filter(None, [example.locator.get("column"), change]))
+    subject = " ".join(filter(None, [column, change]))
     return f"{where}: {subject}" if where else subject

@@ -7,11 +7,14 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TypeVar
 
+from binoc_vcs.comparison.descriptors import Described
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.run import Run
 from binoc_vcs.sdk import Descriptor, Explanation, Pair, View
 from binoc_vcs.sdk.data.semantics import TableEntry, Tables, TableSettings
+from binoc_vcs.sources.pathspec import Pathspec
+from binoc_vcs.sources.snapshot import Snapshot
 
 EVIDENCE = "evidence"
 """In a trial's changeset, the key in `details` of each node's pair and explanation."""
@@ -35,6 +38,16 @@ class Trial(Comparison):
     """A comparison whose result is judged, and is never stored."""
 
     shows_values: bool = True
+    pinned: tuple[Described, Described] | None = None
+    """What data packages say, in place of what those of the two snapshots do."""
+
+    @cached_property
+    def described(self) -> tuple[Described, Described]:
+        return self.pinned or super().described
+
+    def of_part(self, left: Snapshot, right: Snapshot, pathspec: Pathspec) -> Trial:
+        """Some of the same change, under the same settings."""
+        return replace(self, left=left, right=right, pathspec=pathspec, pinned=self.described)
 
     @cached_property
     def run(self) -> Run:
@@ -66,8 +79,13 @@ def trials(change: Comparison) -> list[Trial]:
         dataset = replace(gate.dataset, files=new.files, tables=tables)
         return replace(base, config=replace(gate, dataset=dataset), new_side_only=True)
 
-    inherited = _inherited(gate.dataset.tables, new.tables)
-    return [under(new.tables), *([] if inherited == new.tables else [under(inherited)])]
+    first, inherited = under(new.tables), _inherited(gate.dataset.tables, new.tables)
+    before, after = first.described
+    kept = all(after.resources.get(path) == resource for path, resource in before.resources.items())
+    if kept and inherited == new.tables:
+        return [first]
+    former = Described(after.dialects | before.resources)
+    return [first, replace(under(inherited), pinned=(before, former))]
 
 
 def _inherited(old: Tables, new: Tables) -> Tables:
@@ -78,7 +96,7 @@ def _inherited(old: Tables, new: Tables) -> Tables:
             return ours
         key = theirs.row_identity.columns or ours.row_identity.columns
         identity = replace(ours.row_identity, columns=key)
-        return replace(ours, parse=theirs.parse, row_identity=identity)
+        return replace(ours, parse=theirs.parse, row_identity=identity, label=theirs.label)
 
     entries = {name: merged(entry, new.entries.get(name)) for name, entry in old.entries.items()}
     fresh = {

@@ -14,8 +14,6 @@ from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.inspection import Inspector
 from binoc_vcs.gate.trailers import Trailers
 from binoc_vcs.sdk import words
-from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import Snapshot
 
 _MAX_WITH_EXAMPLES = 10
 """Later faults get one line each, so that the first ones do not scroll away."""
@@ -67,8 +65,8 @@ def judge(
 ) -> Verdict:
     """`accept` covers the whole change, and `message` the part that is not yet committed."""
     inspector, verdict = Inspector(change, executor), Verdict()
-    trailers = Trailers(project, change.left, change.right, message, _Parts(inspector))
-    for finding in inspector.findings():
+    trailers = Trailers(project, change.left, change.right, message, inspector.part)
+    for finding in inspector.whole():
         if finding.unchecked == "not read" and not strict:
             verdict.unchecked.append(finding)
         elif not finding.excessive:
@@ -81,24 +79,6 @@ def judge(
             remarks = [f"{cover.remark}."] if cover.remark else []
             verdict.faults.append(replace(finding, examples=(*finding.examples, *remarks)))
     return verdict
-
-
-class _Parts:
-    """Inspects parts of a change, each once."""
-
-    def __init__(self, inspector: Inspector) -> None:
-        self.inspector = inspector
-        self._known: dict[object, Sequence[Finding]] = {}
-
-    def __call__(self, left: Snapshot, right: Snapshot, places: Sequence[str]) -> Sequence[Finding]:
-        key = left.tree, right.tree, *places
-        if key not in self._known:
-            # A name with a backslash may be escaped, and is then not the file's own.
-            literal = not any("\\" in place for place in places)
-            pathspec = Pathspec.parse(f":(top,literal){place}" for place in places if literal)
-            part = replace(self.inspector.change, left=left, right=right, pathspec=pathspec)
-            self._known[key] = self.inspector.findings(part)
-        return self._known[key]
 
 
 def _line(faults: Sequence[Finding]) -> str:

@@ -158,7 +158,8 @@ def _note(
     added = store.comparison(project, snapshot(project, compared), right)
     added = replace(added, pathspec=Pathspec.parse([f":(top,literal,exclude){file.name}"]))
     reconfigured = tagged.settings["config"] != changeset.metadata[PREFIX + "config"]
-    if reconfigured or added.changeset(identify=False).changed:
+    described = [side.resources for side in added.described]
+    if reconfigured or described[0] != described[1] or added.changeset(identify=False).changed:
         raise BinocError(
             "A hook put changes to the data or the config into the release commit, so nothing "
             "was released. Commit those changes first."

@@ -11,7 +11,7 @@ from itertools import islice
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
-from binoc_vcs.rules.parse import dialect, first_row, header
+from binoc_vcs.rules.parse import dialect, dialect_hints, first_row, header
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import (
     Artifact,
@@ -23,7 +23,7 @@ from binoc_vcs.sdk import (
 )
 from binoc_vcs.sdk.data import TABLE, Table, table_settings
 from binoc_vcs.sdk.data.artifacts import Batch
-from binoc_vcs.sdk.data.semantics import Borrowed, Parse
+from binoc_vcs.sdk.data.semantics import Borrowed, Parse, resource_of
 from binoc_vcs.sdk.items import IN_MEMORY
 
 _USUAL = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
@@ -57,7 +57,8 @@ class DelimitedText:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         name, entries = node.item.name.lower(), context.dataset(node.side).tables.entries
         entry = next((e for key, e in entries.items() if e.selects(key, node)), None)
-        declared = entry and entry.parse.delimiter
+        resource = resource_of(context.dataset(node.side), node)
+        declared = (entry and entry.parse.delimiter) or (resource and resource.delimiter)
         likely = name.endswith(_PERHAPS) or "." not in name
         if not (declared or (likely and _is_grid(node.item))):
             return None
@@ -67,6 +68,8 @@ class DelimitedText:
 def _settings(node: Node, context: Context) -> Parse:
     """How to parse a file. Settings borrowed from the other side yield to what the file shows."""
     parse = table_settings(node, context).parse
+    if resource := resource_of(context.dataset(node.side), node):
+        parse = dialect_hints.beneath(parse, resource, node.item)
     if isinstance(context.dataset(node.side), Borrowed) and (parse.delimiter or parse.encoding):
         encoding = decoding.require(node.item)
         with encoding.open(node.item) as stream:

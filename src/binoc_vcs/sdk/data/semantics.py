@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal, TypeVar
 
 from binoc_vcs.sdk.data import patterns, shard_names
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
+from binoc_vcs.sdk.data.resources import Resource
 from binoc_vcs.sdk.rules import Context
 from binoc_vcs.sdk.values import Node
 
@@ -137,6 +139,13 @@ class Tables:
 
 
 @dataclass(frozen=True)
+class DescribedTables(Tables):
+    """The config's settings, and beneath them what a snapshot's data packages say."""
+
+    resources: Mapping[str, Resource] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Containers:
     expand_renamed_unchanged_collections: bool = True
     max_archive_depth: int = 8
@@ -166,6 +175,27 @@ def table_settings(node: Node, context: Context) -> TableSettings:
 
 
 def settings_in(dataset: Dataset, node: Node) -> TableSettings:
+    settings, resource = _configured(dataset, node), resource_of(dataset, node)
+    if resource is None:
+        return settings
+    parse, identity = settings.parse, settings.row_identity
+    if identity.columns is None and identity.fallback in (None, "infer") and resource.primary_key:
+        identity = replace(identity, columns=tuple(map(resource.column, resource.primary_key)))
+    layout = Parse(header=resource.header, skip_rows=resource.skip_rows)
+    return replace(settings, parse=_over(layout, parse), row_identity=identity)
+
+
+def resource_of(dataset: Dataset, node: Node) -> Resource | None:
+    """What a data package says of a table, or of the compressed file that holds just that."""
+    if not isinstance(dataset.tables, DescribedTables):
+        return None
+    resources, path = dataset.tables.resources, (node.like or node).path
+    holder, _, name = path.rpartition("/>")
+    alone = holder.rpartition(".")[0].endswith(name)
+    return resources.get(path) or (resources.get(holder) if alone else None)
+
+
+def _configured(dataset: Dataset, node: Node) -> TableSettings:
     defaults = dataset.tables.defaults
     for name, entry in dataset.tables.entries.items():
         if entry.selects(name, node):

@@ -7,7 +7,7 @@ from support import compare, node, summaries
 
 import binoc_vcs
 from binoc_vcs.rules.across import split_rows
-from binoc_vcs.rules.pair import exact
+from binoc_vcs.rules.pair import copies
 
 TRAIN, TEST = reviews(0, 200), reviews(1000, 1020)
 PICTURES = {f"train/cat/{n}.bin": f"\0cat {n}" for n in range(12)} | {"test/cat/x.bin": "\0x"}
@@ -105,12 +105,12 @@ def test_a_split_that_is_too_large_or_unreadable_is_said_not_to_be_checked(monke
 
 @pytest.mark.parametrize("in_git", [False, True])
 def test_files_copied_from_an_unchanged_folder(in_git, repo):
-    copies = {f"test/cat/{n}.bin": f"\0cat {n}" for n in range(7)}
+    new = {f"test/cat/{n}.bin": f"\0cat {n}" for n in range(7)}
     if in_git:
         repo.commit(PICTURES)
-        repo.commit(copies)
-    changeset = repo.diff("HEAD~", "HEAD") if in_git else compare(PICTURES, PICTURES | copies)
-    assert tagged(changeset, "split-overlap") == tagged(changeset, "copy") == list(copies)
+        repo.commit(new)
+    changeset = repo.diff("HEAD~", "HEAD") if in_git else compare(PICTURES, PICTURES | new)
+    assert tagged(changeset, "split-overlap") == tagged(changeset, "copy") == list(new)
     assert headlines(changeset) == [
         "- **test/cat/** (1 → 8 files): 7 files copied from train/cat; "
         "all are identical to files in the split train"
@@ -157,8 +157,8 @@ def test_files_that_are_no_leak():
 
 
 def test_the_search_for_the_source_of_a_copy_is_bounded_and_starts_nearby(monkeypatch):
-    monkeypatch.setattr(exact, "_SEARCHED", 70)
-    monkeypatch.setattr(exact, "_SEARCHED_PER_FILE", 0)
+    monkeypatch.setattr(copies, "_SEARCHED", 45)
+    monkeypatch.setattr(copies, "_SEARCHED_PER_FILE", 0)
     old = {f"a/{n}/f.bin": f"\0far {n}" for n in range(9)} | {"z/x/f.bin": "\0near"}
     found = summaries(compare(old, old | {"z/near.bin": "\0near", "z/far.bin": "\0far 8"}))
     assert found == {"z/near.bin": "Copied from z/x/f.bin", "z/far.bin": "New file (6 bytes)"}

@@ -14,6 +14,8 @@ def child(parent: str, name: str, *, opened: bool = False) -> str:
 
 def printable(name: str) -> str:
     r"""Write the bytes of a name that are not UTF-8 as `\xNN`."""
+    if name.isascii():
+        return name
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 

@@ -11,8 +11,9 @@ from binoc_vcs.rules.expand.zip import Zip
 from binoc_vcs.rules.images.names import Images, SameStem, UnopenedImages
 from binoc_vcs.rules.images.writer import ImageWriter
 from binoc_vcs.rules.pair.containers import ContainerFromChildren, Root
+from binoc_vcs.rules.pair.copies import Copies
 from binoc_vcs.rules.pair.declared import Declared
-from binoc_vcs.rules.pair.exact import ByHash, ByName, Copies
+from binoc_vcs.rules.pair.exact import ByHash, ByName
 from binoc_vcs.rules.pair.partition import Partition
 from binoc_vcs.rules.pair.shards import LoneShards, Shards
 from binoc_vcs.rules.pair.similar import SimilarBytes, SimilarTable

@@ -56,7 +56,7 @@ class _Leaks:
         twins = []
         for file in self._files(pair.node):
             self._consulted.add(other)
-            twin = self.index(other).twin(file.item)
+            twin = next(iter(self.index(other).rare_twins(file.item)), None)
             news = twin and twin.path not in self._told and is_evidence(file, self.view)
             if twin and news and not (stayed and self._overlapped(pair, stayed, other.name)):
                 self._told.add(file.path)

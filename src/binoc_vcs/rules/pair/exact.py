@@ -4,24 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from heapq import heappop, heappush
 
-from binoc_vcs.changeset import paths
 from binoc_vcs.rules.images.names import is_image
 from binoc_vcs.rules.pair.reading import has_rows, or_none
-from binoc_vcs.rules.pair.twins import Index
 from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
 from binoc_vcs.sdk.items import digest, listing, same_content, scheme, unchanged
 
 _HEADER_SIZE = 4096
 """A larger file is surely more than a header."""
-_SEARCHED = 2000
-"""So many unchanged files are searched for the source of a copy, which takes no felt time."""
-_SEARCHED_PER_FILE = 200
-"""So many more are for each new file. Explaining one takes about as long as listing them."""
-_LISTING = 20
-"""Opening a folder takes as long as listing this many files."""
 
 
 def link(left: Node, right: Node, evidence: str) -> Link:
@@ -70,68 +60,6 @@ class ByName:
                     yield link(source, target, self.descriptor.name)
 
 
-class Copies:
-    """A new file with the content of one that stays. Unchanged folders are searched last."""
-
-    descriptor = Descriptor(
-        name="binoc.pair.copy", emits=("binoc.pair.copy",), waits=True, sees_beneath_settled=True
-    )
-
-    def pair(self, view: View) -> Iterator[Link]:
-        came = [node for node in view.unpaired("to") if node.item.kind == "file"]
-        if view.turn or not came:
-            return
-        look_inside = view.dataset().correspondence.expand_renamed_unchanged_collections
-        sources: list[Node] = []
-        for found in view.links():
-            moved = found.settled and found.evidence == ByHash.descriptor.name
-            sources += _beneath(found.left, view) if moved and look_inside else [found.left]
-            if not found.settled and found.left.item.kind == "folder":
-                sources += (n for n in view.children(found.left) or () if not view.link(n))
-        files = sorted((n for n in sources if n.item.kind == "file"), key=lambda node: node.path)
-        for origins, targets in _twins(files, came, view):
-            yield from (self._copy(origins[0], target) for target in targets)
-        if rest := [node for node in came if not view.link(node)]:
-            index = Index(_nearby_files(rest, view), across_stores=False)
-            for target in rest:
-                origin = index.twin(target.item)
-                if origin and _stays(origin, target, view) and is_evidence(target, view):
-                    yield self._copy(origin, target)
-
-    def _copy(self, origin: Node, target: Node) -> Link:
-        copy = Link(origin, target, self.descriptor.name, identical=True, settled=True)
-        return replace(copy, action="copy", shared=True)
-
-
-def _stays(origin: Node, target: Node, view: View) -> bool:
-    """A file outside the paths that were asked for may have moved, and not been copied."""
-    now = view.find("to", origin.path) if origin.path != target.path else None
-    return now is not None and same_content(origin.item, now.item)
-
-
-def _nearby_files(came: Sequence[Node], view: View) -> Iterator[Node]:
-    """The old files in folders that stayed, nearest to the new files first. None is read.
-
-    The search ends after a number of files that grows with the change, and not with the dataset.
-    """
-    left = _SEARCHED + _SEARCHED_PER_FILE * len(came)
-    near = {path for node in came for path in (*paths.ancestors(node.path), "")}
-    waiting = [(0, "", view.root("from"))] if view.root("from").item.kind == "folder" else []
-    while waiting and left > 0:
-        closeness, _, folder = heappop(waiting)
-        link = view.link(folder)
-        if (link and link.left.path != link.right.path) or (folder.item.file_count or 0) > left:
-            continue
-        children = view.contents(folder) or ()
-        left -= _LISTING + len(children)
-        yield from (
-            child for child in children if child.item.kind == "file" and not view.link(child)
-        )
-        for child in children:
-            if child.item.kind == "folder":
-                heappush(waiting, (closeness - (child.path in near), child.path, child))
-
-
 def _sole_member(node: Node, parent: Node) -> bool:
     """The one member of a gzip stream is named after the stream, and is renamed with it."""
     return parent.item.kind == "file" and parent.item.name.rpartition(".")[0] == node.item.name
@@ -139,12 +67,6 @@ def _sole_member(node: Node, parent: Node) -> bool:
 
 def _free(node: Node, view: View) -> bool:
     return view.parent(node) is not None and node.item.kind != "part"
-
-
-def _beneath(node: Node, view: View) -> Iterator[Node]:
-    yield node
-    for child in view.children(node) or ():
-        yield from _beneath(child, view)
 
 
 def _twins(

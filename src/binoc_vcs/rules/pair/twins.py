@@ -27,18 +27,17 @@ class Index:
         self._by_size: dict[frozenset[str], dict[int | None, list[Node]]] = {}
         self._by_digest: dict[tuple[frozenset[str], int | None], dict[str, list[Node]]] = {}
         for file in files:
-            self._by_schemes[_schemes(ids := _ids(file.item))].append(file)
-            for id in ids:
+            self._by_schemes[_schemes(file.item)].append(file)
+            for id in _ids(file.item):
                 self._by_id[id].append(file)
 
-    def twin(self, item: Item) -> Node | None:
-        """The first file with an item's content, unless that content is commonplace."""
-        found = self.twins(item)
-        return found[0] if 0 < len(found) < _STOCK else None
+    def rare_twins(self, item: Item) -> Sequence[Node]:
+        """The files with an item's content, unless that content is commonplace."""
+        return found if len(found := self.twins(item)) < _STOCK else ()
 
     def twins(self, item: Item) -> Sequence[Node]:
-        ids = _ids(item)
-        found, ours = [file for id in ids for file in self._by_id.get(id, ())], _schemes(ids)
+        found = [file for id in _ids(item) for file in self._by_id.get(id, ())]
+        ours = _schemes(item)
         for theirs in self._by_schemes:
             if not ours & theirs and (self.across_stores or not (ours and theirs)):
                 found += self._by_content(item, theirs)
@@ -66,10 +65,10 @@ class Index:
         return found or ""
 
 
-def _ids(item: Item) -> list[str]:
+def _ids(item: Item) -> Iterable[str]:
     """Equal content has equal pointers, so an unchanged pointer need not be read."""
-    return [id for id in (item.id, item.pointer_id) if id]
+    return filter(None, (item.id, item.pointer_id))
 
 
-def _schemes(ids: Iterable[str]) -> frozenset[str]:
-    return frozenset(id.partition(":")[0] for id in ids)
+def _schemes(item: Item) -> frozenset[str]:
+    return frozenset([id.partition(":")[0] for id in _ids(item)])

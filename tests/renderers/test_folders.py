@@ -37,7 +37,7 @@ def test_each_kind_of_change_is_one_statement_with_counts_and_names(sorted_out):
         "  - 100.bin, 101.bin, 102.bin and 5 more",
         "- **dog/** (30 → 15 files): 7 files removed",
         "  - 108.bin, 109.bin, 110.bin and 4 more",
-        "- **fox/**: 10 files changed, each the same way: bytes changed (4 bytes → 5 bytes)",
+        "- **fox/**: 10 files changed alike: bytes changed (4 bytes → 5 bytes)",
         "  - 200.bin, 201.bin, 202.bin and 7 more",
     ]
 
@@ -48,6 +48,13 @@ def test_every_view_is_summarised_but_the_full_one(sorted_out):
         assert (len(text.splitlines()), "20 → 40 files" in text) == (4, True)
     assert binoc_vcs.render(sorted_out, "html").count('<details class="entry') == 4
     assert sum("**" in line for line in headlines(sorted_out, verbosity="full")) == 37
+
+
+def test_a_folder_that_only_lost_files_to_another_is_counted_too():
+    old = blobs("a", range(8)) | blobs("b", [9])
+    assert headlines(compare(old, blobs("a", [7]) | blobs("b", [*range(7), 9]))) == [
+        "- **b/** (1 → 8 files): 7 files moved from a (8 → 1 file)"
+    ]
 
 
 def test_a_few_files_keep_their_own_lines():
@@ -63,7 +70,7 @@ def test_many_folders_are_told_under_the_one_that_holds_them():
 
     assert lines(compare(classes(1), classes(3) | {"train/c07/x.bin": "\0"}))[:2] == [
         "- **train/** (31 → 92 files): 61 files added in 30 folders",
-        "  - 3 in train/c07, 2 in train/c00, 2 in train/c01 and 54 elsewhere",
+        "  - 3 in c07, 2 in c00, 2 in c01 and 54 elsewhere",
     ]
 
 
@@ -81,8 +88,8 @@ def test_edits_are_grouped_by_verb_and_parameters():
     assert headlines(
         Changeset("a", "b", DiffNode("modify", "directory", "", children=tuple(images)))
     ) == [
-        "- **./**: 6 images changed, each the same way: resized to 8",
-        "- **./**: 6 images changed, each the same way: resized to 16",
+        "- **./**: 6 images changed alike: resized to 8",
+        "- **./**: 6 images changed alike: resized to 16",
         "- **./**: 6 images changed, such as z0.png: resized to 8",
     ]
 

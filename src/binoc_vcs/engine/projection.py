@@ -22,9 +22,20 @@ def project(run: Run, accounts: Mapping[Correspondence, Account]) -> DiffNode:
     for correspondence in accounts:
         held[correspondence.above].append(correspondence)
 
+    counts = {c.pair.left.path: c.file_counts for c in accounts if c.pair.left and c.file_counts}
+
     def build(correspondence: Correspondence) -> DiffNode | None:
-        children = filter(None, map(build, held[correspondence.pair.node]))
-        node = _node(correspondence, accounts[correspondence], _ordered(children))
+        inner = held[correspondence.pair.node]
+        node = _node(
+            correspondence, accounts[correspondence], _ordered(filter(None, map(build, inner)))
+        )
+        # A folder that only lost files to another has no node on which to count them.
+        left = (c.pair.left.path for c in inner if c.action == "move" and c.pair.left)
+        sources = {
+            path: _changed(counts.get(path)) for path in sorted(set(map(paths.parent, left)))
+        }
+        if node and (known := {path: files for path, files in sources.items() if files}):
+            node = replace(node, details={**node.details, "files_at_source": known})
         return node and _annotated(run, node)
 
     tops = list(filter(None, map(build, held[None])))
@@ -53,8 +64,8 @@ def _node(
         details["gathered"] = True
     if pair.set:
         details["set"] = pair.set.path
-    if (counts := correspondence.file_counts) and counts[0] != counts[1]:
-        details["files"] = {"before": counts[0], "after": counts[1]}
+    if files := _changed(correspondence.file_counts):
+        details["files"] = files
     if any(edit.claimed for edit in edits):
         details["unclaimed"] = _summary(edit for edit in edits if not edit.claimed)
     if not summary and pair.left and action in _ORIGINS:
@@ -78,6 +89,10 @@ def _node(
         comparator=account.comparator,
         transformed_by=account.transformed_by,
     )
+
+
+def _changed(counts: tuple[int, int] | None) -> dict[str, int] | None:
+    return {"before": counts[0], "after": counts[1]} if counts and counts[0] != counts[1] else None
 
 
 def _summary(edits: Iterable[Edit]) -> str:

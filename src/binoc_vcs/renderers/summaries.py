@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from binoc_vcs.changeset.model import Diagnostic, DiffNode
 from binoc_vcs.changeset.tags import UNAVAILABLE
@@ -42,20 +43,24 @@ class Summary:
         first = self.files[0].node
         if first.action == "modify" or first.item_type == "directory":
             return ""
-        return self._counts({file.folder for file in self.files})
+        places = {file.folder for file in self.files}
+        return _change([self._details(place).get("files") for place in places])
 
     @property
     def headline(self) -> str:
         first = self.files[0].node
         said = f"{words.count(len(self.files), folders.noun(first))} {self._deed()}"
+        if self._alike:
+            said += " alike" if first.action == "modify" else " and changed alike"
         if (spread := len({file.folder for file in self.files})) > 1:
             said += f" {'from' if first.action == 'remove' else 'in'} {spread:,} folders"
         if totals := words.series(self._totals()):
             said += f" ({totals} in all)"
+        if self._edited:
+            example = "" if self._alike else f", such as {self._name(self.files[0])}"
+            return f"{said}{example}: {words.clause(self.sentences[0])}"
         if all(UNAVAILABLE in file.node.tags for file in self.files):
             said += "; content unavailable"
-        elif any(not verb.startswith(_TOLD_BY_ACTION) for verb in folders.verbs(first)):
-            return said + self._edits()
         if overlap := first.details.get("overlap"):
             said += f"; all are identical to files in the split {overlap['split']}"
         return said
@@ -94,15 +99,21 @@ class Summary:
         if origin == self.folder and len(origins) > 1:
             return f"{verb} from other folders"
         whole = self.files[0].node.item_type == "directory"
-        counts = "" if whole or action == "copy" else self._counts(origins)
+        counts = "" if whole or action == "copy" else self._counts_at_source()
         return f"{verb} from {origin or 'the top folder'}" + (f" ({counts})" if counts else "")
 
-    def _edits(self) -> str:
+    @cached_property
+    def _edited(self) -> bool:
+        """Whether the files have edits to be quoted."""
+        if all(UNAVAILABLE in file.node.tags for file in self.files):
+            return False
+        return any(not v.startswith(_TOLD_BY_ACTION) for v in folders.verbs(self.files[0].node))
+
+    @cached_property
+    def _alike(self) -> bool:
         """An edit is quoted for all only if it has the same parameters, and words, in each."""
-        sentence = words.clause(self.sentences[0])
-        if len({*map(folders.parameters, self.files)}) == 1 == len(set(self.sentences)):
-            return f", each the same way: {sentence}"
-        return f", such as {self._name(self.files[0])}: {sentence}"
+        same = len({*map(folders.parameters, self.files)}) == 1 == len(set(self.sentences))
+        return self._edited and same
 
     def _totals(self) -> Iterator[str]:
         nodes = [file.node for file in self.files]
@@ -117,18 +128,30 @@ class Summary:
                 if total := sum(node.details.get("table", {}).get(field, 0) for node in nodes):
                     yield f"{words.count(total, noun)} {befell}"
 
-    def _counts(self, places: Iterable[str]) -> str:
-        known = [place in self.nodes and self.nodes[place].details.get("files") for place in places]
-        if not all(known):
-            return ""
-        before, after = (sum(n[when] for n in known if n) for when in ("before", "after"))
-        return f"{before:,} → {words.count(after, 'file')}" if before != after else ""
+    def _details(self, folder: str) -> Mapping[str, Any]:
+        return self.nodes[folder].details if folder in self.nodes else {}
+
+    def _counts_at_source(self) -> str:
+        routes = {(file.origin or "", file.folder) for file in self.files}
+        known = {old: self._details(new).get("files_at_source", {}).get(old) for old, new in routes}
+        return _change(list(known.values()))
 
     def _place(self, file: File) -> str:
-        here = file.folder or "the top folder"
-        if file.origin in (None, file.folder):
-            return f"in {here}"
-        return f"from {file.origin or 'the top folder'} to {here}"
+        here, there = (
+            f[len(self._top) :].lstrip("/>") or "." for f in (file.folder, file.origin or "")
+        )
+        return f"in {here}" if file.origin in (None, file.folder) else f"from {there} to {here}"
+
+    @cached_property
+    def _top(self) -> str:
+        origins = (file.origin for file in self.files if file.origin is not None)
+        return folders.common_folder([self.folder, *origins])
 
     def _name(self, file: File) -> str:
         return file.node.path[len(self.folder) :].removeprefix("/").removeprefix(">")
+
+
+def _change(counts: Sequence[Mapping[str, int] | None]) -> str:
+    """From the counts of files in some folders, if all of them are known."""
+    before, after = (sum(each[when] for each in counts if each) for when in ("before", "after"))
+    return f"{before:,} → {words.count(after, 'file')}" if all(counts) and before != after else ""

@@ -41,7 +41,8 @@ _MAX_FOREIGN = 1 / 3
 _MOSTLY_ZERO = 0.75
 """The share of UTF-16 characters whose high byte must be zero, where no BOM names it."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
-_FALLBACK = "binoc-windows-1252"
+FALLBACK = "binoc-windows-1252"
+"""The error handler that reads a byte which is not valid as Windows-1252."""
 _WINDOWS = [bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256)]
 _MIXED = "UTF-8 mixed with Windows-1252"
 
@@ -51,7 +52,7 @@ def _as_windows(error: UnicodeError) -> tuple[str, int]:
     return _WINDOWS[error.object[error.start]], error.start + 1
 
 
-codecs.register_error(_FALLBACK, _as_windows)
+codecs.register_error(FALLBACK, _as_windows)
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Encoding:
 
     @property
     def errors(self) -> str:
-        return _FALLBACK if self.assumed and self.codec in ("utf-8", "cp1252") else "strict"
+        return FALLBACK if self.assumed and self.codec in ("utf-8", "cp1252") else "strict"
 
     @property
     def form(self) -> dict[str, str]:
@@ -81,6 +82,12 @@ class Encoding:
         stream = item.open()
         stream.read(len(self.bom))
         return io.TextIOWrapper(stream, self.codec, self.errors, newline="")
+
+    def encode(self, text: str) -> bytes:
+        """The bytes that would be read as this text. Raises `UnicodeError` if there are none."""
+        if self.codec == "cp1252" and self.errors == FALLBACK:
+            return codecs.charmap_encode(text, "strict", codecs.charmap_build("".join(_WINDOWS)))[0]
+        return text.encode(self.codec)
 
 
 def read_text(item: Item, declared: str | None = None) -> tuple[str, Encoding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -21,9 +21,9 @@ from binoc_vcs.sdk import (
     Item,
     Node,
 )
-from binoc_vcs.sdk.data import TABLE, Table, table_settings
-from binoc_vcs.sdk.data.artifacts import Batch
-from binoc_vcs.sdk.data.semantics import Borrowed, Parse, resource_of
+from binoc_vcs.sdk.data import TABLE, Table
+from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch
+from binoc_vcs.sdk.data.semantics import Borrowed, Dataset, Parse, resource_of, settings_in
 from binoc_vcs.sdk.items import IN_MEMORY
 
 _USUAL = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
@@ -38,14 +38,26 @@ _FEWEST_GRID_ROWS = 3
 """Two lines of prose can have equally many commas by chance."""
 _SPARE_ROWS = 10
 """With more rows than this, the last is left out, since the sample may have cut it short."""
-_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
+SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class DelimitedFile:
+    """A table, with what the reader found out in order to read it."""
+
+    table: Table
+    encoding: Encoding
+    delimiter: str
+    skip: int
+    """The number of records before the data: the header, titles and blank lines."""
+    has_header: bool
 
 
 class Delimited:
     descriptor = Descriptor(name="binoc.parse.csv", suffixes=SUFFIXES, formats=(TABLE,), data=True)
 
     def parse(self, node: Node, context: Context) -> Artifact:
-        table = read(node.item, _settings(node, context))
+        table = read(node.item, parse_settings(node, context.dataset(node.side)))
         return Artifact(TABLE, self.descriptor.name, table)
 
 
@@ -55,22 +67,28 @@ class DelimitedText:
     descriptor = Descriptor(name="binoc.parse.delimited_text", formats=(TABLE,))
 
     def parse(self, node: Node, context: Context) -> Artifact | None:
-        name, entries = node.item.name.lower(), context.dataset(node.side).tables.entries
-        entry = next((e for key, e in entries.items() if e.selects(key, node)), None)
-        resource = resource_of(context.dataset(node.side), node)
-        declared = (entry and entry.parse.delimiter) or (resource and resource.delimiter)
-        likely = name.endswith(_PERHAPS) or "." not in name
-        if not (declared or (likely and _is_grid(node.item))):
+        if not is_table(node, context.dataset(node.side)):
             return None
-        return Artifact(TABLE, self.descriptor.name, read(node.item, _settings(node, context)))
+        table = read(node.item, parse_settings(node, context.dataset(node.side)))
+        return Artifact(TABLE, self.descriptor.name, table)
 
 
-def _settings(node: Node, context: Context) -> Parse:
+def is_table(node: Node, dataset: Dataset) -> bool:
+    """Whether a file that has none of the `SUFFIXES` is delimited text all the same."""
+    name, entries = node.item.name.lower(), dataset.tables.entries
+    entry = next((e for key, e in entries.items() if e.selects(key, node)), None)
+    resource = resource_of(dataset, node)
+    declared = (entry and entry.parse.delimiter) or (resource and resource.delimiter)
+    likely = name.endswith(_PERHAPS) or "." not in name
+    return bool(declared) or (likely and _is_grid(node.item))
+
+
+def parse_settings(node: Node, dataset: Dataset) -> Parse:
     """How to parse a file. Settings borrowed from the other side yield to what the file shows."""
-    parse = table_settings(node, context).parse
-    if resource := resource_of(context.dataset(node.side), node):
+    parse = settings_in(dataset, node).parse
+    if resource := resource_of(dataset, node):
         parse = dialect_hints.beneath(parse, resource, node.item)
-    if isinstance(context.dataset(node.side), Borrowed) and (parse.delimiter or parse.encoding):
+    if isinstance(dataset, Borrowed) and (parse.delimiter or parse.encoding):
         encoding = decoding.require(node.item)
         with encoding.open(node.item) as stream:
             delimiter = parse.delimiter if (parse.separator or "") in stream.read(_HEAD) else None
@@ -80,6 +98,10 @@ def _settings(node: Node, context: Context) -> Parse:
 
 
 def read(item: Item, parse: Parse) -> Table:
+    return read_file(item, parse).table
+
+
+def read_file(item: Item, parse: Parse) -> DelimitedFile:
     size = item.size()
     if size is None:  # a compressed stream: inflate it once
         size = item.local_path().stat().st_size
@@ -89,7 +111,7 @@ def read(item: Item, parse: Parse) -> Table:
         text = stream.read(_HEAD) + stream.readline() if large else stream.read()
     if re.match(r'\s*(<(!doctype html|html|\?xml)|\[?\s*\{\s*"[^"]*"\s*:)', text, re.IGNORECASE):
         raise DamagedError("it is HTML, XML or JSON, not a table. A download may have failed")
-    declared = _SEP_LINE.match(text)
+    declared = SEP_LINE.match(text)
     usual = _USUAL.get(item.name.lower()[-4:], ",")
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)
     skip = int(bool(declared))
@@ -116,7 +138,7 @@ def read(item: Item, parse: Parse) -> Table:
         reader = BlockReader(item, encoding, delimiter, skip, widths.most_common(1)[0][0])
     else:
         reader = partial(_streamed_rows, item, encoding, delimiter, skip, len(layout.columns))
-    return Table(
+    table = Table(
         columns=layout.columns,
         read=reader,
         format="CSV",
@@ -125,6 +147,8 @@ def read(item: Item, parse: Parse) -> Table:
         guesses=[*encoding.guesses, *layout.guesses],
         header_in_doubt=layout.header_in_doubt,
     )
+    has_header = parse.header is not False and NO_HEADER not in layout.guesses
+    return DelimitedFile(table, encoding, delimiter, skip, has_header)
 
 
 def _all_rows(text: str, delimiter: str, skip: int) -> list[Batch]:

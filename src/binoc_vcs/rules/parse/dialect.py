@@ -56,7 +56,7 @@ class Splitter:
                 line, *ahead = self._record
                 self.pending.extendleft(reversed(ahead))
                 self._record.clear()
-                yield [_unquoted(field) for field in _fields(line.rstrip("\r\n"), self.delimiter)]
+                yield [unquoted(field) for field in fields(line.rstrip("\r\n"), self.delimiter)]
 
     def _feed(self) -> Iterator[str]:
         while line := self.pending.popleft() if self.pending else next(self._lines, ""):
@@ -126,19 +126,20 @@ def _quoting(text: str, delimiter: str) -> str:
     if not needless.search(text):
         return "where needed"
     found = re.finditer(rf"{_QUOTED}(?![^{d}\r\n])|[^{d}\r\n]+", text)
-    fields = [match[0] for match in islice(found, _QUOTING_SAMPLE)]
-    if not any(map(needless.fullmatch, fields)):
+    sample = [match[0] for match in islice(found, _QUOTING_SAMPLE)]
+    if not any(map(needless.fullmatch, sample)):
         return "where needed"
-    bare = [field for field in fields if field[0] != '"']
+    bare = [field for field in sample if field[0] != '"']
     if not bare:
         return "all cells"
     return "all text" if all(map(values.looks_numeric, values.filled(bare))) else "some cells"
 
 
-def _fields(line: str, delimiter: str) -> list[str]:
+def fields(line: str, delimiter: str) -> list[str]:
+    """The fields of a record without its line end, as they are written: with their quotes."""
     d = re.escape(delimiter)
     return re.findall(rf"({_QUOTED}(?={d})|[^{d}]*){d}", line + delimiter)
 
 
-def _unquoted(field: str) -> str:
+def unquoted(field: str) -> str:
     return field[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, field) else field

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from binoc_vcs.rules import decoding
@@ -15,6 +16,7 @@ from binoc_vcs.sdk import (
     Context,
     DamagedError,
     Descriptor,
+    Item,
     Node,
     TooLargeError,
     UnsupportedError,
@@ -53,14 +55,7 @@ class JsonLines:
     def parse(self, node: Node, context: Context) -> Artifact:
         item = node.item
         encoding = decoding.require(item)
-
-        def each() -> Iterator[dict[str, Any]]:
-            with encoding.open(item) as stream:
-                for number, line in enumerate(stream, 1):
-                    if line.strip():
-                        value = _loads(line, number)
-                        yield value if isinstance(value, dict) else {"value": value}
-
+        each = partial(each_line, item, encoding)
         size = item.size()
         table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
         table = replace(table, type_digest=lambda: typed.digest(map(documents.canonical, each())))
@@ -90,6 +85,15 @@ def _is_shard_of_lines(node: Node) -> bool:
     return isinstance(record, dict) and (
         more or not any(isinstance(v, list) for v in record.values())
     )
+
+
+def each_line(item: Item, encoding: decoding.Encoding) -> Iterator[records.Record]:
+    """The records of JSON Lines. A line that is no object has the one field `value`."""
+    with encoding.open(item) as stream:
+        for number, line in enumerate(stream, 1):
+            if line.strip():
+                value = _loads(line, number)
+                yield value if isinstance(value, dict) else {"value": value}
 
 
 def _loads(text: str, line: int | None = None) -> Any:

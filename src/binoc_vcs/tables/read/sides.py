@@ -26,7 +26,7 @@ def open_sides(old: Table, new: Table, settings: TableSettings) -> Sides:
         Rows(old, bulk=bulk, respellings=conversions.respellings(old, new)),
         Rows(new, bulk=bulk, respellings=conversions.respellings(new, old)),
     )
-    if settings.parse.header is None and _header_is_data(sides):
+    if settings.parse.header is None and header_is_data(sides):
         return open_sides(_headless(old), _headless(new), settings)
     return sides
 
@@ -41,7 +41,7 @@ def share_surplus(sides: Sequence[Rows]) -> list[int]:
     return [side.width for side in sides]
 
 
-def _header_is_data(sides: Sequence[Rows]) -> bool:
+def header_is_data(sides: Sequence[Rows]) -> bool:
     """A list of words has no sign of lacking a header, until its first row moves."""
     headers = [tuple(side.table.columns) for side in sides]
     typed = any(side.table.types for side in sides)

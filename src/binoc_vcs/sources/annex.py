@@ -54,12 +54,17 @@ class AnnexFile(Stored):
         return f"Run `git annex fsck --key {shlex.quote(self.key)}`, and get it again"
 
 
+def key_in(text: bytes) -> str | None:
+    """The key that a link's target or a pointer file names, as the annex writes it on disk."""
+    found = _POINTER.fullmatch(text)
+    return decode(found[1]) if found and _KEY.fullmatch(decode(found[1])) else None
+
+
 def resolve(repository: Repository, name: str, text: bytes) -> AnnexFile | None:
     """The file that a link's target or a file's text points to, if it points into the annex."""
-    found = _POINTER.fullmatch(text)
-    if not (found and _KEY.fullmatch(decode(found[1]))):
+    if not (key := key_in(text)):
         return None
-    file = AnnexFile(name, repository, decode(found[1]), "")
+    file = AnnexFile(name, repository, key, "")
     file.remedy = (
         "The data is not in the local annex. Run again with --fetch, or run "
         f"`git annex get --key {shlex.quote(file.key)}`"

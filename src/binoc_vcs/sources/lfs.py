@@ -27,9 +27,13 @@ class LfsFile(Stored):
             return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}" == self.id
 
 
+def is_pointer(text: bytes) -> bool:
+    return text.startswith(_VERSION)
+
+
 def resolve(repository: Repository, snapshot: Snapshot, path: str, text: bytes) -> Stored | None:
     """The file that the text at `path` points to, if it is a pointer."""
-    if not text.startswith(_VERSION):
+    if not is_pointer(text):
         return None
     name = path.rpartition("/")[2]
     if not (found := _POINTER.search(text)):

@@ -31,10 +31,11 @@ def undocumented(names, *pages):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)]
 
 
-def test_the_tutorial_runs_as_printed(tmp_path):
+@pytest.mark.parametrize("page", ["tutorial.md", "merging.md"])
+def test_a_walk_through_runs_as_printed(page, tmp_path):
     steps = [
         step.partition("\n")
-        for block in blocks("tutorial.md", "console")
+        for block in blocks(page, "console")
         for step in re.split(r"(?m)^\$ ", block)[1:]
     ]
     assert len(steps) > 10

@@ -12,6 +12,7 @@ from binoc_vcs.integrations import install as workflow
 @parts.driver
 @parts.hooks
 @parts.gate
+@parts.merge_driver
 @click.option("--commit-message", is_flag=True, help="Also put the summary into commit messages.")
 def install(**flags: bool) -> None:
     """Set up git in this repository.

@@ -28,6 +28,7 @@ COMMANDS = (
     "sync",
     "draft",
     "check",
+    "merge",
     "install",
     "uninstall",
     "difftool",

@@ -11,6 +11,9 @@ hooks = click.option(
     "--hooks", is_flag=True, help="A draft before each commit, and a note after it."
 )
 gate = click.option("--gate", is_flag=True, help="Refuse each commit that git binoc check fails.")
+merge_driver = click.option(
+    "--merge-driver", is_flag=True, help="Merge delimited text and JSON Lines by row and cell."
+)
 
 
 def chosen(flags: dict[str, bool], otherwise: Iterable[str] = _USUAL) -> set[str]:

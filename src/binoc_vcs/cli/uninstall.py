@@ -12,6 +12,7 @@ from binoc_vcs.integrations import install as workflow
 @parts.driver
 @parts.hooks
 @parts.gate
+@parts.merge_driver
 def uninstall(**flags: bool) -> None:
     """Remove what install set up.
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-from binoc_vcs import atomic
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import rules_of
 from binoc_vcs.errors import BinocError
-from binoc_vcs.git.repository import Repository, decode, encode, native
-from binoc_vcs.integrations import hooks
+from binoc_vcs.git.repository import Repository
+from binoc_vcs.integrations import attributes, hooks
 
 _DIFFTOOL = {"difftool.binoc.cmd": 'git binoc difftool -- "$LOCAL" "$REMOTE" "$MERGED"'}
 # LFS files keep their `diff=lfs` attribute, and reach the driver under that name.
@@ -20,10 +17,17 @@ _DRIVER = dict.fromkeys(
     'command -v git-binoc >/dev/null || { echo "$1 differs (git-binoc is not on PATH)"; exit 0; }; '
     "git binoc driver --",
 )
+# If we fail before writing, git would leave ours without markers, and theirs would be easy to lose.
+_MERGE_DRIVER = {
+    "merge.binoc.driver": "before=$(git hash-object --no-filters %A); "
+    "git binoc merge --path=%P --marker-size=%L -L %X -L %S -L %Y -- %O %A %B && exit 0; "
+    'test "$before" = "$(git hash-object --no-filters %A)" || exit 1; '
+    "echo %P: left to git\\'s line merge, as git-binoc wrote no result >&2; "
+    "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
+}
+_SETTINGS = {"difftool": _DIFFTOOL, "driver": _DRIVER, "merge_driver": _MERGE_DRIVER}
+_MERGED_FORMATS = ("binoc.parse.csv", "binoc.parse.jsonl")
 _OURS = "git binoc "
-_BEGIN, _END = "# binoc-vcs:begin", "# binoc-vcs:end"
-_DRIVER_LINE = re.compile(r'^([^#"\s]\S*)\s(?:.*\s)?(diff=\S+)', re.MULTILINE)
-_BLOCK = re.compile(f"{_BEGIN}\n.*?{_END}\n", re.DOTALL)
 
 
 def install(project: Project, parts: set[str]) -> Iterator[str]:
@@ -34,20 +38,26 @@ def install(project: Project, parts: set[str]) -> Iterator[str]:
         own_lfs_driver = repository.ask("config", "--get-regexp", r"^diff\.lfs\.")
         settings = {k: v for k, v in _DRIVER.items() if not (own_lfs_driver and "lfs" in k)}
         yield from _set(repository, settings)
-        yield from _write_attributes(repository, _attributes(project))
+        patterns = (*_data_patterns(project), "*.dvc", "dvc.lock")
+        yield from attributes.DIFF.write(repository, patterns)
+    if "merge_driver" in parts:
+        yield from _set(repository, _MERGE_DRIVER)
+        yield from attributes.MERGE.write(repository, _merged_patterns(project))
     if parts.intersection(hooks.PARTS):
         yield from hooks.install(repository, parts)
 
 
 def uninstall(project: Project, parts: set[str]) -> Iterator[str]:
     repository = project.repository
-    for part, settings in (("difftool", _DIFFTOOL), ("driver", _DRIVER)):
+    for part, settings in _SETTINGS.items():
         for key in settings if part in parts else ():
             if _OURS in (repository.ask("config", "--local", "--get", key) or ""):
                 repository.run("config", "--local", "--unset-all", key)
                 yield f"Unset {key}"
     if "driver" in parts:
-        yield from _write_attributes(repository, "")
+        yield from attributes.DIFF.write(repository, ())
+    if "merge_driver" in parts:
+        yield from attributes.MERGE.write(repository, ())
     summary = {"commit_message"} if "hooks" in parts else set()
     yield from hooks.uninstall(repository, parts | summary)
 
@@ -62,49 +72,25 @@ def _set(repository: Repository, settings: dict[str, str]) -> Iterator[str]:
             yield f"Set {key}"
 
 
-def _attributes(project: Project) -> str:
-    patterns = (
-        p.replace(" ", "[[:space:]]") for p in (*_data_patterns(project), "*.dvc", "dvc.lock")
-    )
-    lines = [f"{pattern} diff=binoc" for pattern in patterns]
-    return "\n".join([_BEGIN, *lines, *_other_drivers(project.repository), _END, ""])
-
-
 def _data_patterns(project: Project) -> list[str]:
     if (include := project.config.dataset.include) is None:
         rules = rules_of(project.config)
         suffixes = {s for rule in (*rules.expand, *rules.parse) for s in rule.descriptor.suffixes}
-        return [f"*{spelling}" for s in sorted(suffixes) for spelling in (s, s.upper())]
+        return _ending_in(suffixes)
     named = [pattern for pattern in include if not pattern.startswith("!")]
     # An attribute pattern does not reach into a folder that it matches.
     folders = (pattern.rstrip("/") for pattern in named)
     return [*named, *(f"{f}/**" if "/" in f else f"**/{f}/**" for f in folders)]
 
 
-def _other_drivers(repository: Repository) -> Iterator[str]:
-    """`info/attributes` outranks `.gitattributes`, so the drivers named there are named again."""
-    if repository.work_tree is None:
-        return
-    listed = decode(repository.run("ls-files", "-z", "--", "*/.gitattributes")).split("\0")
-    for name in (".gitattributes", *filter(None, listed)):
-        path, folder = repository.work_tree / native(name), name.removesuffix(".gitattributes")
-        text = decode(path.read_bytes()) if path.is_file() else ""
-        for pattern, driver in _DRIVER_LINE.findall(text):
-            anywhere = "**/" if folder and "/" not in pattern else ""
-            yield f"{folder}{anywhere}{pattern.lstrip('/') if folder else pattern} {driver}"
+def _merged_patterns(project: Project) -> list[str]:
+    """Delimited text and JSON Lines, and the paths to which the config gives a delimiter."""
+    descriptors = (rule.descriptor for rule in rules_of(project.config).parse)
+    suffixes = (s for d in descriptors if d.name in _MERGED_FORMATS for s in d.suffixes)
+    entries = project.config.dataset.tables.entries.values()
+    sources = (entry.match.source for entry in entries if entry.parse.delimiter and entry.match)
+    return [*_ending_in(suffixes), *(source.path for source in sources if source and source.path)]
 
 
-def _write_attributes(repository: Repository, block: str) -> Iterator[str]:
-    """Our block goes first, so that the user's own lines win."""
-    path: Path = repository.git_path("info/attributes")
-    before = decode(path.read_bytes()) if path.exists() else ""
-    after = block + _BLOCK.sub("", before)
-    if after == before:
-        return
-    if after:
-        path.parent.mkdir(exist_ok=True)
-        atomic.write(path, encode(after))
-    else:
-        path.unlink()
-    done = "Listed the data files in" if block else "Removed the data files from"
-    yield f"{done} .git/info/attributes"
+def _ending_in(suffixes: Iterable[str]) -> list[str]:
+    return [f"*{spelling}" for s in sorted(suffixes) for spelling in (s, s.upper())]

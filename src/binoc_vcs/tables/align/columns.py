@@ -26,14 +26,25 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _SKETCH = 256
+"""The values of each column that are kept to compare its set of values with another's."""
+_MAX_RIVALS = 20
+"""The new columns that are weighed for each old one, those with the most values in common."""
 _ROWS = 200
-"""Matched rows on which a rename is tested."""
+"""The matched rows on which a rename is tested."""
+_AGREEING = 0.5
+"""Two columns are one if they agree in this share of their values, beyond chance."""
+_NEARLY_CONSTANT = 0.9
+"""Columns that would agree in this share of rows by chance must agree in more than that."""
+_ALIKE_NAMES = 0.6
+"""From this likeness on, two names may be those of one column that has a single value."""
+_SHORT_NAME = 3
+"""A name of up to this many letters lies inside others by chance."""
 _MAX_CLOSE_READINGS = 400
-"""Pairs of columns that are compared cell by cell, beyond their loose hashes."""
+"""The most pairs of columns that are compared cell by cell, beyond their loose hashes."""
 
 
 def by_name(sides: Sequence[Rows]) -> Links:
-    """An unnamed column has only its place, which means nothing once columns come or go."""
+    """Link the columns that kept their names. Unnamed ones need an unchanged header."""
     old, new = (side.names for side in sides)
     steady = list(sides[0].table.columns) == list(sides[1].table.columns)
     places = {name: n for n, name in enumerate(new) if steady or name != placeholder(n)}
@@ -48,7 +59,7 @@ def unlinked(sides: Sequence[Rows], links: Links, ignored: Collection[str]) -> l
 
 
 def likely_renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]]) -> Links:
-    """A first guess, before rows are matched: columns that hold the same set of values."""
+    """Guess at renames before rows are matched, from the sets of values that columns hold."""
     old, new = both(sides, lambda n: _sketches(sides[n], spare[n]))
     holders: dict[int, list[int]] = {}
     for j, sketch in new.items():
@@ -57,12 +68,14 @@ def likely_renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]]) -> Lin
     scores: dict[tuple[int, int], float] = {}
     for i, sketch in old.items():
         votes = Counter(j for value in sketch for j in holders.get(value, ()))
-        scores |= {(i, j): 2 * n / (len(sketch) + len(new[j])) for j, n in votes.most_common(20)}
+        scores |= {
+            (i, j): 2 * n / (len(sketch) + len(new[j])) for j, n in votes.most_common(_MAX_RIVALS)
+        }
     return _best(sides, scores)
 
 
 def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Indexes) -> Links:
-    """Columns whose values agree in matched rows, more than chance would have it."""
+    """Link the spare columns whose values agree in matched rows, more than chance would have it."""
     ours, theirs = joins.pairs(partner)
     # Drawn by the sum of the two row numbers, which is the same whichever side is the older.
     drawn = joins.drawn(ours + theirs, _ROWS)
@@ -72,7 +85,7 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     scores = {
         (spare[0][i], spare[1][j]): score
         for (i, j), score in _agreements(old, new).items()
-        if score >= 0.5
+        if score >= _AGREEING
         and _credible(
             sides,
             spare[0][i],
@@ -85,8 +98,8 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     blank = [compress(spare[n], map(all, (old, new)[n].blanks().T)) for n in (0, 1)]
     for i, j in islice(product(*blank), _MAX_CLOSE_READINGS if len(old) else 0):
         short, long = sorted([_plain(sides[0].names[i]), _plain(sides[1].names[j])], key=len)
-        if len(short) > 3 and short in long and not short[-1].isdigit():
-            scores[i, j] = 0.5
+        if len(short) > _SHORT_NAME and short in long and not short[-1].isdigit():
+            scores[i, j] = _AGREEING
     links = _best(sides, scores)
     # Without evidence from values, a name still counts if only its spelling or nothing changed.
     left = _by_meaning(sides[0].names, [i for i in spare[0] if i not in links])
@@ -95,19 +108,22 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
 
 
 def _by_meaning(names: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
-    """Columns by name without its spelling: no case or punctuation, and dates in one form."""
+    """Index columns by their names, without case or punctuation and with dates in one form."""
     order = values.date_orders(names)[0]
     return {_plain(dates.DateReading(order)(names[n])): n for n in columns}
 
 
 def _credible(sides: Sequence[Rows], i: int, j: int, score: float, variety: int) -> bool:
-    """Constants agree by chance, and so may the period that left a table and the one that came."""
+    """Whether two columns that agree so well, and have so many different values, are one.
+
+    Constants agree by chance, and so may the period that left a table and the one that came.
+    """
     old, new = sides[0].names[i], sides[1].names[j]
     constant = variety < 2 < min(side.count for side in sides)
     periods = [_PERIOD.findall(name.lower()) for name in (old, new)]
     if all(periods) and periods[0] != periods[1] and _PERIOD.sub("", old) == _PERIOD.sub("", new):
         return score == 1 and not constant
-    return not constant or i == j or _likeness(old, new) >= 0.6
+    return not constant or i == j or _likeness(old, new) >= _ALIKE_NAMES
 
 
 def _likeness(old: str, new: str) -> float:
@@ -115,6 +131,7 @@ def _likeness(old: str, new: str) -> float:
 
 
 def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
+    """For each old and new column of some paired rows, the share of filled rows that agree."""
     a, b = old.loose_hashes(), new.loose_hashes()
     close = a.shape[1] * b.shape[1] <= _MAX_CLOSE_READINGS
     scores = {}
@@ -126,10 +143,13 @@ def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
             if not rows:
                 continue
             share = agreeing[j] / rows
-            if 0.5 <= share < 1:
+            if _AGREEING <= share < 1:
                 chance = _chance(a[telling[:, j], i], b[telling[:, j], j])
-                share = (share - chance) / (1 - chance) if chance < 0.9 else share * (share > 0.9)
-            elif share < 0.5 and (close or i == j):
+                if chance < _NEARLY_CONSTANT:
+                    share = (share - chance) / (1 - chance)
+                elif share <= _NEARLY_CONSTANT:
+                    share = 0
+            elif share < _AGREEING and (close or i == j):
                 versions = old.column(i), new.column(j)
                 share = max(kinds.count_same(*versions), kinds.count_same(*versions[::-1])) / rows
             scores[i, j] = float(share)
@@ -137,11 +157,12 @@ def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
 
 
 def _chance(a: NDArray[np.uint32], b: NDArray[np.uint32]) -> float:
+    """How often two columns would agree if their rows were paired at random."""
     return float((a[:, None] == b).mean())
 
 
 def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
-    """Per column, its values with the smallest hashes: a sample that row order cannot affect."""
+    """Sample each column by its smallest hashes, so that the order of rows does not matter."""
     sketches = {column: np.empty(0, np.uint32) for column in columns}
     for cells in side.batches():
         for column, hashes in zip(columns, cells.select(columns).loose_hashes().T, strict=True):
@@ -151,7 +172,7 @@ def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
 
 
 def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Links:
-    """Values decide. Between equals, the closer name and then the closer place do."""
+    """Link columns by their scores. Between equals, the closer name and then place decide."""
     old, new = (side.names for side in sides)
 
     def merit(pair: tuple[int, int]) -> tuple[float, float, int, int]:
@@ -160,7 +181,7 @@ def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Lin
 
     links: Links = {}
     taken = set()
-    for i, j in sorted((pair for pair, score in scores.items() if score >= 0.5), key=merit):
+    for i, j in sorted((pair for pair, score in scores.items() if score >= _AGREEING), key=merit):
         if i not in links and j not in taken:
             links[i] = j
             taken.add(j)

@@ -107,6 +107,23 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     return links | {i: right[name] for name, i in left.items() if name and name in right}
 
 
+def crossed(sides: Sequence[Rows], links: Links) -> Links:
+    """Other links, if the first rows show that several columns hold each other's values now."""
+    old, new = (
+        [set(c) - {0} for c in s.head.select(range(s.width)).loose_hashes().T.tolist()]
+        for s in sides
+    )
+
+    def overlap(i: int, j: int) -> float:
+        return 2 * len(old[i] & new[j]) / max(1, len(old[i]) + len(new[j]))
+
+    stale = {i: j for i, j in links.items() if overlap(i, j) < _AGREEING}
+    if len(stale) ** 2 > _MAX_CLOSE_READINGS:
+        return {}
+    moved = _best(sides, {pair: overlap(*pair) for pair in product(stale, stale.values())})
+    return {i: j for i, j in links.items() if i not in stale} | moved if len(moved) > 1 else {}
+
+
 def _by_meaning(names: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
     """Index columns by their names, without case or punctuation and with dates in one form."""
     order = values.date_orders(names)[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import MAXYEAR, MINYEAR, UTC
 from itertools import product
 
 from binoc_vcs.sdk.data.artifacts import Cell
@@ -13,7 +14,7 @@ from binoc_vcs.tables.read import values
 
 @dataclass(frozen=True)
 class DateReading:
-    """Called on a text, it gives one word for all spellings of a moment. Other text stays."""
+    """Gives one word for a moment, in any spelling or time zone. Other text stays as it is."""
 
     order: str
     """The order of day and month: "dmy" or "mdy"."""
@@ -22,6 +23,12 @@ class DateReading:
     def __call__(self, text: str) -> str:
         if not (moment := values.moment(text, self.order)):
             return text
+        if (
+            moment[-1]
+            and (zoned := values.timestamp(text, self.order))
+            and MINYEAR < zoned.year < MAXYEAR
+        ):
+            moment = (*zoned.astimezone(UTC).timetuple()[:6], moment[6], "+0000")
         year = str(moment[0])[-2:] if self.short_year else moment[0]
         return "x".join(map(str, (year, *moment[1:])))
 

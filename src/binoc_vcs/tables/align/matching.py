@@ -11,7 +11,15 @@ from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.identity import IdentityPolicy
 from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables import joins, sequences
-from binoc_vcs.tables.align import columns, fields, guessing, key_choice, keyed
+from binoc_vcs.tables.align import (
+    columns,
+    fields,
+    guessing,
+    key_choice,
+    keyed,
+    nearness,
+    parameters,
+)
 from binoc_vcs.tables.align.alignment import Alignment, Basis, Links, MatchedBy
 from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.align.keyed import KeyMeasure
@@ -27,7 +35,7 @@ def align(old: Rows, new: Rows, settings: TableSettings) -> Alignment:
         widths = share_surplus(sides)
         alignment = _with_renames(sides, settings)
         if share_surplus(sides) == widths:  # a large table shows its widest row only when read
-            return alignment
+            return _across_columns(sides, alignment, settings)
 
 
 def ignored_columns(settings: TableSettings) -> frozenset[str]:
@@ -48,6 +56,32 @@ def _with_renames(sides: Sides, settings: TableSettings) -> Alignment:
     return alignment if renamed == guessed else _match_rows(sides, named | renamed, settings)
 
 
+def _across_columns(sides: Sides, alignment: Alignment, settings: TableSettings) -> Alignment:
+    """If few rows were paired because values changed columns, pair them by following the values."""
+
+    def pairs(found: Alignment) -> int:
+        return len(found.partner) - len(found.unpaired[0])
+
+    half = min(len(alignment.partner), alignment.new_count) / 2
+    if pairs(alignment) >= half or alignment.matched_by not in ("inferred-key", "content"):
+        return alignment
+    crossed = columns.crossed(sides, alignment.columns)
+    followed = crossed and _match_rows(sides, crossed, settings)
+    if not followed or pairs(followed) < max(half, parameters.FEW_ROWS):
+        return alignment
+    old, new = (side.hashes(alignment.places(n)) for n, side in enumerate(sides))
+    basis = np.where(old == new[followed.partner], Basis.IDENTICAL, Basis.SIMILAR).astype(np.uint8)
+    basis[followed.unpaired[0]] = Basis.UNPAIRED
+    return replace(
+        alignment,
+        partner=followed.partner,
+        basis=basis,
+        matched_by="content",
+        key=(),
+        uncertain=False,
+    )
+
+
 def _match_rows(sides: Sides, links: Links, settings: TableSettings) -> Alignment:
     links = dict(sorted(links.items(), key=lambda link: link[1]))
     removed, added = columns.unlinked(sides, links, ignored_columns(settings))
@@ -63,7 +97,15 @@ def _match_rows(sides: Sides, links: Links, settings: TableSettings) -> Alignmen
     alignment = _identical_rows(sides, blank)
     if key:
         return _by_declared_key(sides, alignment, settings.row_identity.policy)
-    return guessing.guess(sides, alignment, every) if links else _unmatched(alignment)
+    if not links:
+        return _unmatched(alignment)
+    guessed = guessing.guess(sides, alignment, every)
+    if guessed.key or not all(map(len, guessed.unpaired)):
+        return guessed
+    near = nearness.pairs(sides, alignment, settings.tolerance)
+    if not len(near[0]):
+        return guessed
+    return guessing.guess(sides, alignment.with_pairs(near, Basis.SIMILAR), every)
 
 
 def _method(
@@ -137,6 +179,11 @@ def _by_declared_key(sides: Sides, alignment: Alignment, policy: IdentityPolicy)
     """Only the rows that an `ignore` policy hands on are left to a guess."""
     keys, leftovers = keyed.key_hashes(sides, alignment.key, declared=True), alignment.unpaired
     old, new = (rows[~found.blank[rows]] for found, rows in zip(keys, leftovers, strict=True))
+    if any(len(found.repeated) for found in keys):  # identical rows leave nothing to choose
+        old, new = (
+            rows[joins.first_of_each(sides[n].hashes(alignment.compared(n))[rows])]
+            for n, rows in enumerate((old, new))
+        )
     i, j = joins.pair_unique(keys[0].hashes[old], keys[1].hashes[new])
     alignment = alignment.with_pairs((old[i], new[j]), Basis.DECLARED)
 

@@ -44,6 +44,8 @@ NEAR_SPELLING = 0.7
 """From this Indel similarity on, two texts may be spellings of one value."""
 MISSPELT = 0.3
 """The chance that a changed text is a near spelling of the old one, and not another value."""
+NOISE = 1e-6
+"""Fractions that differ by no more than this share, about ten steps of a 32-bit float, are one."""
 
 # Keys
 

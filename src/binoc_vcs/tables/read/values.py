@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import lru_cache
 from zlib import crc32
@@ -35,7 +35,7 @@ _MONTHS = "january february march april may june july august september october n
 MONTHS = _MONTHS.split()
 _DATE = re.compile(
     r"(?:(\d{4})(\d\d)(\d\d)|(\d{1,4}|[a-z]{3,9})[-/. ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4}))"
-    r"(?:[t ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?",
+    r"(?:[t ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?",
     re.ASCII,
 )
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
@@ -131,7 +131,7 @@ def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
         return None
     hour, minute, seconds, fraction, half, zone = found.groups("")[6:]
     hours = int(hour or 0) % 12 + 12 * (half == "pm") if half else int(hour or 0)
-    zone = "+0000" if zone in ("z", "utc") else zone.replace(":", "")
+    zone = "+0000" if zone in ("z", "utc") else zone and zone.replace(":", "").ljust(5, "0")
     time = (hours, int(minute or 0), int(seconds or 0), fraction.rstrip("0"), zone)
     return (year, valid.month, valid.day, *time) if len(year) in (2, 4) else None
 
@@ -147,6 +147,21 @@ def same_moment(old: str, new: str, orders: tuple[str, str]) -> bool:
     if not (a and b and a[1:] == b[1:]):
         return False
     return str(a[0]).endswith(str(b[0])) or str(b[0]).endswith(str(a[0]))
+
+
+def timestamp(text: str, order: str = "dmy") -> datetime | None:
+    """A date with its century and a time of day, to the microsecond, in its zone if it has one."""
+    found = moment(text, order) if ":" in text else None
+    if not found or len(str(found[0])) < 4:
+        return None
+    year, month, day, hour, minute, second = map(int, found[:6])
+    fraction, zone = int(str(found[6]).ljust(6, "0")[:6]), str(found[7])
+    try:
+        offset = zone and timedelta(hours=int(zone[:3]), minutes=int(zone[0] + zone[3:]))
+        local = datetime(year, month, day, hour, minute, second, fraction)
+        return local.replace(tzinfo=timezone(offset)) if isinstance(offset, timedelta) else local
+    except ValueError:
+        return None
 
 
 def date_orders(cells: Iterable[str]) -> list[str]:

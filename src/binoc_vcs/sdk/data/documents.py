@@ -53,20 +53,37 @@ class Element(dict[str, Any]):
     """The children's tags as they stand."""
 
 
-def canonical(value: Any, *, by_value: bool = False) -> str:
-    """Compact JSON with sorted keys. `by_value` also spells equal numbers alike."""
+def canonical(value: Any, *, by_value: bool = False, in_order: bool = False) -> str:
+    """Compact JSON, with sorted keys unless `in_order`. `by_value` spells equal numbers alike."""
     if isinstance(value, dict):
-        entries = [(str(key), value[key]) for key in sorted(value, key=str)]
+        fields = [
+            f"{_string(str(key))}: {canonical(value[key], by_value=by_value, in_order=in_order)}"
+            for key in (value if in_order else sorted(value, key=str))
+        ]
         order = value.order if by_value and isinstance(value, Element) else []
-        fields = (f"{_string(k)}: {canonical(v, by_value=by_value)}" for k, v in entries)
         return "{" + ", ".join([*fields, *order]) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(canonical(inner, by_value=by_value) for inner in value) + "]"
+        items = (canonical(inner, by_value=by_value, in_order=in_order) for inner in value)
+        return "[" + ", ".join(items) + "]"
     if isinstance(value, Number):
         return value.value if by_value else value.text
     if isinstance(value, bytes):
         return _string(bytes_cell(value))
     return _string(value if isinstance(value, str | int | float | None) else str(value))
+
+
+def plain(value: Any) -> Any:
+    """A value with its XML elements made simple: one that is only text is its text, and a lone
+    child stands without its list.
+    """
+    if not isinstance(value, Element):
+        return [plain(item) for item in value] if isinstance(value, list) else value
+    if value.keys() - {"@xmlns"} <= {"#text"}:
+        return value.get("#text", "")
+    lone = {
+        tag: inner[0] for tag, inner in value.items() if isinstance(inner, list) and len(inner) == 1
+    }
+    return {name: plain(inner) for name, inner in (value | lone).items()}
 
 
 def describe(value: Any, depth: int = 0) -> str:
@@ -103,6 +120,14 @@ loads = json.JSONDecoder(
     parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=mapping
 ).decode
 """Parse JSON without losing a digit or a repeated key."""
+
+
+def value_of(cell: str | None) -> Any:
+    """The list or object that a cell spells, or else the cell."""
+    try:
+        return loads(cell) if cell and cell[0] in "[{" else cell
+    except (ValueError, RecursionError):
+        return cell
 
 
 def is_nested(type_name: str) -> bool:

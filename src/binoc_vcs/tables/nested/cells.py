@@ -26,30 +26,20 @@ class NestedColumns:
             if any(map(is_nested, sides, places))
         }
         """Their names, by their places among the shared columns."""
-        self._differ = Differ(whole_arrays=True, hasty=len(alignment.edited) > _MANY_ROWS)
+        self._differ = Differ(in_cells=True, hasty=len(alignment.edited) > _MANY_ROWS)
 
     def differences(self, column: int, old: Cell, new: Cell) -> list[Difference]:
         """What differs between two unequal cells of such a column. There is at least one thing."""
         steps = (self.names[column],)
         whole = Difference(steps, "changed", old, new)
-        if not (old and new) or _is_fractional_array(old, new):
+        if not (old and new) or NULL in (old, new) or _is_fractional_array(old, new):
             return [whole]
-        before, after = value_of(old), value_of(new)
-        if type(before) is not type(after) or isinstance(before, str):
-            return [whole]
+        before, after = documents.value_of(old), documents.value_of(new)
         return list(self._differ.compare(before, after, steps)) or [whole]
 
 
 def is_nested(rows: Rows, column: int) -> bool:
     return documents.is_nested(rows.table.types.get(rows.names[column], ""))
-
-
-def value_of(cell: Cell) -> Any:
-    """The list or object that a cell spells, or else the cell."""
-    try:
-        return documents.loads(cell) if cell and cell[0] in "[{" else cell
-    except (ValueError, RecursionError):
-        return cell
 
 
 def cell_of(value: Any) -> Cell:

@@ -1,0 +1,1 @@
+"""Bring two versions of a table that hold the same values in different shapes into one shape."""

@@ -80,8 +80,8 @@ def test_a_renamed_key_is_followed_into_a_revised_row():
     [
         ("price", lambda n, v: "10.00" if n < 2 else v, "price '9.99' → '10.00'"),
         ("section", lambda n, v: v + "0" * (n == 5), "section '5.25' → '5.250'"),
-        ("price", lambda n, v: f"{float(v) * 100:.0f}", "each multiplied by 100"),
-        ("price", lambda n, v: f"-{v}", "each changed its sign"),
+        ("price", lambda n, v: f"{float(v) * 100:.0f}", "was multiplied by 100 in all 12 rows"),
+        ("price", lambda n, v: f"-{v}", "changed sign in all 12 rows"),
         (
             "price",
             lambda n, v: "<9" if 2 < n < 9 else v,
@@ -90,7 +90,7 @@ def test_a_renamed_key_is_followed_into_a_revised_row():
         (
             "price",
             lambda n, v: "n/a" if n < 2 else v,
-            "'9.99' to 'n/a': Place 0 (P00); Place 1 (P01)",
+            "'9.99' to 'n/a', in Place 0 (P00) and Place 1 (P01)",
         ),
         ("price", lambda n, v: f"{n}.5" if n < 11 else "9000", "shown):\n    - Place 11 (P11)"),
     ],

@@ -11,6 +11,7 @@ line-ending-change encoding-change delimiter-change quoting-change serialization
 container-reshape content-changed lines-added lines-removed whitespace-only-change
 document-value-change document-serialization-change move move.modified folder-move copy
 tabular_split tabular_merge declared-correspondence path-change mode-change content-unavailable
+values-rescaled values-swapped column-cleared key-change reshaped
 formula-change unreadable resharded split-overlap distribution-shift
 """
 STANDARD = frozenset(f"binoc.{name}" for name in _NAMES.split())

@@ -15,7 +15,7 @@ def lines(block: Block) -> list[Sequence[Example]]:
     rows: dict[object, list[Example]] = {}
     for number, example in enumerate(block.examples):
         key, row = example.locator.get("key"), example.locator.get("row", number)
-        rows.setdefault(str(key) if key else row, []).append(example)
+        rows.setdefault((str(key) if key else row, example.locator.get("item")), []).append(example)
     return list(rows.values())
 
 

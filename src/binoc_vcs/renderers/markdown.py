@@ -10,7 +10,6 @@ from dataclasses import replace
 from binoc_vcs.renderers import examples, outline
 from binoc_vcs.renderers.outline import Entry, Outline
 from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, forges, words
-from binoc_vcs.sdk.values import NULL_SHOWN
 from binoc_vcs.sdk.words import markdown as escape
 
 MARKER = "<!-- binoc-vcs:report -->"
@@ -96,6 +95,8 @@ def _line(block: Block, line: Sequence[Example], limit: int) -> str:
 
 
 def _cell(example: Example, limit: int) -> str:
+    if change := example.fields.get("change"):
+        return str(change)
     before, after = map(_value, outline.versions(example, limit))
     return f"{example.locator.get('column', '')} {before or 'missing'} → {after or 'missing'}"
 
@@ -104,7 +105,7 @@ def _row(example: Example, limit: int) -> str:
     """Its name, and as many cells as a line can bear."""
     cells: list[str] = []
     for column, value in example.fields.items():
-        cell = f"{column} {words.quote(str(value), limit // 2)}"
+        cell = f"{column} {words.shown(str(value), limit // 2)}"
         if cells and sum(map(len, cells)) + len(cell) > _ROW_CHARS:
             cells.append("…")
             break
@@ -114,9 +115,7 @@ def _row(example: Example, limit: int) -> str:
 
 
 def _value(text: str | None) -> str | None:
-    if text in (None, NULL_SHOWN):
-        return text
-    return f"'{text}'" if text else "blank"
+    return None if text is None else words.shown(text, len(text))
 
 
 def _fitted(report: Report, limit: int) -> str:

@@ -183,5 +183,11 @@ def _change(example: Example, report: Report) -> Text:
     def emphasised(start: str, middle: str, end: str, color: str) -> Text:
         return Text.assemble((start, color), (middle, f"bold underline {color}"), (end, color))
 
+    if "change" in example.fields and None in (example.before, example.after):
+        before, after = outline.versions(example, report.max_value_chars)
+        sign, color = _MARKS["remove" if after is None else "add"]
+        return Text(f"{sign} {before or after or ''}", color, overflow="fold")
+    if "change" in example.fields:
+        return _text(example.fields["change"])
     old, new = outline.contrast(example, report.max_value_chars)
     return Text.assemble(emphasised(*old, "red"), " → ", emphasised(*new, "green"), overflow="fold")

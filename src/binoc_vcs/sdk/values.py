@@ -14,7 +14,10 @@ MAX_EXAMPLES = 20
 
 # The kinds of detail block that every renderer draws.
 CELLS = "binoc.tabular.cell_changes.v1"
-"""Changed cells. Locator: `column`, with `key` or a 0-based `row`. `fields.row` names the row."""
+"""Changed cells. Locator: `column`, with `key` or a 0-based `row`. `fields.row` names the row.
+
+`fields.change` words a change that is not one value becoming another: "'a' added to tags".
+"""
 ROWS = "binoc.rows.v1"
 """Whole rows: `after` names an added row, `before` a removed one, and `fields` holds cells."""
 VALUES = "binoc.values.v1"

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 _NAMED = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _CONTEXT = 20
+_DESCRIPTION = re.compile(r"\((?:null|the records|[\d,]+ (?:other )?(?:bytes?|numbers))\)")
 # Besides markup, forges act on $math$.
 _ACTIVE = re.compile(r"[\\`*[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\$(?=.*\$)")
 _BLOCK_START = re.compile(r"^(\d*)([-+#>]|(?<=\d)[.)])(?=[ #>-]|$)|^()(>)")
@@ -34,6 +35,11 @@ def markdown(text: str) -> str:
 
 def quote(text: str, limit: int = 80) -> str:
     return f"'{visible(clip(text, limit))}'"
+
+
+def shown(text: str, limit: int = 80) -> str:
+    """A value of an example, in quotes unless it only describes one: "(null)", "(2 bytes)"."""
+    return text if _DESCRIPTION.fullmatch(text) else quote(text, limit) if text else "blank"
 
 
 def clip(text: str, limit: int) -> str:

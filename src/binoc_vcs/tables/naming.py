@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.analyse import labels
+from binoc_vcs.tables.read import roles
 from binoc_vcs.tables.read.cells import Cells, Indexes, ListCells
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
 
 _SAMPLE_ROWS = 100
 """The rows, spread over the start of a table, from which its label is chosen."""
+_NUMBER = ""
+"""In `in_label`, the row's number, which adds nothing to a label that is an id."""
 _MAX_CHARS = 60
 """A longer part of a name loses its middle, since a URL or a path differs at its end."""
 
@@ -32,11 +36,16 @@ class RowName:
     key: Mapping[str, str]
     """The exact value of each part of the key. Empty if there is no key, or it is blank."""
     label: str = ""
+    in_label: tuple[str, ...] = ()
+    """The parts of the key that the label already shows."""
 
     def __str__(self) -> str:
-        parts = (_part(column, value) for column, value in self.key.items() if value)
-        where = ", ".join(parts) or f"row {self.number + 1:,}"
-        return f"{self.label} ({where})" if self.label else where
+        parts = [
+            _part(c, value) for c, value in self.key.items() if value and c not in self.in_label
+        ]
+        where = ", ".join(parts) if self.key else f"row {self.number + 1:,}"
+        where *= _NUMBER not in self.in_label
+        return f"{self.label} ({where})" if self.label and where else self.label or where
 
     @property
     def locator(self) -> dict[str, object]:
@@ -58,7 +67,7 @@ class RowNamer:
     def label(self) -> list[Field]:
         declared = _fields(self.rows, self._declared or ())
         if declared or (self._declared is not None and not self._declared):
-            return [field for field in declared if field not in self.key]
+            return declared
         every = {field.name: field for field in (*fields.of_table(self.rows), *self.key)}
         head = self.rows.head
         some = head.take(np.arange(0, len(head), max(1, len(head) // _SAMPLE_ROWS)))
@@ -70,16 +79,11 @@ class RowNamer:
         """The names of some rows. `cells` holds those rows whole; without it they are read."""
         cells = self.rows.take(numbers) if cells is None else cells
         key_names, label_names = ([f.name for f in some] for some in (self.key, self.label))
-        separator = " " if labels.is_personal_name(label_names) else ", "
-
-        def name(number: int, row: Sequence[str]) -> RowName:
-            key, label = row[: len(key_names)], zip(label_names, row[len(key_names) :], strict=True)
-            parts = (_part(column, value) for column, value in label if value not in ("", *key))
-            keyed = dict(zip(key_names, key, strict=True)) if any(key) else {}
-            return RowName(number, keyed, separator.join(parts))
-
         rows = fields.read([*self.key, *self.label], 0, cells).rows()
-        return [name(n, list(map(text, r))) for n, r in zip(numbers.tolist(), rows, strict=True)]
+        return [
+            row_name(n, key_names, label_names, list(map(text, row)))
+            for n, row in zip(numbers.tolist(), rows, strict=True)
+        ]
 
 
 class PairNamer:
@@ -102,12 +106,15 @@ class PairNamer:
         """
         old_cells, new_cells = cells or (None, None)
         names = self.namer(1).names(self.alignment.partner[old_numbers], new_cells)
-        if all(name.label for name in names) or not self.namer(0).label:
+        lost = [not any(map(str.isalpha, name.label)) for name in names]
+        if not (any(lost) and self.namer(0).label):
             return names
         former = self.namer(0).names(old_numbers, old_cells)
         return [
-            new if new.label or old.label in new.key.values() else replace(new, label=old.label)
-            for old, new in zip(former, names, strict=True)
+            replace(new, label=old.label, in_label=old.in_label)
+            if gone and _kept(old, new)
+            else new
+            for old, new, gone in zip(former, names, lost, strict=True)
         ]
 
     @cached_property
@@ -117,6 +124,25 @@ class PairNamer:
         former = {after: before for before, after in self.alignment.renamed.items()}
         same = [".".join((former.get(f.columns[0], f.columns[0]), *f.path)) for f in new.label]
         return RowNamer(self.sides[0], old_key, self._declared or same or self._declared), new
+
+
+def row_name(
+    number: int, key: Sequence[str], label: Sequence[str], cells: Sequence[str]
+) -> RowName:
+    """`cells` has the value of each field of the key, and then of each of the label."""
+    keyed = dict(zip(key, cells, strict=False)) if any(cells[: len(key)]) else {}
+    named = {c: value for c, value in zip(label, cells[len(key) :], strict=True) if value}
+    separator = " " if labels.is_personal_name(label) else ", "
+    shown = tuple(column for column, value in keyed.items() if value in named.values())
+    if not key and len(named) == 1 and all(map(roles.is_called_id, named)):
+        shown = (_NUMBER,)
+    return RowName(number, keyed, separator.join(starmap(_part, named.items())), shown)
+
+
+def _kept(old: RowName, new: RowName) -> bool:
+    """Whether a row's former label still fits: it is a name, and no part of a key that changed."""
+    same_key = all(old.key.get(part) == new.key.get(part) for part in old.in_label)
+    return same_key and any(map(str.isalpha, old.label)) and old.label not in new.key.values()
 
 
 def _fields(rows: Rows, names: Sequence[str]) -> list[Field]:

@@ -53,7 +53,8 @@ class Tolerated:
         glances = [
             side.glance(self.alignment.places(n)[column]) for n, side in enumerate(self.sides)
         ]
-        if not (bound := self._bound(self.alignment.shared_names[column], glances[0])):
+        name, key = self.alignment.shared_names[column], self.alignment.key_names
+        if not (bound := _bound(self.tolerance, name, glances[0], key)):
             return np.zeros(len(old), np.bool_)
         marks = [
             values.decimal_mark(values.filled(cells), side.decimal_mark)
@@ -69,24 +70,30 @@ class Tolerated:
         return close
 
     def covers(self, difference: Difference) -> bool:
-        """Whether a difference in a nested value is within it. In an array, all must be."""
-        if difference.action != "changed":
-            return False
-        old, new = versions(difference)
-        if both := arrays.in_step(old or "", new or ""):
-            if not (bound := self._bound(difference.path, both[0][: arrays.SHORT])):
-                return False
-            close, doubtful = closeness(bound, *(np.array(side, np.float64) for side in both))
-            exact = (within(bound, both[0][n], both[1][n]) for n in np.flatnonzero(doubtful))
-            return bool((close | doubtful).all()) and all(exact)
-        typed = isinstance(difference.old, Number) and isinstance(difference.new, Number)
-        bound = self._bound(difference.path, [old]) if typed or len(difference.steps) == 1 else None
-        return bool(bound and within(bound, old, new))
+        return covers(self.tolerance, difference, self.alignment.key_names)
 
-    def _bound(self, path: str, cells: Sequence[Cell]) -> Bound | None:
-        """Keys, codes and years are exact: the next one is no approximation."""
-        exact = path in self.alignment.key_names or roles.counts_nothing(path, cells)
-        return bound_of(self.tolerance, path, exact=exact)
+
+def covers(tolerance: Tolerance, difference: Difference, key: Sequence[str] = ()) -> bool:
+    """Whether a difference in a nested value is within a tolerance. In an array, all must be."""
+    if difference.action != "changed":
+        return False
+    old, new = versions(difference)
+    if both := arrays.in_step(old or "", new or ""):
+        if not (bound := _bound(tolerance, difference.path, both[0][: arrays.SHORT], key)):
+            return False
+        close, doubtful = closeness(bound, *(np.array(side, np.float64) for side in both))
+        exact = (within(bound, both[0][n], both[1][n]) for n in np.flatnonzero(doubtful))
+        return bool((close | doubtful).all()) and all(exact)
+    typed = isinstance(difference.old, Number) and isinstance(difference.new, Number)
+    bound = _bound(tolerance, difference.path, [old], key) if typed else None
+    return bool(bound and within(bound, old, new))
+
+
+def _bound(
+    tolerance: Tolerance, path: str, cells: Sequence[Cell], key: Sequence[str]
+) -> Bound | None:
+    """Keys, codes and years are exact: the next one is no approximation."""
+    return bound_of(tolerance, path, exact=path in key or roles.counts_nothing(path, cells))
 
 
 def bound_of(tolerance: Tolerance, path: str, *, exact: bool) -> Bound | None:

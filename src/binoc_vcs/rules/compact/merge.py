@@ -11,7 +11,7 @@ from binoc_vcs.sdk import Descriptor, Edit
 
 _SUMMED = ("cells", "count")
 _JOINED = ("at", "columns", "renames", "types")
-_INCIDENTAL = ("example", "place")
+_INCIDENTAL = ("example", "such_as", "place")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _LAYOUT = ("form.", "metadata.", "tabular.reorder_")
 _TOTALS = {
     "tabular.add_rows": ("before", "after"),
     "tabular.remove_rows": ("before", "after"),
+    "tabular.merge_rows": ("before", "after"),
     "tabular.column_changed": ("rows",),
 }
 """The parameters that count all the rows of a table."""

@@ -12,8 +12,8 @@ from binoc_vcs.sdk import Context, Pair
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.data.semantics import Parse, RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.align.matching import align
 from binoc_vcs.tables.read.sides import Sides, open_sides
+from binoc_vcs.tables.reshape.shapes import align_in_any_shape
 
 _ALIGNED = "aligned"
 
@@ -59,4 +59,4 @@ def _align(
         declared = settings.row_identity if new else RowIdentity()
         settings = TableSettings(row_identity=replace(declared, fallback="content"))
     sides = open_sides(*metadata.in_one_zone(old or NO_TABLE, new or NO_TABLE), settings)
-    return sides, align(*sides, settings)
+    return align_in_any_shape(sides, settings)

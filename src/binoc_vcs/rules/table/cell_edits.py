@@ -1,82 +1,134 @@
-"""The edits that tell of changed cells: the count, the patterns, then the rest by column."""
+"""The edits that tell of changed cells: the causes, the count, the patterns, then the rest."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from binoc_vcs.rules.table import cause_edits, cell_examples, nested_edits, shown
 from binoc_vcs.rules.table.examples import Examples
+from binoc_vcs.rules.table.phrase_parts import MAX_CHARS
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.sdk import Edit, words
-from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.sdk.data.artifacts import NULL
 from binoc_vcs.tables.analyse.facts import TableFacts
-from binoc_vcs.tables.analyse.patterns import Pattern
+from binoc_vcs.tables.analyse.patterns import FEW_ROWS, Pattern
 
 _MAX_COLUMN_LINES = 8
-_FEW = 5
-"""So few cells that naming each says it all."""
+"""The columns whose changes are counted on a line each."""
+_MANY_IN_A_ROW = 5
+"""A row with this many changes is named, if it has most of the table's."""
 
 
 def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
-    """Without `examples`, no value is quoted."""
-    yield from _changed(facts, examples)
-    if spared := facts.modified.within_tolerance:
-        yield edit(
-            "tabular.cells_within_tolerance", count=spared, beside=bool(facts.modified.count)
-        )
-
-
-def _changed(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
-    modified, found, remainders = facts.modified, facts.patterns, facts.remainders
-    if not modified.count:
-        return
-    spelling_only = not remainders and all(pattern.keeps_meaning for pattern in found)
-    telling = examples and modified.count >= _FEW and not spelling_only
-    yield edit(
-        "tabular.edit_cells",
-        cells=modified.cells,
-        rows=modified.count,
-        spelling_only=spelling_only,
-        shared=(telling and dict(list(modified.shared.items())[:1])) or None,
-    )
-    by_name = Counter[str]()
-    for pattern in found:
-        by_name[pattern.name] += pattern.count
-    for pattern in found:
-        yield _pattern_edit(pattern, examples, few=by_name[pattern.name] <= _FEW)
-    if not examples or sum(remainder.count for remainder in remainders) > _FEW:
+    """Without `examples`, no value is quoted and no row named."""
+    modified = facts.modified
+    yield from cause_edits.edits(facts, examples)
+    yield from nested_edits.edits(facts, examples)
+    if modified.rest.count:
+        yield _count(facts, examples)
+    if spared := modified.within_tolerance:
+        yield edit("tabular.cells_within_tolerance", count=spared, beside=bool(modified.count))
+    row, cells = modified.rest.busiest
+    if (
+        examples
+        and modified.rest.rows > 1
+        and cells >= max(_MANY_IN_A_ROW, modified.rest.count / 2)
+    ):
+        yield edit("tabular.busiest_row", count=cells, at=examples.edited([row]))
+    yield from _patterns(facts, examples)
+    in_one_flat_row = modified.rest.rows == 1 and not modified.by_path
+    if not examples or not (cell_examples.says_all(facts) or in_one_flat_row):
         yield from _by_column(facts, shown=bool(examples))
 
 
-def _pattern_edit(pattern: Pattern, examples: Examples | None, *, few: bool) -> Edit:
+def _count(facts: TableFacts, examples: Examples | None) -> Edit:
+    modified, rest = facts.modified, facts.modified.rest
+    unexplained = facts.remainders or modified.rare_turnovers
+    spelling_only = not unexplained and all(pattern.keeps_meaning for pattern in facts.patterns)
+    telling = examples and rest.rows >= FEW_ROWS and not spelling_only
+    in_one_row = examples and rest.rows == 1 and rest.count >= _MANY_IN_A_ROW
+    told = edit(
+        "tabular.edit_cells",
+        cells=rest.count,
+        rows=rest.rows,
+        spelling_only=spelling_only,
+        shared=(telling and dict(list(modified.shared.items())[:1])) or None,
+        nested=bool(modified.by_path) or None,
+        beside_cause=any(cause.rows for cause in modified.causes) or None,
+        at=examples.edited(rest.busiest[:1]) if examples and in_one_row else None,
+    )
+    return replace(told, tags=told.tags | words.tags("key-change")) if _key_changed(facts) else told
+
+
+def _key_changed(facts: TableFacts) -> bool:
+    """Whether rows were paired across another value of an inferred key, and not a respelled one."""
+    replaced = (pattern.column for pattern in facts.patterns if pattern.name == "replaced")
+    changed = {*replaced, *(remainder.column for remainder in facts.remainders)}
+    return facts.alignment.matched_by == "inferred-key" and not changed.isdisjoint(
+        facts.alignment.key_names
+    )
+
+
+def _patterns(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
+    """Patterns that differ only in their column may be merged, so all name their rows or none."""
+    kin: defaultdict[object, list[Pattern]] = defaultdict(list)
+    for pattern in facts.patterns:
+        kin[_kinship(pattern)].append(pattern)
+    few = {kinship: _in_few_rows(patterns) for kinship, patterns in kin.items()}
+    for pattern in facts.patterns:
+        yield _pattern(pattern, facts, examples, few=few[_kinship(pattern)])
+
+
+def _kinship(pattern: Pattern) -> object:
+    return pattern.name, str(sorted(pattern.params.items()))
+
+
+def _in_few_rows(patterns: Sequence[Pattern]) -> bool:
+    complete = all(len(pattern.examples) == pattern.count for pattern in patterns)
+    cases = (change for pattern in patterns for change in pattern.examples)
+    return complete and len({cell_examples.line_of(c.row, c.steps) for c in cases}) <= FEW_ROWS
+
+
+def _pattern(pattern: Pattern, facts: TableFacts, examples: Examples | None, *, few: bool) -> Edit:
     params = dict(pattern.params)
     quoted = params.keys() & {"values", "text"}
     if not examples:
         params = {name: value for name, value in params.items() if name not in quoted}
-    elif quoted:
-        if few and len(pattern.examples) == pattern.count:
-            params["at"] = list(map(str, examples.names(pattern.examples)))
-    elif pattern.examples and not params.get("change"):
-        first = pattern.examples[0]
-        params["example"] = list(words.focus(text(first.old), text(first.new), 80))
+    elif pattern.examples:
+        names = examples.places(pattern.examples if few else pattern.examples[:1])
+        params |= {"at": list(dict.fromkeys(names))} if few else {"such_as": names[0]}
+        if names[0] == pattern.examples[0].new and not (few or quoted):
+            del params["such_as"]  # the example is the row's name
+        if not (quoted or params.get("change")):
+            first = pattern.examples[0]
+            old, new = (
+                cell if cell == NULL else shown.cell(cell) or "" for cell in (first.old, first.new)
+            )
+            params["example"] = list(words.focus(old, new, MAX_CHARS))
     verb = f"tabular.cells_{pattern.name.replace('-', '_')}"
-    return edit(verb, cells=pattern.count, columns=[pattern.column], **params)
+    nested = bool(facts.modified.by_path) or None
+    return edit(verb, cells=pattern.count, columns=[pattern.column], nested=nested, **params)
 
 
 def _by_column(facts: TableFacts, *, shown: bool) -> Iterator[Edit]:
-    matched = facts.sides[0].count - facts.removed.count
+    modified, matched = facts.modified, facts.sides[0].count - facts.removed.count
     largest = sorted(facts.remainders, key=lambda remainder: -remainder.count)
     lines = _MAX_COLUMN_LINES + (len(largest) == _MAX_COLUMN_LINES + 1)
+    explained = sum((cause.cells for cause in modified.causes), Counter[str]())
     for rest in largest[:lines]:
         numbers = {k: v for k, v in rest.numbers.items() if shown or k in ("up", "down")}
         yield edit(
             "tabular.column_changed",
             column=rest.column,
             cells=rest.count,
-            rows=matched,
-            beside_pattern=rest.count < facts.modified.tallies[rest.column].count,
+            rows=None if "[]" in rest.column or "*" in rest.column else matched,
+            beside_pattern=rest.count
+            < modified.tallies[rest.column].count + explained[rest.column],
             **numbers,
         )
     if others := largest[lines:]:
         cells = sum(rest.count for rest in others)
-        yield edit("tabular.other_columns_changed", count=len(others), cells=cells)
+        nested = bool(modified.by_path) or None
+        yield edit("tabular.other_columns_changed", count=len(others), cells=cells, nested=nested)

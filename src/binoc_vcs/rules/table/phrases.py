@@ -1,33 +1,28 @@
-"""The edits of a table, each with its tags and its words. Every sentence is written here once."""
+"""The edits of a table, each with its tags and its words. Every sentence is written once.
+
+Those about patterns and about causes have a file each, and are gathered here.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from decimal import Decimal
+from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from typing import Any
 
+from binoc_vcs.rules.table import cause_phrases, pattern_phrases
+from binoc_vcs.rules.table.phrase_parts import Params, Phrases, columns, number, value, where
 from binoc_vcs.sdk import Edit, words
-from binoc_vcs.sdk.data.artifacts import NULL, Cell
 from binoc_vcs.sdk.words import count, quote, series
 
-Params = Mapping[str, Any]
-_SPACES = {
-    " ": "space",
-    "\t": "tab",
-    "\r": "carriage return",
-    "\n": "line feed",
-    "\xa0": "no-break space",
-}
-_MAX_CHARS = 80
-_INCIDENTAL = frozenset(["before", "after", "at", "example"])
-_ORDERS = {"dmy": "day first", "mdy": "month first"}
-
-
-def value(cell: Cell) -> str:
-    if cell is None or cell == NULL:
-        return "missing" if cell is None else "null"
-    return quote(cell, _MAX_CHARS) if cell else "blank"
+_INCIDENTAL = frozenset(["before", "after", "at", "such_as", "example", "keys"])
+"""The parameters that set one file apart from others with the same change."""
+_MAX_LISTED = 8
+"""The columns that a sentence lists as added, removed or renamed."""
+_MAX_TYPE_CHARS = 48
+"""A longer type, such as that of a struct, shows the part that differs."""
+_INEXACT = 1e6
+"""A size from this on has lost digits to rounding."""
 
 
 def edit(verb: str, **params: Any) -> Edit:
@@ -36,77 +31,26 @@ def edit(verb: str, **params: Any) -> Edit:
     tags, phrase = _PATTERNS.get(verb) or _EDITS[verb]
     said, headline = phrase(params), verb not in _FINDINGS
     if verb in _PATTERNS:
-        said = f"{count(params['cells'], 'cell')} in {_columns(params)} {said}{_example(params)}"
-        headline = verb in _ALARMING
+        said, headline = pattern_phrases.sentence(params, said), verb in pattern_phrases.ALARMING
     return Edit(verb, said, params, words.tags(*tags.split()), headline=headline)
 
 
 def gist(told: Edit) -> Edit:
     """An edit without the totals and examples that set one file apart from others like it."""
-    if not ({*told.params} & _INCIDENTAL and (told.verb in _PATTERNS or told.verb in _EDITS)):
+    if _INCIDENTAL.isdisjoint(told.params) or not (told.verb in _PATTERNS or told.verb in _EDITS):
         return told
-    return edit(told.verb, **{k: v for k, v in told.params.items() if k not in _INCIDENTAL})
-
-
-def _columns(p: Params, limit: int = 4) -> str:
-    names = p["columns"]
-    return series(map(quote, names)) if len(names) <= limit else count(len(names), "column")
+    general = edit(told.verb, **{k: v for k, v in told.params.items() if k not in _INCIDENTAL})
+    return replace(general, headline=told.headline)
 
 
 def _listed(items: list[str], what: str) -> str:
     subject = "column" if len(items) == 1 else count(len(items), "column")
-    return f"{subject} {what}: {series(items, 8)}"
+    return f"{subject} {what}: {series(items, _MAX_LISTED)}"
 
 
-def _example(p: Params) -> str:
-    if "at" in p:
-        return f": {'; '.join(dict.fromkeys(p['at']))}"
-    if "example" not in p:
-        return ""
-    old, new = words.focus(p["example"][0], p["example"][1], _MAX_CHARS)
-    return f" (such as {value(old)} → {value(new)})"
-
-
-def _be(p: Params) -> str:
-    return "was" if p["cells"] == 1 else "were"
-
-
-def _whitespace(p: Params) -> str:
-    verb, _, rest = p.get("change", "").partition(" ")
-    place, _, spaces = rest.partition(" ")
-    if not verb:
-        return "changed only in spacing"
-    if spaces in _SPACES:
-        return f"only {verb} a {place} {_SPACES[spaces]}"
-    return f"only {verb} {place} whitespace"
-
-
-def _rounded(p: Params) -> str:
-    places = count(p["places"], "decimal place") if p["places"] else "whole numbers"
-    return f"{_be(p)} rounded to " + (f"at most {places}" if p["varying"] else places)
-
-
-def _dates(p: Params) -> str:
-    assumed = f", reading the {_ORDERS[p['assumed']]}" if "assumed" in p else ""
-    if "century_lost" in p:
-        return f"changed to a date format without the century{assumed}"
-    return f"changed only in date format{assumed}"
-
-
-def _replaced(p: Params) -> str:
-    if "values" not in p:
-        return "changed from one value to one other"
-    old, new = p["values"]
-    old, new = words.focus(old, new, _MAX_CHARS) if old and new else (old, new)
-    return f"changed from {value(old)} to {value(new)}"
-
-
-def _affix(verb: str, place: str, p: Params) -> str:
-    return f"{verb} the {place} {quote(p['text'])}" if "text" in p else f"{verb} one {place}"
-
-
-def _overwritten(p: Params) -> str:
-    return "changed from a number to " + (quote(p["text"]) if "text" in p else "one text")
+def _retyped(column: str, old: str, new: str) -> str:
+    old, new = words.focus(old, new, _MAX_TYPE_CHARS)
+    return f"{quote(column)} ({old} → {new})"
 
 
 def _rows(what: str, p: Params) -> str:
@@ -135,11 +79,17 @@ def _shared(p: Params) -> str:
     return f", all with {series(shared)}" if shared else ""
 
 
+def _merged(p: Params) -> str:
+    keys = "one key" if p["into"] == 1 else "repeated keys"
+    return f"{p['count']:,} rows with {keys} became {p['into']:,}{_totals(p)}"
+
+
 def _cells(p: Params) -> str:
-    said = f"{count(p['cells'], 'cell')} changed"
+    noun = f"{'other ' * ('beside_cause' in p)}{'value' if 'nested' in p else 'cell'}"
+    said = f"{count(p['cells'], noun)} changed"
     if p["cells"] > 1:
         said += f" in {count(p['rows'], 'row')}{_shared(p)}"
-    return f"{said}, in spelling only" if p["spelling_only"] else said
+    return (f"{said}, in spelling only" if p["spelling_only"] else said) + where(p)
 
 
 def _within_tolerance(p: Params) -> str:
@@ -148,25 +98,22 @@ def _within_tolerance(p: Params) -> str:
 
 
 def _column_count(p: Params) -> str:
-    if p["beside_pattern"]:
-        rows = count(p["cells"], "other row")
+    other = "other " * p["beside_pattern"]
+    if "rows" not in p:
+        extent = count(p["cells"], f"{other}place")
     else:
-        rows = f"{p['cells']:,} of {count(p['rows'], 'row')}"
-    said = f"{quote(p['column'])} changed in {rows}"
-    if "exact" in p and p["up"] + p["down"] == p["cells"]:
-        return f"{said}: {_scaled(p)}"
+        extent = (
+            count(p["cells"], "other row")
+            if other
+            else f"{p['cells']:,} of {count(p['rows'], 'row')}"
+        )
+    said = f"{quote(p['column'])} changed in {extent}"
     return f"{said}: {_directions(p)}{_sizes(p)}" if "up" in p else said
 
 
-def _scaled(p: Params) -> str:
-    if p["exact"] and p.get("factor") == -1:
-        return "each changed its sign"
-    how, by = ("divided", p["divisor"]) if "divisor" in p else ("multiplied", p["factor"])
-    return f"each {how} by {'' if p['exact'] else 'about '}{_number(by)}"
-
-
-def _number(number: float) -> str:
-    return f"{Decimal(str(number)).normalize():,f}"
+def _other_columns(p: Params) -> str:
+    cell, column = ("more value", "other field") if "nested" in p else ("more cell", "other column")
+    return f"{count(p['cells'], cell)} changed in {count(p['count'], column)}"
 
 
 def _directions(p: Params) -> str:
@@ -177,9 +124,9 @@ def _directions(p: Params) -> str:
 
 
 def _sizes(p: Params) -> str:
-    def size(number: float) -> str:
-        text = _number(number) + ("%" if p["percent"] else "")
-        return f"about {text}" if number >= 1e6 else text
+    def size(amount: float) -> str:
+        text = number(amount) + ("%" if p["percent"] else "")
+        return f"about {text}" if amount >= _INEXACT else text
 
     if "typical" not in p:
         return ""
@@ -195,7 +142,8 @@ def _emptied(p: Params) -> str:
 
 def _key_repeats(p: Params) -> str:
     tell = "tells" if len(p["columns"]) == 1 else "tell"
-    return f"{_columns(p)} no longer {tell} all rows apart ({count(p['count'], 'repeated value')})"
+    repeats = count(p["count"], "repeated value") + where(p)
+    return f"{columns(p['columns'])} no longer {tell} all rows apart ({repeats})"
 
 
 def _set_key(p: Params) -> str:
@@ -204,7 +152,10 @@ def _set_key(p: Params) -> str:
 
 
 def _header_repeated(p: Params) -> str:
-    return "the header is repeated as " + ("a row" if p["rows"] == 1 else count(p["rows"], "row"))
+    if p["rows"] == 1 and "at" in p:
+        return f"the header is repeated as {p['at'][0]}"
+    rows = "a row" if p["rows"] == 1 else count(p["rows"], "row")
+    return f"the header is repeated as {rows}{where(p)}"
 
 
 def _reordered(what: str, p: Params) -> str:
@@ -215,34 +166,18 @@ def _new_rows(p: Params, singular: str, plural: str) -> str:
     return f"{count(p['rows'], 'row')} {singular if p['rows'] == 1 else plural}"
 
 
-_PATTERNS: dict[str, tuple[str, Callable[[Params], str]]] = {
-    "tabular.cells_number_format": (
-        "number-format-change",
-        lambda p: "changed only in number format",
-    ),
-    "tabular.cells_date_format": ("date-format-change", _dates),
-    "tabular.cells_rounded": ("value-rounded", _rounded),
-    "tabular.cells_refined": ("", lambda p: "gained decimal places"),
-    "tabular.cells_whitespace": ("cell-whitespace-change", _whitespace),
-    "tabular.cells_case": ("cell-case-change", lambda p: "changed only in letter case"),
-    "tabular.cells_accents": ("", lambda p: "changed only in how accents are encoded"),
-    "tabular.cells_digits_lost": ("", lambda p: "lost digits to scientific notation"),
-    "tabular.cells_noise": ("", lambda p: "changed only after the 14th digit"),
-    "tabular.cells_replaced": ("value-replaced", _replaced),
-    "tabular.cells_overwritten": ("value-replaced", _overwritten),
-    "tabular.cells_filled": ("", lambda p: f"{_be(p)} filled in"),
-    "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
-    "tabular.cells_gained_prefix": ("", partial(_affix, "gained", "prefix")),
-    "tabular.cells_lost_prefix": ("", partial(_affix, "lost", "prefix")),
-    "tabular.cells_gained_suffix": ("", partial(_affix, "gained", "suffix")),
-    "tabular.cells_lost_suffix": ("", partial(_affix, "lost", "suffix")),
-    "tabular.cells_leading_zeros": ("leading-zeros-lost", lambda p: "lost leading zeros"),
-    "tabular.cells_damaged": ("text-damaged", lambda p: "gained garbled characters"),
-}
+_PATTERNS = pattern_phrases.PHRASES
 PATTERN_VERBS = tuple(_PATTERNS)
-_ALARMING = ("tabular.cells_digits_lost", "tabular.cells_leading_zeros", "tabular.cells_damaged")
-_FINDINGS = ("tabular.column_changed", "tabular.other_columns_changed")
-_EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
+_FINDINGS = (
+    "tabular.column_changed",
+    "tabular.other_columns_changed",
+    "tabular.other_fields_changed",
+    "tabular.busiest_row",
+    "tabular.new_categories",
+    "tabular.rekey_rows",
+)
+"""The edits that stand beneath the headline."""
+_EDITS: Phrases = cause_phrases.PHRASES | {
     "tabular.add_columns": (
         "column-addition schema-change",
         lambda p: _listed(list(map(quote, p["columns"])), "added"),
@@ -257,7 +192,7 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     ),
     "tabular.retype_columns": (
         "column-type-change schema-change",
-        lambda p: _listed([f"{quote(c)} ({a} → {b})" for c, a, b in p["types"]], "changed type"),
+        lambda p: _listed(list(starmap(_retyped, p["types"])), "changed type"),
     ),
     "tabular.add_header": ("column-rename schema-change", lambda p: "header row added"),
     "tabular.remove_header": ("column-rename schema-change", lambda p: "header row removed"),
@@ -273,20 +208,24 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.set_key": ("schema-change", _set_key),
     "tabular.move_column": (
         "column-reorder",
-        lambda p: f"column {_columns(p)} is now column {p['place'] + 1}",
+        lambda p: f"column {columns(p['columns'])} is now column {p['place'] + 1}",
     ),
     "tabular.reorder_columns": ("column-reorder", partial(_reordered, "columns")),
     "tabular.add_rows": ("row-addition", partial(_rows, "added")),
     "tabular.remove_rows": ("row-removal", partial(_rows, "removed")),
+    "tabular.merge_rows": ("row-removal", _merged),
     "tabular.reorder_rows": ("row-reorder", partial(_reordered, "rows")),
     "tabular.edit_cells": ("cell-change", _cells),
     "tabular.cells_within_tolerance": ("", _within_tolerance),
     "tabular.column_changed": ("", _column_count),
-    "tabular.other_columns_changed": (
+    "tabular.other_columns_changed": ("", _other_columns),
+    "tabular.other_fields_changed": (
         "",
-        lambda p: (
-            f"{count(p['cells'], 'more cell')} changed in {count(p['count'], 'other column')}"
-        ),
+        lambda p: f"{count(p['count'], 'more nested field')} came, went or changed",
+    ),
+    "tabular.busiest_row": (
+        "",
+        lambda p: f"{p['count']:,} of the changes are in one row{where(p)}",
     ),
     "tabular.row_correspondence_uncertain": (
         "row-correspondence-uncertain",
@@ -296,14 +235,16 @@ _EDITS: dict[str, tuple[str, Callable[[Params], str]]] = {
     "tabular.header_repeated": ("header-repeated", _header_repeated),
     "tabular.duplicate_rows": (
         "duplicate-rows",
-        lambda p: _new_rows(p, "now duplicates another", "now duplicate others"),
+        lambda p: _new_rows(p, "now duplicates another", "now duplicate others") + where(p),
     ),
     "tabular.ragged_rows": (
         "ragged-rows",
-        lambda p: _new_rows(p, "now has", "now have") + " more or fewer cells than the header",
+        lambda p: (
+            f"{_new_rows(p, 'now has', 'now have')} more or fewer cells than the header{where(p)}"
+        ),
     ),
     "tabular.text_damaged": (
         "text-damaged",
-        lambda p: f"{count(p['rows'], 'row')} came with garbled characters",
+        lambda p: f"{count(p['rows'], 'row')} came with garbled characters{where(p)}",
     ),
 }

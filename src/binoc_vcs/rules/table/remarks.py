@@ -14,6 +14,7 @@ from binoc_vcs.sdk.data.semantics import settings_in
 from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.analyse.facts import TableFacts
+from binoc_vcs.tables.reshape.shapes import reshape_of
 
 _REWRITTEN_ROWS = 5
 _REWRITTEN_CELLS = 0.75
@@ -24,6 +25,7 @@ def identity(pair: Pair, facts: TableFacts, context: Context) -> Explanation:
     """An explanation without edits, which judges a declared key and discloses every guess."""
     alignment, declared = facts.alignment, settings_in(context.dataset(), pair.node).row_identity
     tags, diagnostics = frozenset[str](), list[Diagnostic]()
+    reshape = reshape_of(facts.sides)
     if facts.key.census:
         repeated = facts.key.repeated if context.shows_values(pair) else ()
         tags, diagnostics = judge(
@@ -34,7 +36,7 @@ def identity(pair: Pair, facts: TableFacts, context: Context) -> Explanation:
             where=pair.path,
             new_side_only=context.new_side_only,
         )
-    elif declared.columns:
+    elif declared.columns and (not reshape or reshape.keeps_rows):
         tags = words.tags("identity-diagnostic")
         diagnostics.append(_missing_key(facts, declared.columns))
     if alignment.matched_by == "inferred-key":
@@ -45,17 +47,22 @@ def identity(pair: Pair, facts: TableFacts, context: Context) -> Explanation:
 
 
 def _renumbered(facts: TableFacts) -> Iterator[Diagnostic]:
-    """A primary key that only numbers the rows pairs each with a neighbour after a deletion."""
+    """Warn of a primary key that numbers the rows: a deletion pairs each with its neighbour."""
     alignment, modified = facts.alignment, facts.modified
     others = len(alignment.columns) - len(alignment.key)
     many = modified.count >= _REWRITTEN_ROWS and others > 2
     rewritten = many and modified.cells > _REWRITTEN_CELLS * modified.count * others
-    if alignment.matched_by == "schema-key" and rewritten:
+    if alignment.matched_by == "schema-key" and rewritten and _is_numbered(facts):
         message = (
             f"Rows with the same {_quoted(alignment.key_names)} differ in most cells; if that "
             "primary key was renumbered, declare another in row_identity.columns"
         )
         yield Diagnostic("warning", "binoc.key_renumbered", message)
+
+
+def _is_numbered(facts: TableFacts) -> bool:
+    keys = fields.read(facts.alignment.key, 1, facts.sides[1].top).rows()
+    return all(any(map(str.isdigit, text(cell))) for key in keys for cell in key)
 
 
 def _missing_key(facts: TableFacts, declared: Sequence[str]) -> Diagnostic:

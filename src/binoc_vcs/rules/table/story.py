@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from binoc_vcs.rules.parse.parts import NO_TABLE
-from binoc_vcs.rules.table import cell_edits, column_edits, metadata, remarks
+from binoc_vcs.rules.table import (
+    cause_edits,
+    cell_edits,
+    column_edits,
+    metadata,
+    remarks,
+    row_edits,
+    shape_edits,
+)
 from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.rules.table.examples import Examples
 from binoc_vcs.rules.table.phrases import edit
@@ -19,7 +27,6 @@ from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.matching import align, ignored_columns
 from binoc_vcs.tables.analyse.facts import TableFacts, summarise
-from binoc_vcs.tables.analyse.health import Survey
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
 
@@ -33,20 +40,28 @@ def explain(
     shown = context.shows_values(pair)
     secret = not shown and any(side.table.header_in_doubt for side in sides)
     settings = settings_in(context.dataset(), pair.node)
-    facts = summarise(*sides, _unnamed(alignment) if secret else alignment, settings.tolerance)
+    facts = summarise(
+        *sides, _unnamed(alignment) if secret else alignment, settings.tolerance, private=not shown
+    )
+    facts = shape_edits.without_order(facts)
     blank = remarks.identity(pair, facts, context)
+    examples = Examples(facts, settings.label) if shown else None
+    alarms = list(row_edits.alarms(facts, examples))
     if not old:
-        return _added_table(facts, blank)
+        return _added_table(facts, blank, alarms)
 
-    examples = Examples(facts, settings.label)
     structure = list(column_edits.structure(facts, unquoted=secret))
-    rows = list(_row_edits(facts, shown))
-    cells = list(cell_edits.edits(facts, examples if shown else None))
+    rows = list(row_edits.edits(facts, examples))
+    cells = list(cell_edits.edits(facts, examples))
+    cells += row_edits.new_categories(facts, examples)
+    shape = list(shape_edits.edits(facts, shown=shown, alone=not (structure or rows or cells)))
+    if shape:
+        old, new = shape_edits.comparable(sides)
     about, about_blocks = metadata.changes(
         old, new, alignment.columns, alignment.partner, shown=shown
     )
     order = _order_edits(facts, alone=not (structure or rows or cells))
-    edits = [*_alarm_edits(facts.alarms), *structure, *rows, *cells, *order, *about]
+    edits = [*alarms, *shape, *structure, *rows, *cells, *order, *about]
     ignored = ignored_columns(settings)
     ignoring = bool(ignored.intersection([*old.columns, *new.columns]))
     if edits or (ignoring and _differ_at_all(sides)):
@@ -56,13 +71,12 @@ def explain(
     else:
         saved = _form_edits(old, new, shown, data_changed=False)
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
-    spared = {"cells_within_tolerance": facts.modified.within_tolerance}
     return replace(
         blank,
         edits=tuple(edits),
-        details={"table": _counts(facts)} | (spared if settings.tolerance else {}),
+        details=_details(facts, settings),
         types=new.types,
-        blocks=(*(examples.blocks() if shown else ()), *about_blocks),
+        blocks=(*(examples.blocks() if examples else ()), *about_blocks),
     )
 
 
@@ -72,11 +86,11 @@ def _unnamed(alignment: Alignment) -> Alignment:
     return replace(alignment, names=(old, new))
 
 
-def _added_table(facts: TableFacts, blank: Explanation) -> Explanation:
+def _added_table(facts: TableFacts, blank: Explanation, alarms: list[Edit]) -> Explanation:
     rows = facts.sides[1]
     added = Edit("item.add", f"new table {_size(rows)}", tags=words.tags("content-changed"))
     size = {"columns": rows.width, "rows": rows.count}
-    return replace(blank, edits=(added, *_alarm_edits(facts.alarms)), details=size)
+    return replace(blank, edits=(added, *alarms), details=size)
 
 
 def _removed_table(sides: Sides) -> Explanation:
@@ -108,40 +122,21 @@ def _form_edits(old: Table, new: Table, shown: bool, *, data_changed: bool) -> l
     return [Edit("form.format", summary, params, words.tags("serialization-change"))]
 
 
-def _alarm_edits(alarms: Mapping[str, int]) -> Iterator[Edit]:
-    for name, rows in alarms.items():
-        size = {"count" if name == "table-emptied" else "rows": rows}
-        yield edit(f"tabular.{name.replace('-', '_')}", **size)
-
-
 def _order_edits(facts: TableFacts, *, alone: bool) -> Iterator[Edit]:
-    if facts.columns_reordered:
+    if facts.columns_reordered and not cause_edits.explains_column_order(facts):
         yield from column_edits.moves(facts.alignment, alone=alone and not facts.rows_reordered)
     if facts.rows_reordered:
         yield edit("tabular.reorder_rows", row_count=facts.sides[1].count, alone=alone)
 
 
-def _row_edits(facts: TableFacts, shown: bool) -> Iterator[Edit]:
-    alignment, removed, added = facts.alignment, facts.removed, facts.added
-
-    def in_common(survey: Survey, side: int) -> dict[str, Any]:
-        telling = shown and not alignment.uncertain
-        cells = list(survey.cells.items())[:2] if telling else []
-        shared = {alignment.names[side][n]: cell for n, cell in cells}
-        return {"shared": shared or None, "blank": survey.blank == survey.count or None}
-
-    if alignment.uncertain:
-        yield edit("tabular.row_correspondence_uncertain")
-    if repeated := facts.key.lost_uniqueness:
-        yield edit("tabular.key_repeats", columns=alignment.key_names, count=repeated)
-    totals = {"before": facts.sides[0].count, "after": facts.sides[1].count}
-    if added.count:
-        last = {} if removed.count else totals
-        yield edit("tabular.add_rows", count=added.count, **in_common(added, 1), **last)
-    if removed.count and "table-emptied" not in facts.alarms:
-        copies = int(facts.copies[0].sum())
-        mostly = {"copies": copies} if 2 * copies >= removed.count else in_common(removed, 0)
-        yield edit("tabular.remove_rows", count=removed.count, **mostly, **totals)
+def _details(facts: TableFacts, settings: TableSettings) -> dict[str, Any]:
+    details: dict[str, Any] = {"table": _counts(facts) | shape_edits.as_stored(facts)}
+    if by_path := facts.modified.by_path:
+        actions = "added", "removed", "changed"
+        details["fields"] = {path: {a: rows[a] for a in actions} for path, rows in by_path.items()}
+    if settings.tolerance:
+        details["cells_within_tolerance"] = facts.modified.within_tolerance
+    return details
 
 
 def _counts(facts: TableFacts) -> dict[str, Any]:
@@ -154,7 +149,7 @@ def _counts(facts: TableFacts) -> dict[str, Any]:
         "rows_removed": facts.removed.count,
         "rows_modified": modified.count,
         "cells_changed": modified.cells,
-        "cells_by_column": {name: tally.count for name, tally in modified.tallies.items()},
+        "cells_by_column": dict(modified.by_column),
         "columns_added": [after[j] for j in alignment.spare[1]],
         "columns_removed": [before[i] for i in alignment.spare[0]],
         "columns_renamed": alignment.renamed,

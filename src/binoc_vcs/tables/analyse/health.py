@@ -10,7 +10,7 @@ import numpy as np
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.read.cells import Cells
+from binoc_vcs.tables.read.cells import Cells, Mask
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.values import DAMAGE, is_blank
 
@@ -52,7 +52,7 @@ class Survey(Shared):
         self.damaged += int(rows.contains(DAMAGE).sum())
         empty_start = np.flatnonzero(rows.select([0]).blanks())
         self.blank += int(rows.take(empty_start).blanks().all(axis=1).sum())
-        self.headers += _count_headers(rows, self.header)
+        self.headers += int(spell_header(rows, self.header).sum())
 
 
 def alarms(
@@ -82,13 +82,15 @@ def alarms(
     return {name: rows for name, rows in found.items() if rows > 0}
 
 
-def _count_headers(cells: Cells, header: list[str]) -> int:
-    """Rows that spell the column names. Unnamed and repeated columns are spelled otherwise."""
+def spell_header(cells: Cells, header: list[str]) -> Mask:
+    """Which rows spell most column names. Unnamed and repeated columns are spelled otherwise."""
+    found = np.zeros(len(cells), np.bool_)
     if not header:
-        return 0
+        return found
     last = len(header) - 1
     ends = zip(cells.column(0), cells.column(last), strict=True)
     suspects = [n for n, (a, z) in enumerate(ends) if a == header[0] or z == header[last]]
     rows = cells.take(np.array(suspects, np.int64)).rows()
     agreeing = (sum(a == b for a, b in zip(row, header, strict=False)) for row in rows)
-    return sum(2 * count > len(header) for count in agreeing)
+    found[suspects] = [2 * count > len(header) for count in agreeing]
+    return found

@@ -38,6 +38,8 @@ _ASIDE = re.compile(
 """Words that make a text a remark, or the name of someone or something else."""
 _GIVEN = re.compile(r"(?:first|given|fore)(?:name)?|vorname|pr[eé]nom")
 _FAMILY = re.compile(r"(?:last|family)(?:name)?|surname|nachname|cognome|apellidos?")
+_ENDS = (("home", "away"), ("from", "to"), ("origin", "destination"), ("team1", "team2"))
+"""How the names of two fields differ if a row lies between them, as a game or a journey does."""
 _LANGUAGES = {
     "en eng english": "the of country city year date number type official common",
     "de deu ger deutsch": "bezeichnung land stadt ort jahr datum nummer anzahl kanton gemeinde",
@@ -52,6 +54,9 @@ _LANGUAGES = {
 
 def choose(columns: Columns, key: Sequence[str]) -> list[str]:
     """The fields that name a row beside its key. There are none if the key is a name itself."""
+    has_own_name = any(name.lower() in ("name", "title") for name in columns)
+    if not has_own_name and (opposites := _opposites(columns)):
+        return opposites
     if any(roles.is_called_name(part) and _holds_names(part, columns[part]) for part in key):
         return []
     worded_key = any(_holds_names(part, columns[part]) for part in key)
@@ -144,6 +149,19 @@ def _in_another_script(name: str, cells: Sequence[Cell]) -> bool:
     return 2 * scripts.count(script(name)) < len(scripts)
 
 
+def _opposites(columns: Columns) -> list[str]:
+    """Two fields of names, such as `home` and `away`, which together tell most rows apart."""
+    by_lower_case = {name.lower(): name for name in columns}
+    for name in sorted(columns, key=lambda name: not roles.is_called_name(name)):
+        for first, second in _ENDS:
+            other = by_lower_case.get(name.lower().replace(first, second, 1), name)
+            if other != name and all(_holds_names(part, columns[part]) for part in (name, other)):
+                games = list(zip(columns[name], columns[other], strict=True))
+                if len(set(games)) >= _DISTINCT_NAMES * len(games):
+                    return [name, other]
+    return []
+
+
 def _given_and_family_names(columns: Columns) -> Iterator[list[str]]:
     def holders(part: re.Pattern[str]) -> Iterator[str]:
         for name, cells in columns.items():
@@ -167,7 +185,7 @@ def _dimensions(columns: Columns) -> list[str]:
         return varied and roles.role(name, texts) <= Role.LABEL and not _has_word(_ASIDE, name)
 
     found = list(islice(filter(fits, columns), _MAX_DIMENSIONS))
-    for name in reversed(found):
+    for name in sorted(found, key=lambda n: (not _has_word(_GROUP, n), -found.index(n))):
         if suffice(fewer := [other for other in found if other != name]):
             found = fewer
     return found if suffice(found) and not all(_has_word(_GROUP, name) for name in found) else []

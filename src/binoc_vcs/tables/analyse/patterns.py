@@ -8,17 +8,40 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from binoc_vcs.tables.analyse.tally import CellChange, Swap, Tally
 from binoc_vcs.tables.read import kinds, values
 from binoc_vcs.tables.read.kinds import ChangeKind
 
 _ALWAYS = (kinds.NUMBER, kinds.DIGITS_LOST, kinds.NOISE, kinds.ZEROS, kinds.DAMAGED)
+"""The kinds that are stated even of one cell."""
+_WITHOUT_DETAIL = (
+    kinds.FILLED,
+    kinds.CLEARED,
+    kinds.LISTED,
+    kinds.UNLISTED,
+    kinds.QUOTED,
+    kinds.UNQUOTED,
+)
+"""The kinds that are stated of many cells, whatever their values."""
+_SEVERAL = 2
+"""From this many cells on, a respelling or a rounding is a pattern."""
 _MANY = 3
-_MAX_PATTERNS = 6
-"""Of replacements, and again of prefixes and suffixes."""
+"""The same for a replacement, a prefix or a suffix."""
 _MANY_NUMBERS = 5
+"""The same for what revised numbers or times have in common."""
+FEW_ROWS = 5
+"""Up to this many rows are named, and their values say more than "filled" or "cleared" would."""
+_RARE = 50
+"""What happened to fewer than one changed cell in this many is an exception, and no pattern."""
+_MAX_PATTERNS = 6
+"""The most replacements that are stated, and again the most prefixes and suffixes."""
+_OUTLYING = 10
+"""A revision that is this many times the typical one leads the examples."""
+_WIDE_RANGE = 1000
+"""Where values differ by this factor, only the relative size of a revision means anything."""
+_DIGITS = {True: 3, False: 6}
+"""The significant digits of a size that is a percentage, and of one that is not."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +65,7 @@ class Remainder:
     count: int
     examples: list[CellChange]
     numbers: Mapping[str, Any]
-    """Direction and size, if many of them are revised numbers."""
+    """Their directions and sizes, if many of them are revised numbers."""
     outlier: CellChange | None
     """A revision far larger than the typical one."""
 
@@ -51,7 +74,7 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     total = sum(tally.count for tally in tallies.values())
     swaps = _replacements(tallies, total)
     counts = {column: _without(tally, swaps) for column, tally in tallies.items()}
-    common = _common_kinds(counts, total)
+    common = _common_kinds(counts, total) - _better_shown(tallies)
     patterns, remainders = [], []
     for column, tally in tallies.items():
         stated = {kind: n for kind, n in counts[column].items() if kind in common}
@@ -77,8 +100,19 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
     return sorted(patterns, key=lambda pattern: -pattern.count), remainders
 
 
+def _better_shown(tallies: Mapping[str, Tally]) -> set[ChangeKind]:
+    """Of the kinds that hide their values, those that happened in few rows."""
+
+    def rows(kind: ChangeKind) -> int:
+        cases = [c.row for tally in tallies.values() for c in tally.examples if c.kind == kind]
+        complete = len(cases) == sum(tally.kinds[kind] for tally in tallies.values())
+        return len(set(cases)) if complete else FEW_ROWS + 1
+
+    return {kind for kind in (kinds.FILLED, kinds.CLEARED) if rows(kind) <= FEW_ROWS}
+
+
 def _by_chance(kind: ChangeKind, tally: Tally, counts: Counter[ChangeKind]) -> bool:
-    """Some revisions look like a change of precision.
+    """Whether these are revisions that only happen to look like a change of precision.
 
     A price that rose from 9.99 to 10.00 was not rounded, if the others keep their cents.
     """
@@ -95,11 +129,11 @@ def _outlier(tally: Tally, swaps: list[Swap]) -> CellChange | None:
         return None
     size, change = tally.largest
     typical = np.median(np.abs(np.concatenate(tally.moves[kinds.REVISED])[:, 1]))
-    return change if size > 10 * typical and (change.old, change.new) not in swaps else None
+    return change if size > _OUTLYING * typical and (change.old, change.new) not in swaps else None
 
 
 def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
-    """One value that became one other value in many cells."""
+    """The swaps of one value for another that many cells share, the commonest first."""
     counts, overall = Counter[Swap](), Counter[ChangeKind]()
     for tally in tallies.values():
         counts.update(tally.swaps)
@@ -111,7 +145,7 @@ def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
             return swap == tally.commonest and 2 * count > tally.count and kind != kinds.ROUNDED
         if kind == kinds.OTHER:
             same_start = (n for (old, _), n in tally.swaps.items() if old == swap[0])
-            return 50 * count >= tally.count and 2 * count >= sum(same_start)
+            return _RARE * count >= tally.count and 2 * count >= sum(same_start)
         exact = kind in _ALWAYS or kind.name in kinds.SPELLINGS
         return not exact and 2 * counts[swap] > overall[kind]
 
@@ -144,11 +178,12 @@ def _common_kinds(counts: Mapping[str, Counter[ChangeKind]], total: int) -> set[
         kind
         for kind, count in overall.items()
         if kind in _ALWAYS
-        or (kind.name in kinds.SPELLINGS and by_name[kind.name] >= min(2, total))
-        or (kind in (kinds.ROUNDED, kinds.REFINED) and count >= 2)
-        or (kind in (kinds.FILLED, kinds.CLEARED) and count >= _MANY)
+        or (kind.name in kinds.SPELLINGS and by_name[kind.name] >= min(_SEVERAL, total))
+        or (kind in (kinds.ROUNDED, kinds.REFINED) and count >= _SEVERAL)
+        or (kind in _WITHOUT_DETAIL and count >= _MANY)
+        or (kind.name == kinds.SHIFTED and count >= max(_MANY_NUMBERS, total / _RARE))
     }
-    least = max(_MANY, total / 50)
+    least = max(_MANY, total / _RARE)
     quoting = [k for k, n in overall.most_common() if k.quotes_data and n >= least]
     return common.union(quoting[:_MAX_PATTERNS])
 
@@ -162,6 +197,8 @@ def _params(kind: ChangeKind, tally: Tally) -> dict[str, Any]:
     if kind.name == kinds.DATE.name:
         lost = kind == kinds.CENTURY_LOST
         return {"assumed": tally.spelling.assumed_order, "century_lost": lost or None}
+    if kind.name == kinds.SHIFTED:
+        return {"minutes": int(kind.detail)}
     if kind.name == "whitespace":
         return {"change": kind.detail}
     return {"text": kind.detail} if kind.quotes_data else {}
@@ -173,12 +210,11 @@ def _numbers(tally: Tally, moved: list[ChangeKind]) -> dict[str, Any]:
         return {}
     old, change = np.concatenate(parts).T
     sizes = np.abs(change)
-    # Where values span orders of magnitude, only a relative size means anything.
-    relative = bool(old.min() > 0 and old.max() > 1000 * old.min() and sizes.min() < sizes.max())
+    relative = bool(0 < _WIDE_RANGE * old.min() < old.max() and sizes.min() < sizes.max())
     if relative:
         sizes = 100 * sizes / old
     smallest, typical, largest = (
-        float(f"{size:.{3 if relative else 6}g}")
+        float(f"{size:.{_DIGITS[relative]}g}")
         for size in np.sort(sizes)[[0, (len(sizes) - 1) // 2, -1]]
     )
     return {
@@ -188,20 +224,4 @@ def _numbers(tally: Tally, moved: list[ChangeKind]) -> dict[str, Any]:
         "typical": typical,
         "largest": largest,
         "percent": relative,
-        **_factor(old, change),
     }
-
-
-def _factor(old: NDArray[np.float32], change: NDArray[np.float32]) -> dict[str, Any]:
-    """One factor that takes each number to its new value, as in a change of units."""
-    if not old.all() or np.ptp(change) == 0:
-        return {}
-    factors = 1 + change.astype(np.float64) / old
-    factor = float(np.median(factors))
-    scale = min(abs(factor), abs(factor - 1))
-    if not scale or np.ptp(factors) > scale / 100:
-        return {}
-    divided = 0 < factor < 1 and abs(1 / factor - round(1 / factor)) < 1e-3 / factor
-    shown = float(f"{1 / factor if divided else factor:.4g}")
-    error = np.abs((1 / factors if divided else factors) / shown - 1).max()
-    return {"divisor" if divided else "factor": shown, "exact": bool(error < 1e-6)}

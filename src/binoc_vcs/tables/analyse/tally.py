@@ -1,9 +1,9 @@
-"""Count and classify one column's changed cells, exactly and in bounded memory."""
+"""Count and classify one field's changed values, exactly and in bounded memory."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, islice, starmap
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.values import MAX_EXAMPLES
+from binoc_vcs.tables.nested.differences import Steps
 from binoc_vcs.tables.read import kinds
 from binoc_vcs.tables.read.cells import Cells, Indexes
 from binoc_vcs.tables.read.kinds import ChangeKind, Spelling
@@ -21,16 +22,19 @@ _MAX_SWAPS = 20_000
 """Distinct replacements that are counted. Later ones count only towards their kind."""
 _MOVES = kinds.REVISED, kinds.ROUNDED, kinds.REFINED
 _MAX_KINDS = 500
+"""Each prefix and suffix is a kind of its own. Those past this many are counted as OTHER."""
 _FIRST = 300
-"""The first changes are all kept as examples, and show how the column is spelled."""
+"""The first changes are all kept as examples."""
 
 
 class CellChange(NamedTuple):
     row: int
-    """In the old table."""
+    """The row's number in the old table."""
     old: Cell
     new: Cell
     kind: ChangeKind
+    steps: Steps = ()
+    """The way to the value, if it is nested."""
 
 
 class Tally:
@@ -45,21 +49,24 @@ class Tally:
         self.places: set[int | None] = set()
         """The decimal places that cells were rounded to."""
         self.moves: dict[ChangeKind, list[NDArray[np.float32]]] = {kind: [] for kind in _MOVES}
-        """For numbers, rows of the old value and the difference."""
+        """For each kind of change to numbers, arrays with each old value and how far it moved."""
         self.largest: tuple[float, CellChange] | None = None
         """The revision that moved a number furthest, and how far."""
         self.commonest: Swap = (None, None)
-        """Among the first changes. Of a column's numbers, only this one is tracked as a swap."""
+        """The commonest of the first changes. No other revision is sure to be counted by itself."""
 
-    def add(self, rows: Indexes, old: Cells, new: Cells) -> None:
+    def add(self, rows: Indexes, old: Cells, new: Cells, steps: Sequence[Steps] = ()) -> None:
         """`old` and `new` have one column, and differ in every row."""
         if not self.count:
             first = _swaps(old, new, np.arange(min(_FIRST, len(rows))))
-            self.spelling = self.spelling.fitted(self.glances, first)
             self.commonest = Counter(first).most_common(1)[0][0]
         slow = self._take_shortcut(old, new)
         self.count += len(rows)
         swaps = _swaps(old, new, slow)
+
+        def change(n: int, kind: ChangeKind) -> CellChange:
+            return CellChange(int(rows[slow[n]]), *swaps[n], kind, steps[slow[n]] if steps else ())
+
         counts = Counter(swaps)
         verdicts = list(starmap(self.spelling.judge, counts))
         found = self._count_kinds(counts, verdicts)
@@ -68,10 +75,10 @@ class Tally:
             moved = dict(compress(counts.items(), (k is kind for k in verdicts)))
             size, swap = self._measure(kind, moved)
             if kind is kinds.REVISED and (not self.largest or size > self.largest[0]):
-                self.largest = size, CellChange(int(rows[slow[swaps.index(swap)]]), *swap, kind)
+                self.largest = size, change(swaps.index(swap), kind)
         if lacking := self._lacking(found):
             by_swap = dict(zip(counts, verdicts, strict=True))
-            self._keep_examples(rows[slow].tolist(), swaps, by_swap, lacking)
+            self._keep_examples(swaps, by_swap, lacking, change)
 
     def has_exact_count(self, swap: Swap) -> bool:
         """Whether the shortcut cannot have skipped any cell with this swap."""
@@ -80,11 +87,13 @@ class Tally:
 
     def _take_shortcut(self, old: Cells, new: Cells) -> Indexes:
         """Count in bulk the numbers that were plainly revised. Returns the other rows."""
-        if len(old) <= _FIRST or self.spelling.marks != (".", ".") or self.spelling.codes:
+        if len(old) <= _FIRST or self.spelling.marks != (".", ".") or not self.spelling.quantities:
             return np.arange(len(old))
         a, b = old.plain_numbers(0), new.plain_numbers(0)
         plain = kinds.plainly_revised(a, b)
         plain[: 0 if self.count else _FIRST] = False
+        if self._lacking([kinds.REVISED]):
+            plain[np.flatnonzero(plain)[:MAX_EXAMPLES]] = False
         plain[np.where(plain, np.abs(b - a), 0).argmax()] = False  # it may be the largest
         if commonest := self.spelling.numbers(self.commonest[0] or "", self.commonest[1] or ""):
             plain &= (a != float(commonest[0])) | (b != float(commonest[1]))
@@ -112,7 +121,7 @@ class Tally:
             self.swaps[swap] += counts[swap]
 
     def _measure(self, kind: ChangeKind, counts: Mapping[Swap, int]) -> tuple[float, Swap]:
-        """Returns the largest move."""
+        """Keep how far some numbers moved. Returns the largest distance, and its swap."""
         pairs = [self.spelling.numbers(old or "", new or "") for old, new in counts]
         numbers = [pair for pair in pairs if pair]
         moves = np.array([(float(old), float(new - old)) for old, new in numbers], np.float32)
@@ -131,16 +140,16 @@ class Tally:
 
     def _keep_examples(
         self,
-        rows: list[int],
         swaps: list[Swap],
         verdicts: dict[Swap, ChangeKind],
         lacking: set[ChangeKind],
+        change: Callable[[int, ChangeKind], CellChange],
     ) -> None:
-        """The first changes, and then a few distinct ones of every kind."""
-        for row, swap in zip(rows, swaps, strict=True):
+        """Keep the first changes, and then a few distinct ones of every kind."""
+        for n, swap in enumerate(swaps):
             kind = verdicts[swap]
             if len(self.examples) < _FIRST or (kind in lacking and swap not in self._shown[kind]):
-                self.examples.append(CellChange(row, *swap, kind))
+                self.examples.append(change(n, kind))
                 self._shown[kind].add(swap)
                 if not (lacking := self._lacking(lacking)):
                     return

@@ -48,12 +48,18 @@ def dotted(steps: Steps) -> str:
     return "".join(parts).removeprefix(".")
 
 
+def indexed(steps: Steps) -> str:
+    """The dotted path with the index of each list item, from 0: `terms[2].party`."""
+    parts = (f".{step}" if isinstance(step, str) else f"[{step.number}]" for step in steps)
+    return "".join(parts).removeprefix(".")
+
+
 @dataclass(frozen=True)
 class Differ:
     """Compares values as `documents.loads` gives them. Numbers are equal by value."""
 
-    whole_arrays: bool = False
-    """Take a vector or a matrix of numbers as one value, and not each of its numbers."""
+    in_cells: bool = False
+    """Take a vector or matrix as one value, and follow a text into an object that now holds it."""
     hasty: bool = False
     """Match the records of short lists by a simple rule, for when there are very many lists."""
 
@@ -61,12 +67,14 @@ class Differ:
         if isinstance(old, dict) and isinstance(new, dict):
             yield from self._fields(old, new, steps)
         elif isinstance(old, list) and isinstance(new, list):
-            if not (self.whole_arrays and arrays.are_versions(old, new)):
+            if not (self.in_cells and arrays.are_versions(old, new)):
                 yield from self._items(old, new, steps, alone=False)
             elif old != new:
                 yield Difference(steps, "changed", old, new)
         elif old is ABSENT or new is ABSENT:
             yield Difference(steps, "added" if old is ABSENT else "removed", old, new)
+        elif self.in_cells and (moved := _moved_inside(old, new, steps)):
+            yield from moved
         elif old != new:
             yield Difference(steps, "changed", old, new)
 
@@ -101,3 +109,14 @@ class Differ:
         order = [partner[i] for i in sorted(partner)]
         if order != sorted(order):
             yield Difference(steps, "reordered", old, new)
+
+
+def _moved_inside(old: Any, new: Any, steps: Steps) -> list[Difference]:
+    """A text that became one field of an object, or the reverse: it went, and those fields came."""
+    if isinstance(old, str) and isinstance(new, dict) and old in new.values():
+        came = (Difference((*steps, name), "added", ABSENT, value) for name, value in new.items())
+        return [Difference(steps, "removed", old, ABSENT), *came]
+    if isinstance(old, dict) and isinstance(new, str) and new in old.values():
+        gone = (Difference((*steps, name), "removed", value, ABSENT) for name, value in old.items())
+        return [*gone, Difference(steps, "added", ABSENT, new)]
+    return []

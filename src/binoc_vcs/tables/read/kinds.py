@@ -1,4 +1,4 @@
-"""What happened to one cell."""
+"""Judge what happened to one cell: whether it was respelled, rounded, revised or replaced."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from binoc_vcs.sdk.data.artifacts import NULL, Cell
+from binoc_vcs.sdk.data import documents
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, byte_count
 from binoc_vcs.tables.read import values
 from binoc_vcs.tables.read.cells import Mask
 
@@ -38,15 +39,36 @@ DIGITS_LOST, NOISE = ChangeKind("digits-lost"), ChangeKind("noise")
 CENTURY_LOST = ChangeKind("date-format", "century")
 REGROUPED = ChangeKind("number-format", "commas")
 """91267 to 91,267. In a lone cell that may as well be a list of two codes."""
-SPELLINGS = ("number-format", "date-format", "whitespace", "case", "accents")
+ZONE = ChangeKind("time-zone")
+"""The same instant, at another offset from UTC."""
+SHIFTED = "shifted"
+"""The name of the kinds for a time that moved by hours. The detail is the signed minutes."""
+LISTED, UNLISTED = ChangeKind("listed"), ChangeKind("unlisted")
+"""A value became the list of itself, or of its parts; and the reverse."""
+QUOTED, UNQUOTED = ChangeKind("quoted"), ChangeKind("unquoted")
+SPELLINGS = ("number-format", "date-format", "time-zone", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
 _SAME_VALUE = (*SPELLINGS, ROUNDED.name, REFINED.name, ZEROS.name)
 _MAX_AFFIX = 40
+"""A longer text that a cell gained, lost or became is an edit of its own, and no pattern."""
 _PHONE_DIGITS = 9
-_MAX_DIGITS = 15
-"""A longer string of digits is a code, not a quantity."""
+"""After a plus sign, this many digits are a telephone number."""
+_FIRST_DIGITS_KEPT = 100
+"""Scientific notation keeps a code's first digits, so it is off by under one part in this many."""
+_FIRST_PAIRS = 10
+"""The first changes of a column, which show whether it is worth reading the others closely."""
+_MAX_ZONE_MINUTES = 14 * 60
+"""No time zone is further from UTC."""
+_ZONE_STEP = 30
+"""Nearly all time zones differ by multiples of this many minutes."""
+_FAR_APART = 1e-9
+"""Numbers that differ by more than this share are surely not equal as decimals."""
+_NEARLY_WHOLE = 1e-4
+"""A scaled float that is this near to a whole number may be one as a decimal."""
 _may_count = re.compile(r"[-+−.,]*[0-9]|[A-Za-z]{3,9}[-/. ]+[0-9]{1,2}[-/., ]").match
 """Whether a cell starts as a number or a date does."""
+_NESTED = '[{"⟦'
+"""How a list, an object, a quoted text and bytes begin."""
 _year = re.compile(r"[0-9]{4}").search
 _damage = re.compile(values.DAMAGE).findall
 
@@ -60,23 +82,26 @@ class Spelling:
     assumed_order: str | None = None
     """The order of day and month, if nothing but the change itself shows it."""
     codes: bool = False
-    """The digits are no quantities: 3.10 is another section than 3.1."""
+    """Whether the digits are not even numbers: 3.10 is another section than 3.1."""
+    quantities: bool = True
+    """Whether the numbers measure anything. An id may be respelled, but is never revised."""
 
     def fitted(
         self, columns: Sequence[Sequence[Cell]], changed: Sequence[tuple[Cell, Cell]]
     ) -> Spelling:
-        """What a column's cells show. Where they leave the decimal mark open, ours stands."""
+        """The spelling that some cells and changes show. What they leave open stays as it is."""
         old, new = (values.filled([*columns[n], *(pair[n] for pair in changed)]) for n in (0, 1))
         pairs = [(a, b) for a, b in changed if a and b]
         marks = values.decimal_mark(old, self.marks[0]), values.decimal_mark(new, self.marks[1])
-        if not any(values.any_moment(a) for a, _ in pairs[:10]):
+        if not any(values.any_moment(a) for a, _ in pairs[:_FIRST_PAIRS]):
             return replace(self, marks=marks)
         # Where a column leaves day and month open, they are read alike on both sides.
         orders = list(product(values.date_orders(old), values.date_orders(new)))
-        alike = [o for o in orders if o[0] == o[1]] if len(orders) == 4 else orders
+        undecided = len({o[0] for o in orders}) > 1 and len({o[1] for o in orders}) > 1
+        alike = [o for o in orders if o[0] == o[1]] if undecided else orders
         fits = {o: sum(values.same_moment(*pair, o) for pair in pairs) for o in alike}
         best = max(fits, key=fits.__getitem__)
-        guessed = len(orders) == 4 and len(set(fits.values())) > 1
+        guessed = undecided and len(set(fits.values())) > 1
         return replace(self, marks=marks, orders=best, assumed_order=best[0] if guessed else None)
 
     def numbers(self, old: str, new: str) -> tuple[Decimal, Decimal] | None:
@@ -94,6 +119,8 @@ class Spelling:
             return OTHER if {old, new} & {None, NULL} else ChangeKind("whitespace")
         if a == b:
             return ChangeKind("whitespace", _outer_change(old, new))
+        if (a[0] in _NESTED or b[0] in _NESTED) and (kind := _judge_nested(a, b)):
+            return kind
         if not (a.isascii() and b.isascii()):
             if _damaged(a, b):
                 return DAMAGED
@@ -117,30 +144,46 @@ class Spelling:
         if numbers is None:
             return self._judge_other_digits(old, new)
         a, b = numbers
-        if a != b and old.isdigit() and "e" in new.lower() and abs(a - b) * 100 < a:
+        if a != b and old.isdigit() and "e" in new.lower() and abs(a - b) * _FIRST_DIGITS_KEPT < a:
             return DIGITS_LOST
-        if max(a.adjusted(), b.adjusted()) >= _MAX_DIGITS:
+        if max(a.adjusted(), b.adjusted()) >= values.MAX_DIGITS:
             return NUMBER if a == b and "e" not in (old + new).lower() else OTHER
         if a == b:
             return REGROUPED if old.replace(",", "") == new.replace(",", "") else NUMBER
+        listed = self.marks == (".", ".") and (_lists_it(old, new) or _lists_it(new, old))
+        if listed or not self.quantities:
+            return None
         if rounded_to(a, b) is not None:
             return ROUNDED
-        if abs(a - b).scaleb(_MAX_DIGITS - 1) < abs(a):
+        if abs(a - b).scaleb(values.MAX_DIGITS - 1) < abs(a):
             return NOISE
         return REVISED if rounded_to(b, a) is None else REFINED
 
     def _judge_other_digits(self, old: str, new: str) -> ChangeKind | None:
         if values.same_moment(old, new, self.orders):
             return CENTURY_LOST if _year(old) and not _year(new) else DATE
+        if ":" in old and (kind := self._judge_times(old, new)):
+            return kind
         if len(new) <= _MAX_AFFIX and old not in new and self.numbers(old, old):
             return None if values.number(new) is not None else ChangeKind("overwritten", new)
         return None
+
+    def _judge_times(self, old: str, new: str) -> ChangeKind | None:
+        a, b = values.timestamp(old, self.orders[0]), values.timestamp(new, self.orders[1])
+        if not (a and b) or (a.tzinfo is None) != (b.tzinfo is None):
+            return None
+        if _fraction(old) != _fraction(new):  # a datetime drops nanoseconds
+            return None
+        minutes = (b - a).total_seconds() / 60
+        if minutes % _ZONE_STEP or abs(minutes) > _MAX_ZONE_MINUTES:
+            return None
+        return ChangeKind(SHIFTED, f"{minutes:.0f}") if minutes else ZONE
 
 
 def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
     """How many cells have the same value, though rounded or spelled otherwise."""
     pairs = [(a, b) for a, b in zip(old, new, strict=True) if not values.is_blank(a)]
-    spelling = Spelling().fitted(((), ()), pairs[:20])
+    spelling = Spelling().fitted(((), ()), pairs[: 2 * _FIRST_PAIRS])
 
     def same(some: Sequence[tuple[Cell, Cell]]) -> int:
         return sum(a == b or spelling.judge(a, b).name in _SAME_VALUE for a, b in some)
@@ -148,7 +191,7 @@ def count_same(old: Sequence[Cell], new: Sequence[Cell]) -> int:
     # Any fraction rounds to 0 or 1, so a column with so few values proves nothing.
     fewer, more = sorted([len({a for a, _ in pairs}), len({b for _, b in pairs})])
     varied = fewer > 2 or fewer == more
-    return same(pairs) if varied and same(pairs[:10]) else 0
+    return same(pairs) if varied and same(pairs[:_FIRST_PAIRS]) else 0
 
 
 def rounded_to(old: Decimal, new: Decimal) -> int | None:
@@ -159,7 +202,7 @@ def rounded_to(old: Decimal, new: Decimal) -> int | None:
 
 
 def decimal_places(number: Decimal) -> int:
-    """Without the zeros that pad it."""
+    """The decimal places of a number, without the zeros that pad it."""
     return len(f"{number:f}".partition(".")[2].rstrip("0"))
 
 
@@ -167,11 +210,43 @@ def plainly_revised(old: NDArray[np.float64], new: NDArray[np.float64]) -> Mask:
     """A shortcut past `judge` for numbers too far apart to be a respelling or a rounding."""
     with np.errstate(all="ignore"):
         distance = np.abs(old - new)
+        # A rounding moves a number by half a unit at most. 1.99 leaves room for float error.
         places = np.floor(-np.log10(1.99 * distance))
         scaled = np.stack([old, new]) * 10.0**places
-        rounder = (places >= 0) & (np.abs(scaled - np.round(scaled)) < 1e-4).any(axis=0)
-        clear: Mask = (distance > 1e-9 * np.maximum(np.abs(old), np.abs(new))) & ~rounder
+        rounder = (places >= 0) & (np.abs(scaled - np.round(scaled)) < _NEARLY_WHOLE).any(axis=0)
+        clear: Mask = (distance > _FAR_APART * np.maximum(np.abs(old), np.abs(new))) & ~rounder
     return clear
+
+
+def _judge_nested(old: str, new: str) -> ChangeKind | None:
+    """For cells of which one may be JSON or bytes. These have no prefixes, case or spacing."""
+    if byte_count(old) is not None or byte_count(new) is not None:
+        return OTHER
+    a, b = map(documents.value_of, (old, new))
+    if a is old and b is new:
+        return QUOTED if new == f'"{old}"' else UNQUOTED if old == f'"{new}"' else None
+    if a == b:
+        return ChangeKind("whitespace") if "".join(old.split()) == "".join(new.split()) else NUMBER
+    return LISTED if _is_list_of(a, b) else UNLISTED if _is_list_of(b, a) else OTHER
+
+
+def _is_list_of(value: object, items: object) -> bool:
+    """Whether a list holds just a value, or just the parts of a text between its delimiters."""
+    if not isinstance(items, list) or isinstance(value, list):
+        return False
+    if not isinstance(value, str):
+        return items == [value]
+    texts = list(map(str, items))
+    return any(texts == [part.strip() for part in value.split(mark)] for mark in "\0,;|")
+
+
+def _lists_it(code: str, codes: str) -> bool:
+    """Whether digits that could be one large number are a list with this code: 110 and 110,840."""
+    return "," in codes and "," not in code and code in codes.split(",")
+
+
+def _fraction(time: str) -> object:
+    return (values.any_moment(time) or ())[6:7]
 
 
 def _damaged(old: str, new: str) -> bool:

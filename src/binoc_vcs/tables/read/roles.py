@@ -39,6 +39,8 @@ _NAME = re.compile(
     r"\w*name|names|title|label|nome|nombre|nom|naam|nazwa|navn|namn|titre|titel|titolo|t[ií]tulo"
     r"|denominazione|bezeichnung|libell[eé]"
 )
+_ROW_NUMBER = re.compile(r"|#|n|column|unnamed|idx|index|row|rownum|row index|index level")
+_CATEGORY = re.compile(r"label|class|category|type|kind|status|group|target")
 _FEW_MISFITS = 5
 """One cell in this many may be unlike its column, as a footer or a note is."""
 
@@ -78,6 +80,14 @@ def is_called_id(name: str) -> bool:
 
 def is_called_name(name: str) -> bool:
     return any(map(_NAME.fullmatch, words_of(name))) and not is_called_id(name)
+
+
+def is_called_row_number(name: str) -> bool:
+    return bool(_ROW_NUMBER.fullmatch(" ".join(words_of(name))))
+
+
+def is_called_category(name: str) -> bool:
+    return any(map(_CATEGORY.fullmatch, words_of(name)))
 
 
 def is_called_time(name: str) -> bool:

@@ -29,8 +29,8 @@ def extract(
     """Print the changed data of one node in full.
 
     SOURCE is a range, a commit or a changeset file. ASPECT is rows_added, rows_removed,
-    rows_modified, cells_changed, columns_added, columns_removed, column_order, diff, content
-    (the default), content_left or content_right.
+    rows_modified, cells_changed, fields_changed, columns_added, columns_removed, column_order,
+    diff, content (the default), content_left or content_right.
     """
     [node] = in_repository([node])
     for chunk in workflow.extract(source, node, aspect, snapshots=snapshots or (), **settings):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from binoc_vcs.rules.table import field_extracts
 from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.sdk import Context, Pair
 from binoc_vcs.sdk.data import Table
@@ -60,6 +61,8 @@ def _aspect(
         batches = edited_rows(*sides, alignment, tolerance)
         numbers = [batch.numbers[1][batch.touched] for batch in batches]
         yield from _rows(exact[1], np.concatenate([alignment.edited[:0], *numbers]))
+    elif aspect == "fields_changed":
+        yield from field_extracts.of_table(sides, alignment, tolerance)
     else:
         yield from _cells(edited_rows(*sides, alignment, tolerance), exact, sides, alignment)
 
@@ -87,7 +90,7 @@ def _cells(
     The `batches` say which cells differ, and `exact` how the files spell them.
     """
     names, own = alignment.shared_names, ["column", "old_value", "new_value"]
-    yield [*([f"key_{n}" if n in own else n for n in alignment.key_names] or ["row"]), *own]
+    yield field_extracts.header(alignment, own)
     spelled = edited_rows(*exact, alignment)
     for batch in batches:
         written = batch if exact == sides else next(spelled)

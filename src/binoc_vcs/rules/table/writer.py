@@ -9,6 +9,7 @@ ASPECTS = (
     "rows_removed",
     "rows_modified",
     "cells_changed",
+    "fields_changed",
     "columns_added",
     "columns_removed",
     "column_order",

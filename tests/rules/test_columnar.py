@@ -193,7 +193,9 @@ def test_metadata_that_is_json_is_compared_by_path():
 
     found = changed(labelled("neg", "pos"), labelled("pos", "neg"))
     assert found.tags & {"binoc.metadata-change", "binoc.format-only"} == {"binoc.metadata-change"}
-    assert examples(found) == [("$.huggingface.info.features.label.names", "neg, pos", "pos, neg")]
+    assert examples(found) == [
+        ("$.huggingface.info.features.label.names", '["neg", "pos"]', '["pos", "neg"]')
+    ]
 
 
 def test_the_metadata_of_a_column_is_compared():
@@ -221,7 +223,7 @@ def test_another_writer_and_its_stamps_are_format_only():
 
     stamps["pandas"] = json.dumps({"index_columns": [index], "attributes": {"licence": "CC0"}})
     found = changed(old, parquet(TREES.replace_schema_metadata(stamps)))
-    assert examples(found) == [("$['pandas attrs']", None, "licence: CC0")]
+    assert examples(found) == [("$['pandas attrs']", None, '{"licence": "CC0"}')]
 
 
 def test_a_failed_checksum_is_damage_and_encryption_is_not():

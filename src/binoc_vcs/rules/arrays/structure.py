@@ -10,7 +10,7 @@ from binoc_vcs.rules.arrays import values
 from binoc_vcs.rules.arrays.lists import MAX_NAMES, bounded, names, of
 from binoc_vcs.rules.arrays.model import field_name, type_name
 from binoc_vcs.rules.arrays.variables import Versions
-from binoc_vcs.rules.write import document
+from binoc_vcs.rules.write.values import Changes
 from binoc_vcs.sdk import Edit, words
 
 
@@ -78,9 +78,9 @@ def links(versions: Versions, *, shown: bool) -> list[Edit]:
     return bounded(edits, "links changed")
 
 
-def attributes(versions: Versions) -> document.Changes:
+def attributes(versions: Versions) -> Changes:
     """Those of the file, its groups and the variables that both versions have."""
-    found, old, new = document.Changes(), versions.old.groups, versions.new.groups
+    found, old, new = Changes(), versions.old.groups, versions.new.groups
     for path in sorted(old.keys() | new.keys()):
         if (path in old and path in new) or not _has_variables(versions, path):
             found.compare(path or "$", *(_document(side.get(path)) for side in (old, new)))

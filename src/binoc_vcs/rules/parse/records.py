@@ -1,4 +1,4 @@
-"""A list of records in a JSON or YAML document, as a table with a column per top-level field."""
+"""The records of a JSON or YAML document, as a table with a column per top-level field."""
 
 from __future__ import annotations
 
@@ -13,7 +13,15 @@ from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Node, UnreadableError
-from binoc_vcs.sdk.data import DOCUMENT, TABLE, Table, column_names, documents, table_settings
+from binoc_vcs.sdk.data import (
+    DOCUMENT,
+    TABLE,
+    Table,
+    column_names,
+    documents,
+    records,
+    table_settings,
+)
 from binoc_vcs.sdk.data.artifacts import NULL, Batch, Cell
 
 JSON_SUFFIXES = (".json", ".geojson", ".jsonld")
@@ -22,8 +30,8 @@ SUFFIXES = (*JSON_SUFFIXES, *YAML_SUFFIXES)
 Record = dict[str, Any]
 Path = tuple[str, ...]
 _BATCH = 20_000
-_MANY_RECORDS = 10
-"""A list of so many records is a document's table, however much else the document holds."""
+_MANY_NAMED = 5
+"""An object of fewer records is more likely a config with a section for each environment."""
 
 
 class Records:
@@ -37,17 +45,41 @@ class Records:
         path = _obvious_path(root) if declared is None else _declared_path(root, declared)
         if path is None:
             return None
-        rows = _at(root, path)
-        if rows and all(row.get("type") == "Feature" and "geometry" in row for row in rows):
-            rows = list(map(_feature, rows))
+        held, encoding = _at(root, path), decoding.require(node.item)
         format = "YAML" if node.item.name.lower().endswith(YAML_SUFFIXES) else "JSON"
-        found = table(lambda: rows, format, decoding.require(node.item), large=False)
-        found = replace(found, about=_without(root, path) if path else {})
-        return Artifact(TABLE, self.descriptor.name, found, data=bool(rows))
+        found = of_map(held, format) if isinstance(held, dict) else of_list(held, format)
+        about = _without(root, path) if path else {}
+        found = replace(found, about=about, form=encoding.form, guesses=encoding.guesses)
+        return Artifact(TABLE, self.descriptor.name, found, data=bool(held))
+
+
+def of_list(rows: list[Record], format: str) -> Table:
+    if rows and all(row.get("type") == "Feature" and "geometry" in row for row in rows):
+        rows = list(map(_feature, rows))
+    return table(lambda: rows, format, None, large=False)
+
+
+def of_map(named: Record, format: str) -> Table:
+    """An object's values as rows, with their names for a key."""
+    rows = records.of_map(named)
+    found = table(lambda: rows, format, None, large=False)
+    return replace(records.NamedRecords(**vars(found)), key=(records.NAME_COLUMN,))
+
+
+def place_of_records(found: Table) -> Path:
+    """Where in its document a table of this rule's lies."""
+
+    def places(value: Any, path: Path) -> Iterator[Path]:
+        for name, inner in value.items() if isinstance(value, dict) else ():
+            yield from (
+                [(*path, name)] if inner is records.PLACEHOLDER else places(inner, (*path, name))
+            )
+
+    return next(places(found.about, ()), ())
 
 
 def table(
-    each: Callable[[], Iterable[Record]], format: str, encoding: Encoding, *, large: bool
+    each: Callable[[], Iterable[Record]], format: str, encoding: Encoding | None, *, large: bool
 ) -> Table:
     kinds: dict[str, set[type]] = {}
     for shape in dict.fromkeys((tuple(r), tuple(map(type, r.values()))) for r in each()):
@@ -66,9 +98,9 @@ def table(
         format=format,
         large=large,
         types=typed.column_types(columns, kinds.values()),
-        form=encoding.form,
+        form=encoding.form if encoding else {},
         ordered_columns=False,
-        guesses=encoding.guesses,
+        guesses=encoding.guesses if encoding else (),
     )
 
 
@@ -76,32 +108,39 @@ def _cell(value: Any) -> Cell:
     return NULL if value is None else typed.cell(value)
 
 
-def _are_records(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-
 def _obvious_path(root: Any) -> Path | None:
     """The path to a document's records: its root, or its one list of them if that is most of it."""
-    if _are_records(root):
+    if records.is_list(root):
         fields = Counter(chain.from_iterable(root))
         return () if not fields or 2 * max(fields.values()) > len(root) else None
     if not isinstance(root, dict):
         return None
+    if len(root) >= _MANY_NAMED and records.is_map(root) and not _has_one_list(root):
+        return ()
     inner = [(k, j) for k, value in root.items() if isinstance(value, dict) for j in value]
-    paths: list[Path] = [p for p in [*((k,) for k in root), *inner] if _are_records(_at(root, p))]
+    paths: list[Path] = [
+        p for p in [*((k,) for k in root), *inner] if records.is_list(_at(root, p))
+    ]
     paths = [path for path in paths if _at(root, path)] or paths
     if len(paths) != 1:
         return None
     rows, rest = _at(root, paths[0]), documents.canonical(_without(root, paths[0]))
     dominant = (
-        not rows or len(rows) >= _MANY_RECORDS or 2 * len(documents.canonical(rows)) >= len(rest)
+        not rows or len(rows) >= records.MANY or 2 * len(documents.canonical(rows)) >= len(rest)
     )
     return paths[0] if dominant else None
 
 
+def _has_one_list(root: Record) -> bool:
+    return (
+        sum(bool(v) and records.is_list(v) for inner in root.values() for v in inner.values()) == 1
+    )
+
+
 def _declared_path(root: Any, declared: str) -> Path:
     path = tuple(re.findall(r"""[^.[\]'"*]+""", declared.removeprefix("$")))
-    if not _are_records(_at(root, path)):
+    held = _at(root, path)
+    if not records.is_list(list(held.values()) if isinstance(held, dict) else held):
         raise UnreadableError(
             f"it has no list of records at {declared}. Correct parse.records_path"
         )
@@ -115,7 +154,9 @@ def _at(value: Any, path: Path) -> Any:
 
 
 def _without(value: Record, path: Path) -> Record:
-    return value | {path[0]: _without(value[path[0]], path[1:]) if path[1:] else "(the records)"}
+    return value | {
+        path[0]: _without(value[path[0]], path[1:]) if path[1:] else records.PLACEHOLDER
+    }
 
 
 def _feature(feature: Record) -> Record:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from binoc_vcs.rules.table import constraints, formulas
 from binoc_vcs.rules.table.phrases import edit
-from binoc_vcs.rules.write import document, form
+from binoc_vcs.rules.write import form, values
 from binoc_vcs.sdk import Block, Context, Edit, Pair, words
 from binoc_vcs.sdk.data import DOCUMENT, Table
 from binoc_vcs.sdk.data.artifacts import Zoned
@@ -45,7 +45,7 @@ def changes(
 def _about(
     old: Table, new: Table, names: Mapping[str, str], shown: bool
 ) -> tuple[list[Edit], list[Block]]:
-    found = document.Changes()
+    found = values.Changes()
     found.compare("$", dict(old.about), dict(new.about))
     for before, after in names.items():
         found.compare(

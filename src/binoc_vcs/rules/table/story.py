@@ -20,9 +20,9 @@ from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.rules.table.examples import Examples
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.rules.write import form
-from binoc_vcs.rules.write.document import same_document
+from binoc_vcs.rules.write.document import as_document, same_document
 from binoc_vcs.sdk import Context, Edit, Explanation, Pair, words
-from binoc_vcs.sdk.data import Table, column_names
+from binoc_vcs.sdk.data import Table, column_names, records
 from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.matching import align, ignored_columns
@@ -71,13 +71,15 @@ def explain(
     else:
         saved = _form_edits(old, new, shown, data_changed=False)
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
-    return replace(
+    told = replace(
         blank,
         edits=tuple(edits),
         details=_details(facts, settings),
         types=new.types,
         blocks=(*(examples.blocks() if examples else ()), *about_blocks),
     )
+    was_document = any(isinstance(table, records.NamedRecords) for table in (old, new))
+    return as_document(told, pair, context) if was_document else told
 
 
 def _unnamed(alignment: Alignment) -> Alignment:

@@ -1,63 +1,61 @@
-"""Explain a document by the paths of its values."""
+"""Explain a document: its large lists of records as tables, and the rest by path."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from binoc_vcs.rules.write import form
-from binoc_vcs.sdk import (
-    MAX_EXAMPLES,
-    VALUES,
-    Artifact,
-    Block,
-    Context,
-    Descriptor,
-    Edit,
-    Example,
-    Explanation,
-    Pair,
-    words,
-)
-from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents
-from binoc_vcs.tables.nested import lists
+from binoc_vcs.rules.write import form, record_lists, values
+from binoc_vcs.sdk import Artifact, Context, Descriptor, Edit, Explanation, Extracted, Pair, words
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, records
+from binoc_vcs.sdk.data.artifacts import text
+from binoc_vcs.sdk.data.semantics import settings_in
+from binoc_vcs.tables.nested.differences import ABSENT
 
-_ABSENT: Any = object()
-_MAX_CHARS = 200
+if TYPE_CHECKING:
+    from binoc_vcs.rules.write.document_tables import InnerTable
+
+_Told = list[tuple["InnerTable", Explanation]]
 _MESSAGE_CHARS = 1000
+"""A document that is shorter than this may be a server's error message."""
+_CHANGED = words.tags("content-changed", "document-value-change")
+_RESAVED = words.tags("document-serialization-change")
 
 
 class DocumentWriter:
-    descriptor = Descriptor(name="binoc.write.document", formats=(DOCUMENT,))
+    descriptor = Descriptor(
+        name="binoc.write.document", formats=(DOCUMENT,), aspects=("fields_changed",)
+    )
 
     def write(self, pair: Pair, context: Context) -> Explanation | None:
-        parsed = [found for node in pair.nodes if (found := context.artifact(node, DOCUMENT))]
-        if len(parsed) < 2:
+        if len(parsed := _parsed(pair, context)) < 2:
             return None
-        kind = parsed[1].producer.rpartition(".")[2]
-        changes = Changes()
-        changes.compare("$", parsed[0].value, parsed[1].value)
-        if not changes.counts:
+        tables, rest = _split(pair, parsed, context)
+        tolerance = settings_in(context.dataset(), pair.node).tolerance
+        changes = values.Changes(tolerance)
+        changes.compare("$", *rest)
+        parts = [told for _, told in tables]
+        edits = [*_lost_records(pair, parsed, context), *(e for part in parts for e in part.edits)]
+        edits += _value_edits(changes, beside=bool(parts))
+        if not edits:
             edits = form.only([], "values identical", "layout or comments changed")
-            return Explanation(kind, tuple(edits), tags=words.tags("document-serialization-change"))
-        tags = words.tags("content-changed", "document-value-change")
-        edit = Edit("document.change", changes.summary(), dict(changes.counts), tags)
-        blocks = (changes.block("Changed"),) if context.shows_values(pair) else ()
-        return Explanation(kind, (*_lost_records(pair, parsed, context), edit), blocks=blocks)
+            return Explanation(_kind(parsed), tuple(edits), tags=_RESAVED)
+        blocks = [block for part in parts for block in part.blocks]
+        if changes.counts and context.shows_values(pair):
+            blocks.append(changes.block("Changed", "fields_changed"))
+        return Explanation(
+            _kind(parsed),
+            tuple(edits),
+            _details(parts, changes),
+            tuple(blocks),
+            tuple(remark for part in parts for remark in part.diagnostics),
+            (_CHANGED if parts else frozenset[str]()).union(*(part.tags for part in parts)),
+        )
 
-
-def _lost_records(pair: Pair, parsed: Sequence[Artifact], context: Context) -> list[Edit]:
-    """A table that gave way to something far smaller, such as a server's error message."""
-    old, new = (context.artifact(node, TABLE) for node in pair.nodes)
-    if not old or not old.data or new:
-        return []
-    before, after = (documents.canonical(document.value) for document in parsed)
-    if len(after) > min(len(before), _MESSAGE_CHARS) or "[{" in after:
-        return []
-    tags = words.tags("table-emptied")
-    return [Edit("document.records_gone", "the list of records is gone", tags=tags)]
+    def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
+        parsed = _parsed(pair, context)
+        return _fields_changed(pair, parsed, context) if len(parsed) == 2 else None
 
 
 def same_document(pair: Pair, context: Context) -> bool:
@@ -66,74 +64,87 @@ def same_document(pair: Pair, context: Context) -> bool:
     return not (old and new and old.producer == new.producer) or old.value == new.value
 
 
-@dataclass
-class Changes:
-    """Exact counts by kind, and the first examples."""
+def as_document(told: Explanation, pair: Pair, context: Context) -> Explanation:
+    """An object of records is told as a table, and keeps the type and tags of a document."""
+    parsed = _parsed(pair, context)
+    if len(parsed) < 2:
+        return told
+    same = parsed[0].value == parsed[1].value
+    return replace(told, item_type=_kind(parsed), tags=told.tags | (_RESAVED if same else _CHANGED))
 
-    counts: Counter[str] = field(default_factory=Counter)
-    examples: list[Example] = field(default_factory=list)
 
-    def compare(self, path: str, old: Any, new: Any) -> None:
-        if isinstance(old, dict) and isinstance(new, dict):
-            self._compare_fields(path, old, new)
-        elif isinstance(old, list) and isinstance(new, list):
-            self._compare_items(path, old, new, indexed=True)
-        elif old != new:
-            kind = "added" if old is _ABSENT else "removed" if new is _ABSENT else "changed"
-            self._note(kind, path, old, new)
+def _parsed(pair: Pair, context: Context) -> list[Artifact]:
+    return [found for node in pair.nodes if (found := context.artifact(node, DOCUMENT))]
 
-    def summary(self) -> str:
-        nouns = {"changed": "value", "added": "value", "removed": "value", "reordered": "list"}
-        return "; ".join(
-            f"{words.count(self.counts[kind], noun)} {kind}"
-            for kind, noun in nouns.items()
-            if kind in self.counts
-        )
 
-    def block(self, label: str) -> Block:
-        return Block("values", VALUES, label, self.counts.total(), tuple(self.examples))
+def _kind(parsed: Sequence[Artifact]) -> str:
+    return parsed[1].producer.rpartition(".")[2]
 
-    def _compare_fields(self, path: str, old: dict[str, Any], new: dict[str, Any]) -> None:
-        element = isinstance(old, documents.Element) and isinstance(new, documents.Element)
-        for key in old | new:
-            plain = str(key).replace("@", "").replace("-", "_").isidentifier()
-            step = f".{key}" if plain else f"[{key!r}]"
-            inner = path if element and key == "#text" else path + step
-            a, b = old.get(key, _ABSENT), new.get(key, _ABSENT)
-            if element and isinstance(a if b is _ABSENT else b, list):
-                a, b = old.get(key, []), new.get(key, [])
-                self._compare_items(inner, a, b, indexed=max(len(a), len(b)) > 1)
-            else:
-                self.compare(inner, a, b)
-        before, after = (getattr(side, "order", []) for side in (old, new))
-        if before != after and sorted(before) == sorted(after):
-            self._note("reordered", path, before, after)
 
-    def _compare_items(
-        self, path: str, old: Sequence[Any], new: Sequence[Any], *, indexed: bool
-    ) -> None:
-        def place(number: int) -> str:
-            return f"{path}[{number}]" if indexed else path
+def _split(pair: Pair, parsed: Sequence[Artifact], context: Context) -> tuple[_Told, list[Any]]:
+    """The tables that changed with what is said of each, and the rest of both versions."""
+    versions = [document.value for document in parsed]
+    lists = record_lists.changed(*versions)
+    if not (lists or any(map(record_lists.grouping, versions))):
+        return [], versions
+    from binoc_vcs.rules.write import document_tables  # numpy is slow to import
 
-        same, edited = lists.match(old, new)
-        partner = same | edited
-        for i, item in enumerate(old):
-            if i in edited:
-                self.compare(place(edited[i]), item, new[edited[i]])
-            elif i not in same:
-                self.compare(place(i), item, _ABSENT)
-        for j in sorted(set(range(len(new))).difference(partner.values())):
-            self.compare(place(j), _ABSENT, new[j])
-        order = [partner[i] for i in sorted(partner)]
-        if order != sorted(order):
-            self._note("reordered", path, old, new)
+    found = document_tables.find(pair, versions, lists, _kind(parsed).upper(), context)
+    tables = [(inner, told) for inner in found if (told := document_tables.explain(inner, context))]
+    rest = [record_lists.without(versions[n], [t.places[n] for t, _ in tables]) for n in (0, 1)]
+    if any(inner.places[0] != inner.places[1] for inner, _ in tables):
+        rest = list(map(records.around, rest))
+    return tables, rest
 
-    def _note(self, kind: str, path: str, old: Any, new: Any) -> None:
-        self.counts[kind] += 1
-        if len(self.examples) < MAX_EXAMPLES:
-            before, after = (None if v is _ABSENT else documents.describe(v) for v in (old, new))
-            if before == after:
-                before, after = documents.canonical(old), documents.canonical(new)
-            self.examples.append(
-                Example({"at": path}, *words.focus_given(before, after, _MAX_CHARS))
-            )
+
+def _value_edits(changes: values.Changes, *, beside: bool) -> Iterator[Edit]:
+    if changes.counts:
+        summary = f"{'elsewhere: ' * beside}{changes.summary()}"
+        yield Edit("document.change", summary, dict(changes.counts), _CHANGED)
+    if spared := changes.within_tolerance:
+        numbers = words.count(spared, "more number" if changes.counts else "number")
+        summary = f"{numbers} {'differs' if spared == 1 else 'differ'} only within the tolerance"
+        yield Edit("document.within_tolerance", summary, {"count": spared})
+
+
+def _details(parts: Sequence[Explanation], changes: values.Changes) -> dict[str, Any]:
+    details: dict[str, Any] = {}
+    for name in ("table", "tables", "fields"):
+        if merged := {k: v for part in parts for k, v in part.details.get(name, {}).items()}:
+            details[name] = merged
+    if changes.tolerance:
+        spared = (part.details["cells_within_tolerance"] for part in parts)
+        details["cells_within_tolerance"] = changes.within_tolerance + sum(spared)
+    return details
+
+
+def _lost_records(pair: Pair, parsed: Sequence[Artifact], context: Context) -> list[Edit]:
+    """A table that gave way to something far smaller, such as a server's error message."""
+    old, new = (context.artifact(node, TABLE) for node in pair.nodes)
+    if not old or not old.data or new:
+        return []
+    was, now = (document.value for document in parsed)
+    if isinstance(old.value, records.NamedRecords) and isinstance(now, dict) and now.keys() & was:
+        return []  # too few are left to be a table
+    before, after = documents.canonical(was), documents.canonical(now)
+    if len(after) > min(len(before), _MESSAGE_CHARS) or "[{" in after:
+        return []
+    tags = words.tags("table-emptied")
+    return [Edit("document.records_gone", "the list of records is gone", tags=tags)]
+
+
+def _fields_changed(
+    pair: Pair, parsed: Sequence[Artifact], context: Context
+) -> Iterator[Sequence[str | None]]:
+    from binoc_vcs.rules.write.document_tables import fields_changed
+    from binoc_vcs.tables.nested.cells import cell_of
+
+    yield "record", "field", "action", "old_value", "new_value"
+    tables, rest = _split(pair, parsed, context)
+    for inner, _ in tables:
+        yield from fields_changed(inner, context)
+    changes = values.Changes(settings_in(context.dataset(), pair.node).tolerance)
+    for difference in changes.differences(*rest):
+        both = (v if v is ABSENT else documents.plain(v) for v in (difference.old, difference.new))
+        old, new = (text(cell_of(value)) for value in both)
+        yield values.path("$", difference), difference.path, difference.action, old, new

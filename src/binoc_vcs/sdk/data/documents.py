@@ -7,7 +7,6 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import bytes_cell
 from binoc_vcs.sdk.items import TooLargeError
 
@@ -84,21 +83,6 @@ def plain(value: Any) -> Any:
         tag: inner[0] for tag, inner in value.items() if isinstance(inner, list) and len(inner) == 1
     }
     return {name: plain(inner) for name, inner in (value | lone).items()}
-
-
-def describe(value: Any, depth: int = 0) -> str:
-    """A value in words, not as JSON."""
-    if isinstance(value, Element) and value.keys() - {"@xmlns"} == {"#text"}:
-        return str(value["#text"])
-    if isinstance(value, dict | list) and (depth > 1 or not value):
-        return words.count(len(value), "field" if isinstance(value, dict) else "item")
-    if isinstance(value, dict):
-        return ", ".join(
-            f"{key}: {describe(inner, depth + 1)}" for key, inner in list(value.items())[:12]
-        )
-    if isinstance(value, list):
-        return ", ".join(describe(inner, depth + (len(value) > 1)) for inner in value[:40])
-    return value if isinstance(value, str) else canonical(value)
 
 
 def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

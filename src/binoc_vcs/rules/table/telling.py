@@ -37,8 +37,15 @@ def _with_profile(
     secret = not shown and any(side.table.header_in_doubt for side in sides)
     if secret or not (moved := drift(sides, alignment, told.details["table"]["cells_by_column"])):
         return told
+    # A column's sentence about its profile names its new values too.
+    profiled = {column.name for column, shifts in moved if any(s.what == "new" for s in shifts)}
+    others = (
+        e
+        for e in told.edits
+        if e.verb != "tabular.new_categories" or e.params["column"] not in profiled
+    )
     return replace(
         told,
-        edits=(*told.edits, *distributions.edits(moved, shown=shown)),
+        edits=(*others, *distributions.edits(moved, shown=shown)),
         details={**told.details, "profile": distributions.details(moved, shown=shown)},
     )

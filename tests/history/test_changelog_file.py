@@ -54,3 +54,17 @@ def test_writers_at_once_all_survive_and_take_their_places(repo):
     (repo.path / "CHANGELOG.md").unlink()
     repo.binoc("changelog", "--write", "v2..HEAD")
     assert (repo.path / "CHANGELOG.md").read_text("utf-8") == together
+
+
+def test_a_release_that_has_a_section_or_two_tags_gets_no_second_heading(repo):
+    theirs = "# Changelog\n\n## Version 3\n\nAn oak.\n\n## 2 (2020-01-02)\n\nA taller cedar.\n"
+    repo.git("tag", "-a", "-m", "The same", "2", GIT_COMMITTER_DATE="2099-01-01T00:00:00Z")
+    repo.commit({"data/t.csv": GROWN, "CHANGELOG.md": theirs})
+    repo.binoc("release", "v3")
+    repo.binoc("changelog", "--releases", "--write")
+    text = (repo.path / "CHANGELOG.md").read_text("utf-8")
+    assert re.findall(r"(?m)^## (\S+)", text) == ["Version", "2", "[v1]"]
+    assert re.findall(r"(\S+)\n\n<!-- binoc-vcs:begin (\S+)", text)[:2] == [
+        ("oak.", "v3"),
+        ("cedar.", "v2"),
+    ]

@@ -9,19 +9,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes
 from zlib import crc32
 
 from binoc_vcs import atomic
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import decode, encode, native
+from binoc_vcs.history.placement import OWN_LEVEL, Layout
 
 _BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
-    rb"^<!-- binoc-vcs:(begin|end) (\S+)(?: incomplete (\w+))? -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE
+    rb"(?:^|(?<=\A\xef\xbb\xbf))"  # a byte order mark may stand before the first line
+    rb"<!-- binoc-vcs:(begin|end) (\S+)(?: incomplete (\w+))? -->[ \t]*(?:\r?\n|\Z)",
+    re.MULTILINE,
 )
-_RELEASE_HEADING = re.compile(rb"^## (?!\[?unreleased)", re.MULTILINE | re.IGNORECASE)
+_INNER_TITLE = "Data changes"
+"""The subheading of a block that stands in a section of the maintainers."""
+_HASHES = re.compile(r"^#+(?= )", re.MULTILINE)
+_DEEPEST_LEVEL = 6
 _NEW_FILE = b"# Changelog\n"
 
 
@@ -30,6 +36,7 @@ class Entry:
     """The Markdown of one release or commit."""
 
     text: str
+    """Its first line is its heading."""
     incomplete: bool = False
 
 
@@ -41,6 +48,8 @@ class Span:
     end: int
     replaceable: bool
     """Whether it is incomplete and nobody has edited it, so that it may be written again."""
+    level: int
+    """That of its heading, or 0 if it stands under a heading of the maintainers."""
 
 
 @dataclass(frozen=True)
@@ -92,42 +101,46 @@ class ChangelogFile:
     def with_entries(self, entries: Mapping[str, Entry], order: Sequence[str]) -> ChangelogFile:
         """The file with a block for each entry. `order` has every name, newest first."""
         data, done = bytearray(), 0
-        for start, end, name in sorted(self._places(entries, order), key=lambda place: place[:2]):
+        changes = sorted(self._changes(entries, self._layout(order)), key=lambda c: c[:2])
+        for start, end, block in changes:
             data += self.data[done:start]
-            block, done = _block(name, entries[name]), end
+            done = end
             if start == end:  # a new block gets a blank line on each side
                 above = data[-2 * len(b"\r\n") :].replace(b"\r\n", b"\n")
                 gap = 2 - (len(above) - len(above.rstrip(b"\n"))) if above else 0
+                gap = 0 if data == codecs.BOM_UTF8 else gap
                 spaced_below = self.data[end : end + 1] in b"\r\n"
                 block = b"\n" * gap + block + (b"" if spaced_below else b"\n")
             data += block.replace(b"\n", self._newline)
         return replace(self, data=bytes(data) + self.data[done:])
 
-    def _places(
-        self, entries: Mapping[str, Entry], order: Sequence[str]
-    ) -> Iterator[tuple[int, int, str]]:
-        """The bytes that each entry replaces.
+    def _changes(
+        self, entries: Mapping[str, Entry], layout: Layout
+    ) -> Iterator[tuple[int, int, bytes]]:
+        """The start and end of the bytes that each entry replaces, and its block."""
+        chapters = []
+        for name, entry in entries.items():
+            span, theirs = self._spans.get(_label(name)), layout.theirs(name)
+            if theirs and not (span and span.level):
+                start, end = (span.start, span.end) if span else (theirs.end, theirs.end)
+                yield start, end, _block(name, _shifted(entry, theirs.level + 1, _INNER_TITLE))
+            elif span:
+                yield (
+                    span.start,
+                    span.end,
+                    _block(name, _shifted(entry, span.level or layout.level)),
+                )
+            else:
+                chapters.append(name)
+        for place, name in layout.places(chapters):
+            yield place, place, _block(name, _shifted(entries[name], layout.level))
 
-        A new block goes above the next older one, or below the next newer one, or else above the
-        first release that the file has.
-        """
-        unplaced: list[str] = []
-        newer: Span | None = None
-        for name in order:
-            if span := self._spans.get(_label(name)):
-                yield from ((span.start, span.start, new) for new in unplaced)
-                unplaced, newer = [], span
-                if name in entries:
-                    yield span.start, span.end, name
-            elif name in entries:
-                unplaced.append(name)
-        place = newer.end if newer else self._first_release()
-        yield from ((place, place, new) for new in unplaced)
-
-    def _first_release(self) -> int:
-        heading = _RELEASE_HEADING.search(self.data)
-        starts = [span.start for span in self._spans.values()]
-        return min([heading.start() if heading else len(self.data), *starts])
+    def _layout(self, order: Sequence[str]) -> Layout:
+        blocks = {
+            decode(unquote_to_bytes(label)): (span.start, span.end, span.level)
+            for label, span in self._spans.items()
+        }
+        return Layout(self.data, blocks, order)
 
     @cached_property
     def _newline(self) -> bytes:
@@ -146,9 +159,29 @@ class ChangelogFile:
                     f"{self.path.name}, line {line}: this binoc-vcs marker lacks its partner or is "
                     "repeated. Give each block one begin and one end marker."
                 )
-            untouched = begin[3] == _checksum(self.data[begin.end() : end.start()])
-            spans[begin[2]] = Span(begin.start(), end.end(), untouched)
+            body = self.data[begin.end() : end.start()]
+            untouched = begin[3] == _checksum(body)
+            spans[begin[2]] = Span(begin.start(), end.end(), untouched, _own_level(body))
         return spans
+
+
+def _shifted(entry: Entry, level: int, title: str = "") -> Entry:
+    """An entry with its heading at another level, and perhaps with another title."""
+
+    def shift(hashes: re.Match[str]) -> str:
+        return "#" * min(len(hashes[0]) - OWN_LEVEL + level, _DEEPEST_LEVEL)
+
+    heading, _, body = entry.text.partition("\n")
+    heading = f"{'#' * OWN_LEVEL} {title}" if title else heading
+    return replace(entry, text=_HASHES.sub(shift, f"{heading}\n{body}"))
+
+
+def _own_level(body: bytes) -> int:
+    """A block whose heading was edited away counts as having the usual one."""
+    hashes, _, title = body.partition(b"\n")[0].rstrip().partition(b" ")
+    if hashes.strip(b"#") or not hashes:
+        return OWN_LEVEL
+    return 0 if title == _INNER_TITLE.encode() else len(hashes)
 
 
 def _block(name: str, entry: Entry) -> bytes:

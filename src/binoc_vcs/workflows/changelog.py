@@ -19,6 +19,7 @@ from binoc_vcs.history.changelog_file import ChangelogFile, Entry
 from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, Step, commit_steps, release_steps
 from binoc_vcs.history.store import NoteStore
+from binoc_vcs.history.versions import bare_version
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
 
@@ -66,7 +67,7 @@ def write(
     file = ChangelogFile.of(project)
     steps = _steps(project, revision, releases, period)
     if releases:
-        steps = [step for step in steps if step.title != UNRELEASED]
+        steps = _one_for_each_release(steps)
     names = {step: step.title if releases else step.right.commit or "" for step in steps}
     wanted = [step for step in steps if not file.keeps(names[step])]
     if revisions.shallow_boundary(project.repository):
@@ -82,6 +83,12 @@ def write(
     texts = entries.of_sections(told.values(), project.config, releases=releases)
     order = _every_name(project, revision or "HEAD", releases)
     return file.path, _add(project, dict(zip(told, texts, strict=True)), order)
+
+
+def _one_for_each_release(steps: Sequence[Step]) -> list[Step]:
+    """Without what is unreleased, and without `1.2` where the same commit already is `v1.2`."""
+    oldest = {(step.right.commit, bare_version(step.title)): step for step in steps}
+    return [step for step in oldest.values() if step.title != UNRELEASED]
 
 
 def _add(project: Project, new: Mapping[str, Entry], order: Sequence[str]) -> int:

@@ -73,6 +73,28 @@ def table_pair(folder, rows, *, kind="base", suffix="csv", columns=10):
     return truth
 
 
+def branches(rows):
+    """A base, two sides and their merge. Each side edits, adds and removes 1% of the rows in all.
+
+    The sides edit different columns, and a tenth of the edited rows are edited by both.
+    """
+    dice, edits, moved = np.random.default_rng(7), rows // 200, rows // 400
+    base, chosen = table(rows, dice), dice.permutation(rows)
+    serial, changes = pl.col("id"), []
+    for side, column in enumerate(("qty", "price")):
+        first = 2 * moved + side * (edits - edits // 10)
+        edited = serial.is_in(chosen[first : first + edits].tolist())
+        kept = ~serial.is_in(chosen[side * moved : (side + 1) * moved].tolist())
+        added = table(moved, dice, rows + side * moved)
+        changes.append((pl.col(column) + edited.cast(pl.Int64), kept, added))
+
+    def changed(*sides):
+        edited, kept, added = zip(*sides, strict=True)
+        return pl.concat([base.with_columns(edited).filter(kept), *added])
+
+    return base, changed(changes[0]), changed(changes[1]), changed(*changes)
+
+
 def small_tables(count, rows):
     """The CSV text of tables that share only their header."""
     header, *lines = table(count * rows, np.random.default_rng(7)).write_csv().splitlines(True)

@@ -76,6 +76,23 @@ def ten_million(folder):
     report("The same, memory", large, "A limit", Timing(0, 1024), 1, "mib")
 
 
+def merge(folder):
+    for name, frame in zip(
+        ("base", "ours", "theirs", "truth"), generate.branches(MILLION), strict=True
+    ):
+        frame.write_csv(folder / f"{name}.csv")
+    result = folder / "merged.csv"
+    command = ("git-binoc", "merge", "base.csv", result.name, "theirs.csv")
+    mine = timed(
+        folder, *command, before=lambda: shutil.copy(folder / "ours.csv", result), cpu=True
+    )
+    if result.read_bytes() != (folder / "truth.csv").read_bytes():
+        sys.exit("wrong answer: the merge is not the expected one")
+    diff = timed(folder, "git-binoc-diff", "--no-index", "base.csv", "ours.csv", cpu=True)
+    report("Merging 1M rows, CPU time", mine, "a diff of one side", diff, 3)
+    report("The same, memory", mine, "A limit", Timing(0, 1024), 1, "mib")
+
+
 def wide(folder):
     mine = tables(folder, 20_000, "--key", "id", columns=1000)
     report("20,000 rows x 1,000 columns", mine, "binoc", binoc(folder), 1 / 30)
@@ -196,6 +213,7 @@ CASES = (
     million_binoc,
     rewritten,
     ten_million,
+    merge,
     wide,
     small,
     many_files,

@@ -22,7 +22,8 @@ LAUNCHER = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("\\n", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+cpu = usage.ru_utime + usage.ru_stime
+print("\\n", time.perf_counter() - start, cpu, usage.ru_maxrss, file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -41,8 +42,8 @@ def run(folder, *argv, stdin=None):
     subprocess.run(argv, cwd=folder, env=ENV, input=stdin, check=True, capture_output=True)
 
 
-def timed(folder, *argv, before=lambda: None):
-    """The best of a few runs, or None if the program is not installed."""
+def timed(folder, *argv, before=lambda: None, cpu=False):
+    """The best of a few runs, by the clock or in `cpu` time. None if the program is missing."""
     if not shutil.which(argv[0]):
         print(f"skipped: {argv[0]} is not installed", file=sys.stderr)
         return None
@@ -53,7 +54,8 @@ def timed(folder, *argv, before=lambda: None):
         done = subprocess.run(command, cwd=folder, env=ENV, capture_output=True)
         if done.returncode:
             sys.exit(f"{' '.join(argv)} failed: {done.stderr.decode()}")
-        seconds, peak = map(float, done.stderr.split()[-2:])
+        elapsed, busy, peak = map(float, done.stderr.split()[-3:])
+        seconds = busy if cpu else elapsed
         timings.append(
             Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
         )

@@ -1,5 +1,6 @@
 """The merge driver, as real git calls it."""
 
+import json
 import os
 import resource
 import shutil
@@ -114,6 +115,15 @@ def test_the_config_is_that_of_the_working_tree(empty):
     empty.binoc("install", "--merge-driver")
     done = empty.run("git", "merge", "topic", cwd="db")
     assert (text(empty, "db/t.dump"), "inferred" in done.stderr) == (piped(MERGED), False)
+
+
+def test_a_data_package_gives_the_key(empty):
+    schema = {"fields": [{"name": name} for name in ("id", "tree", "height")], "primaryKey": "tree"}
+    package = json.dumps({"resources": [{"path": "t.csv", "schema": schema}]})
+    ours, theirs = BASE.replace("3,fir", "30,fir"), TALLER
+    fork(empty, BASE, ours, theirs, "db/t.csv", {"db/datapackage.json": package})
+    done = empty.run("git", "merge", "topic")
+    assert (text(empty, "db/t.csv"), "inferred" in done.stderr) == (ours.replace("33", "34"), False)
 
 
 @pytest.mark.parametrize("fault", ["not installed", "broken config"])

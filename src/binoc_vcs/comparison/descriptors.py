@@ -1,7 +1,7 @@
 """Find the Frictionless descriptors that lie in or above the folders of a change.
 
-They are read from the two snapshots alone and never from the disk. So the trees in a note's
-fingerprint stand for them, and nothing has to be read to know whether a note is current.
+A comparison reads them from its two snapshots alone and never from the disk. So the trees in a
+note's fingerprint stand for them, and nothing has to be read to know whether a note is current.
 """
 
 from __future__ import annotations
@@ -9,10 +9,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Diagnostic
 from binoc_vcs.config import packages
+from binoc_vcs.git.repository import native
 from binoc_vcs.sdk.data.resources import Resource
 from binoc_vcs.sdk.data.semantics import Dataset, DescribedTables
 from binoc_vcs.sdk.items import UnavailableError
@@ -50,6 +52,18 @@ def above(files: Iterable[str]) -> list[str]:
     """Where descriptors of some files may be. The nearest, which counts, comes last."""
     folders = {"", *(folder for file in files for folder in paths.ancestors(file))}
     return [posixpath.join(folder, packages.FILE) for folder in sorted(folders)]
+
+
+def on_disk(root: Path, file: str) -> Described:
+    """What the descriptors above one file of a working tree say. Broken ones say nothing."""
+
+    def content(name: str) -> bytes | None:
+        path = root / native(name)
+        inside = path.resolve().is_relative_to(root.resolve())
+        return path.read_bytes() if inside and path.is_file() else None
+
+    found = (packages.load(place, content).resources for place in above([file]))
+    return Described({paths.of(path): one for named in found for path, one in named.items()})
 
 
 def read(whole: WholeSnapshot, places: Iterable[str]) -> Described:

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from binoc_vcs import atomic, helpers
+from binoc_vcs.changeset import paths
+from binoc_vcs.comparison import descriptors
 from binoc_vcs.comparison.project import Project, config_in, git_setting
 from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
@@ -34,14 +36,16 @@ def merge(
     if not files[1].is_file():
         raise BinocError(f"{files[1]} is not a file, so the merge cannot be written to it.")
     shown = path or str(_named(files))
-    config, in_repository = _surroundings(shown)
+    root, config = _surroundings()
+    in_repository = _relative(shown, root)
+    described = descriptors.on_disk(root, in_repository)
     style = git_setting("merge.conflictStyle") or "merge"
     markers = Markers(marker_size or _marker_size(shown), _labels(labels), style)
     request = MergeRequest(
-        path=in_repository,
+        path=paths.of(in_repository),
         versions=versions,
         files=[file if file.is_file() else None for file in files],
-        dataset=config.dataset,
+        dataset=described.beneath(config.dataset, described),
         markers=markers,
         shows_values=config.history.values != "never",
         merge_lines=partial(by_lines, markers),
@@ -90,14 +94,18 @@ def _named(files: Sequence[Path]) -> Path:
     return next((file for file in (ours, theirs, base) if file.suffix), ours)
 
 
-def _surroundings(path: str) -> tuple[Config, str]:
-    """The config, and a path as it would name it. Outside a repository, this folder is the root."""
-    root, config = Path.cwd(), None
-    if ask_git("rev-parse", "--git-dir"):
-        project = Project.find()
-        root, config = project.repository.work_tree or root, project.config
-    relative = Path(os.path.relpath(Path(path).parent.resolve() / Path(path).name, root.resolve()))
-    return config or config_in(root) or Config(), disk.name_of(relative.as_posix())
+def _surroundings() -> tuple[Path, Config]:
+    """The root and the config of the working tree. Outside a repository, of this folder."""
+    if not ask_git("rev-parse", "--git-dir"):
+        return Path.cwd(), config_in(Path.cwd()) or Config()
+    project = Project.find()
+    return project.repository.work_tree or Path.cwd(), project.config
+
+
+def _relative(path: str, root: Path) -> str:
+    """A path as the config would name it."""
+    relative = os.path.relpath(Path(path).parent.resolve() / Path(path).name, root.resolve())
+    return disk.name_of(Path(relative).as_posix())
 
 
 def _marker_size(path: str) -> int:

@@ -25,7 +25,7 @@ from binoc_vcs.sdk.data.merging import (
     Merged,
     MergeRequest,
 )
-from binoc_vcs.sdk.data.semantics import Parse, settings_in
+from binoc_vcs.sdk.data.semantics import settings_in
 from binoc_vcs.tables.merge import checking, order, planning
 from binoc_vcs.tables.merge.conflicts import Cause, Conflict
 from binoc_vcs.tables.merge.plan import Plan, Selection
@@ -49,7 +49,7 @@ def merge(request: MergeRequest) -> Merged:
     nodes = [Node(item, "to", request.path) for item in items]
     settings = settings_in(request.dataset, nodes[OURS])
     try:
-        format = _format(request, nodes, settings.parse)
+        format = _format(request, nodes)
         plan = planning.plan(format.tables, settings)
         if plan.columns.conflicts and not format.has_header:
             raise Doubt("one side renamed a field that the other removed or renamed too")
@@ -67,13 +67,16 @@ def merge(request: MergeRequest) -> Merged:
             item.release()
 
 
-def _format(request: MergeRequest, nodes: Sequence[Node], parse: Parse) -> Format:
+def _format(request: MergeRequest, nodes: Sequence[Node]) -> Format:
     name, items = request.path.lower(), [node.item for node in nodes]
     known = name.endswith((*json.LINE_SUFFIXES, *delimited.SUFFIXES))
     if not (known or all(delimited.is_table(nodes[side], request.dataset) for side in SIDES)):
         raise Doubt("it is neither delimited text nor JSON Lines")
     _refuse_markers(request)
-    format = JsonLines(items) if name.endswith(json.LINE_SUFFIXES) else Delimited(items, parse)
+    if name.endswith(json.LINE_SUFFIXES):
+        format: Format = JsonLines(items)
+    else:
+        format = Delimited(items, delimited.parse_settings(nodes[OURS], request.dataset))
     for side in SIDES:
         if not format.tables[side].columns:
             raise Doubt(f"{VERSIONS[side]} is empty")

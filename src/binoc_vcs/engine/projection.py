@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import NO_CHANGE, Block, DiffNode, Example, Source, has_error
+from binoc_vcs.changeset.statements import FACTS_BLOCK
 from binoc_vcs.engine.explain import Account
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
@@ -72,8 +73,10 @@ def _node(
         summary = f"{_ORIGINS[action]} {pair.left.path}"
     if edits:
         details["edits"] = [{"params": dict(edit.params), "verb": edit.verb} for edit in edits]
+    if len(edits) > 1 or any(edit.claimed or not edit.headline for edit in edits):
+        details["sentences"] = list(map(_sentence, edits))
     facts = [Example(after=words.sentence(edit.summary)) for edit in edits if not edit.headline]
-    blocks = [Block("facts", FACTS, "", len(facts), tuple(facts))] if facts else []
+    blocks = [Block(FACTS_BLOCK, FACTS, "", len(facts), tuple(facts))] if facts else []
     link_tags = pair.link.tags if pair.link else frozenset()
     return DiffNode(
         action,
@@ -97,6 +100,18 @@ def _changed(counts: tuple[int, int] | None) -> dict[str, int] | None:
 
 def _summary(edits: Iterable[Edit]) -> str:
     return words.sentence("; ".join(edit.summary for edit in edits if edit.headline))
+
+
+def _sentence(edit: Edit) -> dict[str, object]:
+    """What `changeset.statements` reads. A field that has its usual value is left out."""
+    sentence: dict[str, object] = {"text": edit.summary}
+    if edit.tags:
+        sentence["tags"] = sorted(edit.tags)
+    if not edit.headline:
+        sentence["headline"] = False
+    if edit.claimed:
+        sentence["claimed"] = True
+    return sentence
 
 
 def _sources(correspondence: Correspondence) -> tuple[Source, ...]:

@@ -3,19 +3,10 @@
 import re
 
 from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.changeset.weight import breakages
 from binoc_vcs.sdk import words
 
-_BREAKING = words.tags(
-    "column-removal",
-    "column-rename",
-    "column-type-change",
-    "table-emptied",
-    "move",
-    "container-reshape",
-    "tabular_split",
-    "tabular_merge",
-    "path-change",
-)
+_MAX_REASONS = 3
 _GROWING = words.tags("row-addition", "row-removal", "column-addition")
 _PREFIX = re.compile(r"^(?:[a-z][\w.-]*?[-_/@])??v?(?=\d)")
 _NUMBER = re.compile(r"(\d+(?:[.-]\d+)*)(\D.*)?")
@@ -45,8 +36,8 @@ def _rank(version: str) -> tuple[bool, list[int], bool, str] | None:
 def suggested_step(changeset: Changeset) -> str:
     """Major, minor or patch, and why."""
     nodes = list(changeset.root.told())
-    if any(node.action == "remove" or node.tags & _BREAKING for node in nodes):
-        return "major, as a file or column was removed, renamed, retyped or emptied"
+    if reasons := dict.fromkeys(reason for node in nodes for reason in breakages(node)):
+        return f"major, as {words.series(list(reasons)[:_MAX_REASONS])}"
     if any(node.action in ("add", "copy") or node.tags & _GROWING for node in nodes):
         return "minor, as there are new files or columns, or rows came or went"
     return "patch, as no file, column or row came or went"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _CELLS_IN_A_ROW = MAX_EXAMPLES // FEW_ROWS
 _FEW_NUMBERS = 3
 """Up to this many numbers of a vector are shown one by one."""
 
-
+_Item = TypeVar("_Item")
 Line = tuple[int, str, tuple[int, ...]]
 """What shares a line: an old row, or the record with this path and these indexes inside it."""
 
@@ -47,11 +47,7 @@ class _Case(NamedTuple):
 def exceptions(facts: TableFacts, namer: PairNamer) -> Block:
     """The changes that fit no pattern, and the list items that came or went."""
     modified = facts.modified
-    turnovers = [*modified.rare_turnovers, *(t for t in modified.turnovers if not _is_field(t))]
-    groups = [
-        *((r.count, [_Case(c.row, r.column, c) for c in r.examples]) for r in facts.remainders),
-        *((len(turnover.rows), _cases(turnover)) for turnover in turnovers),
-    ]
+    groups = [(count, cases) for _, count, cases in _exceptions_by_field(facts)]
     total = sum(count for count, _ in groups)
     leading = [r.outlier.row for r in facts.remainders if r.outlier]
     if 2 * modified.rest.busiest[1] > modified.rest.count:
@@ -59,6 +55,20 @@ def exceptions(facts: TableFacts, namer: PairNamer) -> Block:
     examples = _examples(_chosen(groups, leading, total), namer)
     aspects = ("cells_changed", "rows_modified", *["fields_changed"] * bool(modified.by_path))
     return Block("cells_changed", CELLS, "Changed", total, examples, aspects)
+
+
+def by_field(
+    facts: TableFacts, namer: PairNamer, most: int
+) -> list[tuple[str, int, Sequence[Example]]]:
+    """The same changes as each field's path, count and examples. The fields take turns."""
+    fields = sorted(_exceptions_by_field(facts), key=lambda field: field[1])[:most]
+    # One change in each row comes before a row's second, so that many rows are named.
+    queues = [list(_in_turns(_by_line(cases).values())) for _, _, cases in fields]
+    chosen = list(islice(_in_turns([(n, c) for c in q] for n, q in enumerate(queues)), most))
+    examples: list[list[Example]] = [[] for _ in fields]
+    for (n, _), example in zip(chosen, _examples([c for _, c in chosen], namer), strict=True):
+        examples[n].append(example)
+    return [(path, count, some) for (path, count, _), some in zip(fields, examples, strict=True)]
 
 
 def instances(facts: TableFacts, namer: PairNamer) -> Block:
@@ -101,6 +111,22 @@ def place(row: RowName, steps: Steps) -> str:
     return f"{row}, {path_in_words(record, inside)}" if record else str(row)
 
 
+def _exceptions_by_field(facts: TableFacts) -> list[tuple[str, int, list[_Case]]]:
+    modified = facts.modified
+    turnovers = [*modified.rare_turnovers, *(t for t in modified.turnovers if not _is_field(t))]
+    return [
+        *(
+            (rest.column, rest.count, [_Case(c.row, rest.column, c) for c in rest.examples])
+            for rest in facts.remainders
+        ),
+        *((turnover.path, len(turnover.rows), _cases(turnover)) for turnover in turnovers),
+    ]
+
+
+def _in_turns(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+    return filter(None, chain.from_iterable(zip_longest(*queues)))
+
+
 def _is_field(turnover: Turnover) -> bool:
     return not turnover.of_items and turnover.action != "reordered"
 
@@ -124,7 +150,7 @@ def _chosen(
     order = sorted(lines)
     if total > MAX_EXAMPLES or len(lines) > FEW_ROWS + 1:
         rarest = [cases[:MAX_EXAMPLES] for _, cases in sorted(groups, key=lambda group: group[0])]
-        turns = filter(None, chain.from_iterable(zip_longest(*rarest)))
+        turns = _in_turns(rarest)
         order = list(
             dict.fromkeys(
                 [*(line for line in order if line[0] in leading), *(c.line for c in turns)]

@@ -12,6 +12,7 @@ from binoc_vcs.rules.table import (
     cell_edits,
     column_edits,
     metadata,
+    more_examples,
     remarks,
     row_edits,
     shape_edits,
@@ -71,12 +72,14 @@ def explain(
     else:
         saved = _form_edits(old, new, shown, data_changed=False)
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
+    blocks = examples.blocks() if examples else []
+    more = more_examples.details(examples, blocks) if examples else {}
     told = replace(
         blank,
         edits=tuple(edits),
-        details=_details(facts, settings),
+        details=_details(facts, settings) | more,
         types=new.types,
-        blocks=(*(examples.blocks() if examples else ()), *about_blocks),
+        blocks=(*blocks, *about_blocks),
     )
     was_document = any(isinstance(table, records.NamedRecords) for table in (old, new))
     return as_document(told, pair, context) if was_document else told
@@ -136,6 +139,11 @@ def _details(facts: TableFacts, settings: TableSettings) -> dict[str, Any]:
     if by_path := facts.modified.by_path:
         actions = "added", "removed", "changed"
         details["fields"] = {path: {a: rows[a] for a in actions} for path, rows in by_path.items()}
+    if (census := facts.key.census) and any(census.blank + census.repeated):
+        faults = {"null": census.blank, "duplicate": census.repeated}
+        details["key_faults"] = {
+            f: {"before": old, "after": new} for f, (old, new) in faults.items()
+        }
     if settings.tolerance:
         details["cells_within_tolerance"] = facts.modified.within_tolerance
     return details

@@ -13,15 +13,20 @@ document-value-change document-serialization-change move move.modified folder-mo
 tabular_split tabular_merge declared-correspondence path-change mode-change content-unavailable
 values-rescaled values-swapped column-cleared key-change reshaped
 formula-change unreadable resharded split-overlap distribution-shift
+conflict-markers truncated table-removed
 """
 STANDARD = frozenset(f"binoc.{name}" for name in _NAMES.split())
 UNAVAILABLE = "binoc.content-unavailable"
 UNREADABLE = "binoc.unreadable"
+CONFLICT_MARKERS = "binoc.conflict-markers"
+OF_FILES = (UNREADABLE, CONFLICT_MARKERS, "binoc.truncated")
+"""The damage that befalls a whole file, and not some of its rows."""
 DAMAGE = (
     "binoc.table-emptied",
     "binoc.header-repeated",
     "binoc.text-damaged",
     "binoc.leading-zeros-lost",
+    *OF_FILES,
 )
 """The tags that are seldom meant."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from binoc_vcs.changeset.model import Claim, Diagnostic, Side
-from binoc_vcs.changeset.tags import UNAVAILABLE, UNREADABLE
+from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE, UNREADABLE
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, checked, contained, could_not_read
 from binoc_vcs.sdk import words
@@ -40,7 +40,8 @@ def explain(run: Run, correspondence: Correspondence, given: Account | None = No
     edits = account.explanation.edits
     for writer in run.rules.write:
         if writer.descriptor.additive and (more := _try(writer, run, pair, failures)):
-            edits += more.edits
+            alarms = tuple(edit for edit in more.edits if edit.tags.intersection(DAMAGE))
+            edits = (*alarms, *edits, *(edit for edit in more.edits if edit not in alarms))
     for rule in run.rules.compact:
         if len(edits) > 1 and isinstance(rule, LinkCompaction):
             try:

@@ -1,11 +1,12 @@
 """The standard pack. It registers through the same entry point as any other."""
 
 from binoc_vcs.rules.across.reviews import MovedRows, SplitOverlap
-from binoc_vcs.rules.annotate import Moves, Reorders
+from binoc_vcs.rules.annotate import Moves, Removals, Reorders
 from binoc_vcs.rules.arrays.rules import Arrays, ArrayWriter
 from binoc_vcs.rules.compact.merge import CELL_PATTERNS, COLUMN_CHANGES, COLUMN_REORDER, ROW_RUNS
 from binoc_vcs.rules.compact.partitions import Partitions
 from binoc_vcs.rules.compact.same_change import SameChange
+from binoc_vcs.rules.damage.writers import DamageWriter, FailedDownloadWriter
 from binoc_vcs.rules.expand.streams import Compressed, Tar
 from binoc_vcs.rules.expand.zip import Zip
 from binoc_vcs.rules.images.names import Images, SameStem, UnopenedImages
@@ -81,12 +82,14 @@ PACK = Pack(
         CollectionWriter(),
         ContainerWriter(),
         LinkWriter(),
+        FailedDownloadWriter(),
         TableWriter(),
         DocumentWriter(),
         ImageWriter(),
         ArrayWriter(),
         TextWriter(),
         BytesWriter(),
+        DamageWriter(),
         PlaceWriter(),
     ),
     compact=(
@@ -99,5 +102,5 @@ PACK = Pack(
         Partitions(),
         SameChange(),
     ),
-    annotate=(Moves(), Reorders(), UnopenedImages()),
+    annotate=(Moves(), Reorders(), Removals(), UnopenedImages()),
 )

@@ -99,9 +99,8 @@ def read_text(item: Item, declared: str | None = None) -> tuple[str, Encoding]:
 def require(item: Item, declared: str | None = None) -> Encoding:
     """The encoding of a file that ought to be text."""
     start = _start(item)
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            raise DamagedError(f"it is {kind}, not text. Give it the matching extension")
+    if kind := kind_of(start):
+        raise DamagedError(f"it is {kind}, not text. Give it the matching extension")
     if start.startswith(_ENCRYPTED):
         raise UnsupportedError("it is encrypted")
     if encoding := _detect(item, start, declared):
@@ -120,6 +119,11 @@ def detect(item: Item) -> Encoding | None:
         return None
     foreign = len(start.translate(None, bytes(range(128)))) > _MAX_FOREIGN * len(start)
     return None if encoding and encoding.codec == "cp1252" and foreign else encoding
+
+
+def kind_of(start: bytes) -> str | None:
+    """The binary format that a file's first bytes announce, in words."""
+    return next((kind for sign, kind in _SIGNATURES.items() if start.startswith(sign)), None)
 
 
 def _start(item: Item) -> bytes:

@@ -1,0 +1,1 @@
+"""Recognise the accidents that befall whole files: bad merges, failed downloads, truncation."""

@@ -63,3 +63,11 @@ def test_a_change_cannot_pass_by_making_its_table_unreadable(repo):
     settings = "dataset: {tables: {defaults: {parse: {encoding: ascii}}}}"
     repo.write({".binoc.yaml": settings, "data/t.csv": "id,tré,height\n"})
     assert "Correct parse.encoding" in faults(repo)
+
+
+def test_values_never_keeps_data_out_of_the_log(repo):
+    repo.commit({".binoc.yaml": "history: {values: never}"})
+    repo.commit({"data/t.csv": TREES[:28], "u.csv": "name,n\ncedar,#REF!\n"})
+    said = faults(repo, "HEAD^!")
+    assert ("spreadsheet-damage" in said, "truncated" in said) == (True, True)
+    assert not any(value in said for value in ("cedar", "bir", "#REF!"))

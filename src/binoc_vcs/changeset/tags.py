@@ -13,7 +13,7 @@ document-value-change document-serialization-change move move.modified folder-mo
 tabular_split tabular_merge declared-correspondence path-change mode-change content-unavailable
 values-rescaled values-swapped column-cleared key-change reshaped
 formula-change unreadable resharded split-overlap distribution-shift
-conflict-markers truncated table-removed
+conflict-markers truncated table-removed spreadsheet-damage schema-violation
 """
 STANDARD = frozenset(f"binoc.{name}" for name in _NAMES.split())
 UNAVAILABLE = "binoc.content-unavailable"
@@ -26,6 +26,7 @@ DAMAGE = (
     "binoc.header-repeated",
     "binoc.text-damaged",
     "binoc.leading-zeros-lost",
+    "binoc.spreadsheet-damage",
     *OF_FILES,
 )
 """The tags that are seldom meant."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from binoc_vcs.rules.table import distributions, story
+from binoc_vcs.rules.table import cell_alarms, distributions, story
 from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.rules.table.findings import ChangedRows
 from binoc_vcs.sdk import Context, Explanation, Pair
@@ -17,11 +17,13 @@ from binoc_vcs.tables.read.sides import Sides
 def explain(
     pair: Pair, old: Table | None, new: Table | None, context: Context
 ) -> Explanation | None:
-    """The table's story and what moved in its profile, with the findings for later rules."""
+    """The table's story, alarms and profile, with the findings for later rules."""
     told = story.explain(pair, old, new, context)
     if told is None:
         return None
     sides, alignment = aligned(pair, old, new, context)
+    if new:
+        told = cell_alarms.added_to(told, pair, sides, alignment, context)
     if old and new:
         told = _with_profile(told, sides, alignment, shown=context.shows_values(pair))
     # Where a header turned out to be data, the rows are not numbered as the table's own are.

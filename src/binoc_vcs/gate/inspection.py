@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from binoc_vcs.changeset import tags
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.compare import Map
-from binoc_vcs.gate import alarms, unread
+from binoc_vcs.gate import alarms, amounts, unread
 from binoc_vcs.gate.evidence import Evidence
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.trials import EVIDENCE, Trial, governing, trials
@@ -26,6 +26,7 @@ class Inspector:
         self.executor = executor
         self.trials = trials(change)
         self.failing = frozenset(map(tags.qualified, governing(change).check.fail_on))
+        self.limiting = (change.left_config or change.config).dataset
         self._parts: dict[object, Sequence[Finding]] = {}
 
     def whole(self) -> Sequence[Finding]:
@@ -66,5 +67,6 @@ class Inspector:
             yield from alarming
             if not any(finding.name == tags.UNREADABLE for finding in alarming):
                 yield from unread.findings(evidence)
+            yield from amounts.findings(evidence, self.limiting)
         on_nodes = {d for node in changeset.root.walk() for d in node.diagnostics}
         yield from unread.of_run([d for d in changeset.diagnostics if d not in on_nodes])

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from binoc_vcs.sdk.data import patterns, shard_names
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
+from binoc_vcs.sdk.data.limits import Limits
 from binoc_vcs.sdk.data.resources import Resource
 from binoc_vcs.sdk.rules import Context
 from binoc_vcs.sdk.values import Node
@@ -105,6 +106,8 @@ class TableSettings:
     """Whether the matched files are one table. None leaves that to their names."""
     label: tuple[str, ...] | None = field(default=None, kw_only=True)
     tolerance: Tolerance | None = field(default=None, kw_only=True)
+    limits: Limits = field(default=Limits(), kw_only=True, compare=False)
+    """They are for the gate alone, so changing them outdates no note."""
 
 
 @dataclass(frozen=True)
@@ -205,12 +208,13 @@ def _configured(dataset: Dataset, node: Node) -> TableSettings:
                 defaults.ignore_columns if entry.ignore_columns is None else entry.ignore_columns,
                 label=defaults.label if entry.label is None else entry.label,
                 tolerance=entry.tolerance or defaults.tolerance,
+                limits=_over(defaults.limits, entry.limits),
                 shards=defaults.shards if entry.shards is None else entry.shards,
             )
     return defaults
 
 
-_Settings = TypeVar("_Settings", Parse, RowIdentity)
+_Settings = TypeVar("_Settings", Parse, RowIdentity, Limits)
 
 
 def _over(base: _Settings, entry: _Settings) -> _Settings:

@@ -20,6 +20,7 @@ from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import child_nodes, root_node
 from binoc_vcs.errors import BinocError
+from binoc_vcs.gate.suggestions import Suggestion, suggest
 from binoc_vcs.sdk import Explanation, Node, Pair, words
 from binoc_vcs.sdk.data import TABLE
 from binoc_vcs.sources import git
@@ -35,6 +36,8 @@ dataset:
   # include: ['data/**']
   # exclude: ['*.log']
   tables:
+    # `git binoc check` fails a change that goes over a limit. There are none until you set them.
+    # defaults: {{limits: {{rows_removed: 5%}}}}
     # Each key below is unique and never blank today. Keep those that identify a row for good.
     entries:
 {entries}
@@ -43,7 +46,10 @@ history:
   release_tags: '*'
   values: auto  # keeps DVC, LFS, annexed and encrypted values out of git; or always, or never
 check:
-  fail_on: [{fail_on}]
+  on_release: true  # `release` refuses what `check` fails
+  # Without `fail_on`, all damage fails. Today that is:
+  # fail_on:
+{fail_on}
 """
 
 
@@ -68,11 +74,12 @@ def init(project: Project) -> tuple[Path, int]:
     listed = found[:_MAX_LISTED] or ["none"]
     if unlisted := found[_MAX_LISTED:]:
         listed.append(f"and {len(unlisted):,} more")
-    entries = [line for table, key in keys.items() for line in _entry(table, key)]
+    usual = suggest(project, keys)
+    entries = [line for table, key in keys.items() for line in _entry(table, key, usual.get(table))]
     text = _TEMPLATE.format(
         found="\n".join(f"  #   {words.visible(name)}" for name in listed),
         entries="\n".join(f"      {line}" for line in entries or ["# no tables were found"]),
-        fail_on=", ".join(DAMAGE),
+        fail_on="\n".join(f"  #   - {tag}" for tag in DAMAGE),
     )
     atomic.write(path, text.encode())
     return path, sum(map(bool, keys.values()))
@@ -109,15 +116,23 @@ def _key(comparison: Comparison, node: Node) -> list[str]:
     return [] if flawed else key
 
 
-def _entry(path: str, key: list[str]) -> list[str]:
+def _entry(path: str, key: list[str], usual: Suggestion | None) -> list[str]:
     def quoted(value: object) -> str:
         return words.visible(json.dumps(value, ensure_ascii=False))
 
-    if not key:
-        return [f"# {words.visible(path)}: no key fits; rows are matched by what they hold"]
+    keyless = "no key fits; rows are matched by what they hold"
+    if not (key or usual):
+        return [f"# {words.visible(path)}: {keyless}"]
     pattern = ("" if "/" in path else "/") + re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)
     return [
         f"{quoted(path)}:",
         f"  match: {{source: {{path: {quoted(pattern)}}}}}",
-        f"  row_identity: {{columns: {quoted(key)}}}",
+        f"  row_identity: {{columns: {quoted(key)}}}" if key else f"  # {keyless}",
+        *([_limits(usual)] if usual else []),
     ]
+
+
+def _limits(usual: Suggestion) -> str:
+    """Without thousands separators, since a comma ends a value in YAML's braces."""
+    limits = (f"{name}: {str(limit).replace(',', '')}" for name, limit in usual.limits.items())
+    return f"  # limits: {{{', '.join(limits)}}}  # from its last {usual.changes} changes"

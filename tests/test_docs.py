@@ -18,6 +18,7 @@ from binoc_vcs.workflows.schema import schemas
 PAGES = {
     path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
 }
+DATE_OR_COMMIT = re.compile(r"\d{4}-\d\d-\d\d|\b[0-9a-f]{7}\b")
 
 
 def blocks(page, language):
@@ -31,7 +32,7 @@ def undocumented(names, *pages):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "merging.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "merging.md", "gate.md"])
 def test_a_walk_through_runs_as_printed(page, tmp_path):
     steps = [
         step.partition("\n")
@@ -41,8 +42,8 @@ def test_a_walk_through_runs_as_printed(page, tmp_path):
     assert len(steps) > 10
     for command, _, expected in steps:
         shown = Repo(tmp_path).run("sh", "-c", f"exec 2>&1; {command}").stdout
-        undated = {re.sub(r"\d{4}-\d\d-\d\d", "DATE", text) for text in (shown, expected)}
-        assert len(undated) == 1, f"{command}\n{shown}"
+        texts = {DATE_OR_COMMIT.sub("*", text) for text in (shown, expected)}
+        assert len(texts) == 1, f"{command}\n{shown}"
 
 
 def test_the_readme_shows_what_the_demo_prints(tmp_path):

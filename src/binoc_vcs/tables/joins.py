@@ -26,7 +26,7 @@ def pair_equal(left: Hashes, right: Hashes) -> Indexes:
         ours, theirs = (np.flatnonzero(side == number) for side in groups)
         (a, a_order), (b, b_order) = in_order(left[ours]), in_order(right[theirs])
         if len(a) and len(b):
-            place = np.searchsorted(b, a) + ranks(a)
+            place = np.searchsorted(b, a) + (0 if _starts(a).all() else ranks(a))
             found = (place < len(b)) & (b.take(place, mode="clip") == a)
             partner[ours[a_order[found]]] = theirs[b_order[place[found]]]
 
@@ -69,10 +69,18 @@ def unpaired(partner: Indexes, right_count: int) -> Pairs:
 
 def in_order(values: NDArray[Any]) -> tuple[NDArray[Any], Indexes]:
     """Sorted values and where each came from. Equal values keep their order."""
-    order = np.argsort(values)
-    ordered = values[order]
-    if np.any(ordered[1:] == ordered[:-1]):  # the stable sort is several times slower
+    if values.dtype != np.uint64:
         order = np.argsort(values, kind="stable")
+        return values[order], order
+    # Sorting is four times as fast as argsort, so each place rides in the low bits of its hash.
+    low = np.uint64((1 << len(values).bit_length()) - 1)
+    tagged = values & ~low | np.arange(len(values), dtype=np.uint64)
+    tagged.sort()
+    order = (tagged & low).view(np.int64)
+    ordered = values[order]
+    if np.any(ordered[1:] < ordered[:-1]):  # some differ only in their low bits
+        settled = np.argsort(ordered, kind="stable")
+        return ordered[settled], order[settled]
     return ordered, order
 
 

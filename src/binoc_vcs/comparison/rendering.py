@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
+from binoc_vcs import helpers
 from binoc_vcs.changeset import wire
 from binoc_vcs.changeset.model import Changeset
 from binoc_vcs.config.model import Config
@@ -28,7 +29,7 @@ def report(sections: Iterable[Section], config: Config | None = None) -> Report:
 
 
 def renderer(format: str) -> Renderer:
-    installed = entry_points(group="binoc_vcs.renderers")
+    installed = helpers.group("renderers")
     if format not in installed.names:
         raise BinocError(
             f"There is no format '{format}'. "

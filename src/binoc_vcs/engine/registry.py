@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import entry_points
 
+from binoc_vcs import helpers
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.rules import FAMILIES, Pack, Rule, lint
 from binoc_vcs.sdk.words import did_you_mean
@@ -19,7 +19,7 @@ _PLUGINS_FIRST = ("expand", "parse", "write")
 @cache
 def installed() -> tuple[Pack, ...]:
     packs = []
-    for entry in sorted(entry_points(group="binoc_vcs.packs"), key=lambda e: e.name):
+    for entry in sorted(helpers.group("packs"), key=lambda e: e.name):
         try:
             pack = entry.load()
             faults = lint(pack)

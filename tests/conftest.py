@@ -3,7 +3,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 from support import EDITED, TREES, Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

@@ -264,6 +264,20 @@ def test_what_is_not_a_finite_number_is_not_zero(old):
     assert summaries(changeset) == {"d.json": "1 value changed"}
 
 
+@pytest.mark.parametrize(
+    ("above", "kind"),
+    [
+        ("sep=,\n", "tabular"),
+        ("Trees of the park\n", "tabular"),
+        ("Trees of the park\nSource: the survey, 2024\n\n", "tabular"),
+        ("A line of the manual.\n" * 5, "text"),
+    ],
+)
+def test_a_file_with_a_vague_name_may_have_a_title_above_its_table(above, kind):
+    changeset = compare({"t.dat": above + TREES}, {"t.dat": above + EDITED})
+    assert node(changeset, "t.dat").item_type == kind
+
+
 def test_a_key_that_is_an_object_names_its_row_as_written():
     old, new = (json.dumps([{"k": {"a": "x"}, "v": 1}, {"k": {"a": "y"}, "v": v}]) for v in (2, 3))
     [block] = node(compare({"t.json": old}, {"t.json": new}, key=["k"]), "t.json").detail_blocks

@@ -38,6 +38,8 @@ _FEWEST_GRID_ROWS = 3
 """Two lines of prose can have equally many commas by chance."""
 _SPARE_ROWS = 10
 """With more rows than this, the last is left out, since the sample may have cut it short."""
+_MAX_TITLE_ROWS = 4
+"""So many lines hold a title, a source and a date."""
 SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
 
 
@@ -165,14 +167,25 @@ def _streamed_rows(
 
 
 def _is_grid(item: Item) -> bool:
-    """Whether the first rows all have one width, of cells and not of prose or code."""
+    """Whether the rows after any title have one width, of cells and not of prose or code."""
     encoding = decoding.detect(item)
     if encoding is None:
         return False
     with encoding.open(item) as stream:
         text = "".join(stream.read(_GRID_CHARS).splitlines(keepends=True)[:_GRID_LINES])
-    delimiter = dialect.sniff(text, ",")
-    rows = [row for row in dialect.split(text, delimiter) if row and not row[0].startswith("#")]
+    declared = SEP_LINE.match(text)
+    delimiter = declared[1] if declared else dialect.sniff(text, ",")
+    top = list(dialect.split(text, delimiter))[bool(declared) :]
+    if _form_a_grid(top):
+        return True
+    # Text that merely ends in a table has more above it than a title, or little in it.
+    start = header.locate(top, Parse(header=True)).start - 1
+    title, rest = (sum(map(any, part)) for part in (top[:start], top[start:]))
+    return 0 < title <= _MAX_TITLE_ROWS and rest > 2 * title and _form_a_grid(top[start:])
+
+
+def _form_a_grid(top: list[list[str]]) -> bool:
+    rows = [row for row in top if row and not row[0].startswith("#")]
     rows = rows[:-1] if len(rows) > _SPARE_ROWS else rows
     if len(rows) < _FEWEST_GRID_ROWS or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False

@@ -19,13 +19,14 @@ from binoc_vcs.engine import registry
 from binoc_vcs.engine.browsing import Stores
 from binoc_vcs.engine.compare import Map, compare
 from binoc_vcs.engine.run import Run
+from binoc_vcs.engine.sidecars import Sidecars
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk import Item, Node
 from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.data.semantics import Borrowed, Dataset
 from binoc_vcs.sdk.rules import FAMILIES, Pack
 from binoc_vcs.sdk.threads import at_once
-from binoc_vcs.sources import filters
+from binoc_vcs.sources import filters, sidecars
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.prepare import Scope, keep, prepare, with_dvc_data
 from binoc_vcs.sources.snapshot import PathChange, Sides, Snapshot, changes, identities
@@ -90,10 +91,11 @@ class Comparison:
     def _values(self) -> Literal["auto", "always", "never"]:
         return self.config.history.values if self.for_history else "always"
 
-    @property
+    @cached_property
     def scope(self) -> Scope:
         former = (self.left_config or self.config).dataset.include or ()
-        return Scope(self.config.dataset, self.config.history.changelog, self.pathspec, former)
+        scope = Scope(self.config.dataset, self.config.history.changelog, self.pathspec, former)
+        return sidecars.widened(scope, sidecars_of(self.config).names)
 
     @cached_property
     def sides(self) -> Sides:
@@ -101,6 +103,9 @@ class Comparison:
         left, right = prepare(
             self.objects, self._with_dvc_data, self.scope, verify=self.for_history
         )
+        if self.objects and left.root.kind == "folder":
+            family = self.run.sidecars.family
+            left, right = sidecars.with_unchanged((left, right), self._wholes, family)
         if self.data_only and self.config.dataset.include is None:
             return keep(left, right, self._is_data)
         return left, right
@@ -200,3 +205,7 @@ class Comparison:
 def rules_of(config: Config) -> Pack:
     order = {family: getattr(config.rules, family) for family in FAMILIES}
     return registry.arrange(registry.installed(), order, config.rules.disable)
+
+
+def sidecars_of(config: Config) -> Sidecars:
+    return Sidecars(rule.descriptor for rule in rules_of(config).parse)

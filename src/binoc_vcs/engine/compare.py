@@ -8,7 +8,6 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from binoc_vcs.changeset.model import Changeset, Diagnostic, has_error
-from binoc_vcs.engine import sidecars
 from binoc_vcs.engine.browsing import Stores
 from binoc_vcs.engine.explain import Account, explain, make_claims, touched
 from binoc_vcs.engine.pairing import Correspondence, correspondences, pair_up
@@ -34,7 +33,7 @@ class Map(Protocol):
 def compare(
     run: Run, left: Item, right: Item, executor: Map = map, stores: Stores | None = None
 ) -> Changeset:
-    left, right = (sidecars.attach_from_disk(root, run.parsers) for root in (left, right))
+    left, right = run.sidecars.attach_from_disk(left, right)
     trees = Trees(run, left, right, stores)
     pair_up(trees)
     accounts, loose = explain_all(run, correspondences(trees), executor)

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.changeset.model import NO_CHANGE, Block, DiffNode, Example, Source, has_error
+from binoc_vcs.changeset.model import NO_CHANGE, Block, DiffNode, Example, Side, Source, has_error
 from binoc_vcs.changeset.statements import FACTS_BLOCK
 from binoc_vcs.engine.explain import Account
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.sdk import words
-from binoc_vcs.sdk.values import FACTS, Edit, Node
+from binoc_vcs.sdk.values import FACTS, Edit, Node, Pair
 
 _ORIGINS = {"move": "Moved from", "copy": "Copied from"}
 
@@ -24,6 +24,9 @@ def project(run: Run, accounts: Mapping[Correspondence, Account]) -> DiffNode:
         held[correspondence.above].append(correspondence)
 
     counts = {c.pair.left.path: c.file_counts for c in accounts if c.pair.left and c.file_counts}
+    owners = {
+        (n.side, n.path): c.pair.path for c in accounts for n in c.pair.nodes if n.item.sidecars
+    }
 
     def build(correspondence: Correspondence) -> DiffNode | None:
         inner = held[correspondence.pair.node]
@@ -37,6 +40,8 @@ def project(run: Run, accounts: Mapping[Correspondence, Account]) -> DiffNode:
         }
         if node and (known := {path: files for path, files in sources.items() if files}):
             node = replace(node, details={**node.details, "files_at_source": known})
+        if node and (owner := _owner(correspondence.pair, owners)):
+            node = replace(node, details={**node.details, "set": owner})
         return node and _annotated(run, node)
 
     tops = list(filter(None, map(build, held[None])))
@@ -96,6 +101,15 @@ def _node(
 
 def _changed(counts: tuple[int, int] | None) -> dict[str, int] | None:
     return {"before": counts[0], "after": counts[1]} if counts and counts[0] != counts[1] else None
+
+
+def _owner(pair: Pair, owners: Mapping[tuple[Side, str], str]) -> str | None:
+    """For a sidecar, the path of the node that tells what happened to it and to its file."""
+    if not all(node.item.belongs_to for node in pair.nodes):
+        return None
+    node = pair.node
+    own, other = map(paths.printable, (node.item.name, node.item.belongs_to or ""))
+    return owners.get((node.side, node.path.removesuffix(own) + other))
 
 
 def _summary(edits: Iterable[Edit]) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from binoc_vcs.changeset.model import Diagnostic, Side
-from binoc_vcs.engine import sidecars
+from binoc_vcs.engine.sidecars import Sidecars
 from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk.items import (
     DamagedError,
@@ -96,9 +97,9 @@ class Run:
     values: Literal["always", "auto", "never"] = "always"
     new_side_only: bool = False
 
-    @property
-    def parsers(self) -> list[Descriptor]:
-        return [rule.descriptor for rule in self.rules.parse]
+    @cached_property
+    def sidecars(self) -> Sidecars:
+        return Sidecars(rule.descriptor for rule in self.rules.parse)
 
     def dataset(self, side: Side = "to") -> Any:
         return self.datasets.get(side)
@@ -127,12 +128,12 @@ class Run:
     def expand(self, node: Node) -> Sequence[Item] | None:
         if node.item.kind == "folder":
             with contained("folders", "expand", node.side):
-                return sidecars.attach(list(listing(node.item).values()), self.parsers)
+                return self.sidecars.attach(list(listing(node.item).values()))
         for rule in self.rules.expand:
             if _selects(rule, node):
                 with contained(rule.descriptor.name, "expand", node.side):
                     if (children := rule.expand(node, self)) is not None:
-                        return sidecars.attach([checked(c, Item) for c in children], self.parsers)
+                        return self.sidecars.attach([checked(c, Item) for c in children])
         for parser in self.rules.parse:
             opens = parser.descriptor.opens and _selects(parser, node)
             if opens and (artifact := self.artifact(node, parser.descriptor.formats[0])):
@@ -153,7 +154,7 @@ class Run:
         ]
         if node.external or any(descriptor.data for descriptor in selecting):
             return True
-        if sidecars.is_sidecar(node.item, self.parsers):
+        if self.sidecars.is_sidecar(node.item.name):
             return True
         try:
             formats = dict.fromkeys(f for descriptor in selecting for f in descriptor.formats)

@@ -4,44 +4,90 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, beside
+from binoc_vcs.sdk.items import Item, UnavailableError, UnreadableError, beside, sidecar_name
 from binoc_vcs.sdk.rules import Descriptor
 
 
-def attach(items: Sequence[Item], parsers: Iterable[Descriptor]) -> Sequence[Item]:
-    """The items of one folder, each knowing its sidecars. A sidecar also stays an item."""
-    found: dict[str, dict[str, Item]] = {}
-    for parser in parsers:
-        for ending in parser.sidecars:
-            for item in items:
-                if item.name.endswith(ending) and item.kind == "file" and _is_sidecar(item, parser):
-                    found.setdefault(item.name.removesuffix(ending), {})[ending] = item
-    return [_joined(item, found.get(item.name, {})) for item in items] if found else items
+class Sidecars:
+    """Which files go together, by their names and as the parsers declare."""
+
+    def __init__(self, parsers: Iterable[Descriptor]) -> None:
+        self._parsers = [parser for parser in parsers if parser.sidecars]
+        self._endings = tuple(ending for parser in self._parsers for ending in parser.sidecars)
+
+    def attach(self, items: Sequence[Item]) -> Sequence[Item]:
+        """The items of one folder, each knowing its sidecars. A sidecar also stays an item."""
+        files = [item for item in items if item.kind == "file"]
+        candidates = [item for item in files if item.name.lower().endswith(self._endings)]
+        by_name = {_plain(item.name): item for item in files} if candidates else {}
+        sidecars: dict[Item, dict[str, Item]] = defaultdict(dict)
+        owners: dict[Item, str] = {}
+        for item in candidates:
+            for name, ending in self._owners(item.name):
+                if owner := by_name.get(_plain(name)):
+                    sidecars[owner][ending], owners[item] = item, owner.name
+                    break
+        if not owners:
+            return items
+        return [_joined(item, sidecars.get(item, {}), owners.get(item)) for item in items]
+
+    def attach_from_disk(self, left: Item, right: Item) -> tuple[Item, Item]:
+        """Two files that are compared on their own, with the sidecars that lie beside them.
+
+        If one was copied away from the files that share its stem, it has not lost them.
+        """
+        old, new = (self._on_disk(item) for item in (left, right))
+        if not (old and new):
+            old, new = ({e: s for e, s in side.items() if e[0] != "."} for side in (old, new))
+        return _joined(left, old), _joined(right, new)
+
+    def is_sidecar(self, name: str) -> bool:
+        return any(self._owners(name))
+
+    def family(self, path: str) -> str | None:
+        """What the paths of a file and its sidecars share. None for a file of any other kind."""
+        owner = next((name for name, _ in self._owners(path)), path)
+        return posixpath.splitext(owner)[0] if self.endings(owner) else None
+
+    def endings(self, name: str) -> list[str]:
+        """Those of the sidecars that a file may have."""
+        selecting = (p for p in self._parsers if name.lower().endswith(p.suffixes))
+        return [ending for parser in selecting for ending in parser.sidecars]
+
+    def names(self, name: str) -> list[str]:
+        """The names that a file's sidecars would have. A pattern gives patterns."""
+        return [sidecar_name(name, ending) for ending in self.endings(name)]
+
+    def _owners(self, name: str) -> Iterator[tuple[str, str]]:
+        """The names of the files of which this may be a sidecar, each with its ending."""
+        for parser in self._parsers if name.lower().endswith(self._endings) else ():
+            for ending in filter(name.lower().endswith, parser.sidecars):
+                stem = name[: -len(ending)]
+                if ending.startswith("."):
+                    yield from ((stem + suffix, ending) for suffix in parser.suffixes)
+                elif stem.lower().endswith(parser.suffixes):
+                    yield stem, ending
+
+    def _on_disk(self, item: Item) -> dict[str, Item]:
+        endings = self.endings(item.name) if item.kind == "file" else []
+        with contextlib.suppress(UnreadableError, UnavailableError, OSError):  # its parser says so
+            return {ending: found for ending in endings if (found := beside(item, ending))}
+        return {}
 
 
-def attach_from_disk(item: Item, parsers: Iterable[Descriptor]) -> Item:
-    """A file that is compared on its own, with the sidecars that lie beside it."""
-    selecting = (p for p in parsers if item.name.lower().endswith(p.suffixes))
-    endings = [ending for parser in selecting for ending in parser.sidecars if item.kind == "file"]
-    with contextlib.suppress(UnreadableError, UnavailableError, OSError):  # its parser will say so
-        return _joined(item, {e: found for e in endings if (found := beside(item, e))})
-    return item
+def _plain(name: str) -> str:
+    """Programs differ in the letter case that they give to extensions."""
+    stem, extension = posixpath.splitext(name)
+    return stem + extension.lower()
 
 
-def is_sidecar(item: Item, parsers: Iterable[Descriptor]) -> bool:
-    return any(_is_sidecar(item, parser) for parser in parsers)
-
-
-def _is_sidecar(item: Item, parser: Descriptor) -> bool:
-    names = tuple(suffix + ending for ending in parser.sidecars for suffix in parser.suffixes)
-    return item.name.lower().endswith(names)
-
-
-def _joined(item: Item, sidecars: Mapping[str, Item]) -> Item:
-    if not sidecars or item.kind != "file":
+def _joined(item: Item, sidecars: Mapping[str, Item], owner: str | None = None) -> Item:
+    if not (sidecars or owner):
         return item
     joined = copy.copy(item)  # another snapshot may share the item
-    joined.sidecars = sidecars
+    joined.sidecars, joined.belongs_to = dict(sidecars), owner
     return joined

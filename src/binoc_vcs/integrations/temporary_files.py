@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset
 from binoc_vcs.comparison import rendering
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.comparison.request import Comparison
+from binoc_vcs.comparison.request import Comparison, sidecars_of
 from binoc_vcs.git.repository import native
 from binoc_vcs.integrations import storage_moves
 from binoc_vcs.sdk import Item, Report, Section
+from binoc_vcs.sdk.items import listing
 from binoc_vcs.sources import disk, git
 from binoc_vcs.sources.dvc.pointers import LOCK, PARAMS, STAGES, SUFFIX, is_pointer
 from binoc_vcs.sources.pathspec import Pathspec
@@ -60,6 +61,7 @@ def _item(path: str, file: str) -> Item | None:
 def of_files(project: Project, old: Files, new: Files) -> Comparison:
     """Both sides lie over HEAD, so that a folder that holds a new file is not new itself."""
     head = replace(git.head(project.objects), tree=None, commit=None)
+    head = head.overlaid(dict.fromkeys(_relatives(project, head, [*old, *new])))
     pipelines = [_pipelines(project, side) for side in (old, new)]
 
     def side(name: str, ours: Files, theirs: Files, pipeline: Files) -> Snapshot:
@@ -75,6 +77,20 @@ def of_files(project: Project, old: Files, new: Files) -> Comparison:
         project.config,
         pathspec=Pathspec.parse(f":(top,literal,exclude){path}" for path in sorted(borrowed)),
     )
+
+
+def _relatives(project: Project, head: Snapshot, given: Iterable[str]) -> Iterator[str]:
+    """The files of HEAD that would be read along with those given, but may be of another age."""
+    sidecars = sidecars_of(project.config)
+
+    def family(path: str) -> str | None:
+        return sidecars.family(path.removesuffix(SUFFIX))
+
+    families = set(filter(None, map(family, given)))
+    for folder in sorted(set(map(posixpath.dirname, families))):
+        names = listing(found) if (found := head.find(folder)) else ()
+        paths = (posixpath.join(folder, name) for name in names)
+        yield from (path for path in paths if family(path) in families)
 
 
 def _pipelines(project: Project, side: Files) -> Files:

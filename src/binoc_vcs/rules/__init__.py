@@ -33,7 +33,13 @@ from binoc_vcs.rules.shards.writer import ShardsWriter
 from binoc_vcs.rules.table.writer import TableWriter
 from binoc_vcs.rules.write.containers import CollectionWriter, ContainerWriter, SqliteWriter
 from binoc_vcs.rules.write.document import DocumentWriter
-from binoc_vcs.rules.write.files import BytesWriter, LinkWriter, PartitionWriter, PlaceWriter
+from binoc_vcs.rules.write.files import (
+    BytesWriter,
+    LinkWriter,
+    PartitionWriter,
+    PlaceWriter,
+    SidecarWriter,
+)
 from binoc_vcs.rules.write.text import TextWriter
 from binoc_vcs.sdk import Pack
 from binoc_vcs.version import __version__
@@ -78,6 +84,7 @@ PACK = Pack(
     write=(
         PartitionWriter(),
         ShardsWriter(),
+        SidecarWriter(),
         SqliteWriter(),
         CollectionWriter(),
         ContainerWriter(),

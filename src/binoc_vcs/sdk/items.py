@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import io
 import os
+import posixpath
 import shutil
 import tempfile
 import weakref
@@ -70,7 +71,9 @@ class Item:
     file_count: int | None = None
     """How many files a folder holds, if that is known without listing it."""
     sidecars: Mapping[str, Item] = MappingProxyType({})
-    """The files beside this one that hold part of its content, by what their names add to its."""
+    """The files beside this one that hold part of its content, by the endings of their names."""
+    belongs_to: str | None = None
+    """The name of the file beside this one, if this is one of its sidecars."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -184,12 +187,20 @@ class _LocalFile(Item):
         return self.path.open("rb")
 
 
+def sidecar_name(name: str, ending: str) -> str:
+    """An ending that starts with a dot takes the place of the extension, in its letter case."""
+    if not ending.startswith("."):
+        return name + ending
+    stem, extension = posixpath.splitext(name)
+    return stem + (ending.upper() if extension.isupper() else ending)
+
+
 def beside(item: Item, ending: str) -> Item | None:
     """A sidecar of a file: the one in its snapshot, or else one on disk that git does not track."""
     if ending in item.sidecars:
         return item.sidecars[ending]
     own = item.local_path()
-    path = own.with_name(own.name + ending)
+    path = own.with_name(sidecar_name(own.name, ending))
     found = own.name == item.name and path.is_file() and not path.is_symlink()
     return _LocalFile(path) if found else None
 

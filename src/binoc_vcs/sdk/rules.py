@@ -32,7 +32,10 @@ class Descriptor:
     opens: bool = False
     """Parse: its artifact has parts, which become children."""
     sidecars: tuple[str, ...] = ()
-    """Parse: endings that, after the item's whole name, name files that are read along with it."""
+    """Parse: the endings of the files that are read along with the item.
+
+    One that starts with a dot replaces the item's extension, and any other follows its whole name.
+    """
     emits: tuple[str, ...] = ()
     """Pair: every evidence string that its links may carry."""
     waits: bool = False

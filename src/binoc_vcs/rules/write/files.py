@@ -43,13 +43,17 @@ class BytesWriter:
             return _sealed(pair)
         if any(node.item.kind != "file" for node in pair.nodes):
             return None
-        sizes = [_size(node.item) for node in pair.nodes]
+        wholes = [(node.item, *node.item.sidecars.values()) for node in pair.nodes]
+        sizes = [sum(map(_size, files)) for files in wholes]
+        counted = " with its sidecars" * any(files[1:] for files in wholes)
         if len(sizes) == 1:
-            return Explanation("file", (came_or_went(pair, "file", words.size(sizes[0])),))
+            edit = came_or_went(pair, "file", words.size(sizes[0]) + counted)
+            return Explanation("file", (edit,))
         old, new = map(words.size, sizes)
         if old == new:
             old, new = (words.count(size, "byte") for size in sizes)
         extent = f"still {words.size(sizes[0])}" if old == new else f"{old} → {new}"
+        extent += counted
         params = {"left_size": sizes[0], "right_size": sizes[1]}
         edit = Edit("binary.contents-differ", f"bytes changed ({extent})", params, _CHANGED)
         return Explanation("file", (edit,))
@@ -58,6 +62,20 @@ class BytesWriter:
         nodes = {"content": pair.node, "content_left": pair.left, "content_right": pair.right}
         node = nodes[aspect]
         return chunks(node.item) if node and node.item.kind not in ("folder", "part") else None
+
+
+class SidecarWriter:
+    """A file that is told as part of another keeps its node, which says only that."""
+
+    descriptor = Descriptor(name="binoc.write.sidecar")
+
+    def write(self, pair: Pair, context: Context) -> Explanation | None:
+        if not all(node.item.belongs_to for node in pair.nodes):
+            return None
+        owner = paths.printable(pair.node.item.belongs_to or "")
+        said = "changed" if pair.link else "added" if pair.right else "removed"
+        edit = Edit("sidecar.change", f"{said}, as part of {owner}", {"path": pair.path})
+        return Explanation("file", (edit,))
 
 
 class LinkWriter:

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 LOWEST = $(VENV)-lowest
-EXTRAS = arrays dask dvc stats
+EXTRAS = arrays dask dvc geo stats
 # Without bytecode, each process of the tests may have to compile its libraries.
 UV_INSTALL = $(VENV)/bin/uv pip install --quiet --compile-bytecode
 export PATH := $(abspath $(VENV))/bin:$(PATH)

@@ -8,8 +8,14 @@ _PACKAGES = {"arrays": {"h5py": "h5py"}, "geo": {"shapefile": "pyshp", "shapely"
 """For each extra, its packages by the names of their modules."""
 
 
+def remedy(extra: str, wanted: str) -> str:
+    """A sentence that says what to install, or nothing if the extra is installed."""
+    if all(map(find_spec, _PACKAGES[extra])):
+        return ""
+    command = f"pip install {' '.join(_PACKAGES[extra].values())}"
+    return f"{wanted} need the `{extra}` extra of binoc-vcs. Run `{command}`"
+
+
 def require(extra: str, files: str) -> None:
-    """Raise an error that says what to install, unless it is installed."""
-    if not all(map(find_spec, _PACKAGES[extra])):
-        command = f"pip install {' '.join(_PACKAGES[extra].values())}"
-        raise UnsupportedError(f"{files} need the `{extra}` extra of binoc-vcs. Run `{command}`")
+    if message := remedy(extra, files):
+        raise UnsupportedError(message)

@@ -7,7 +7,10 @@ from unicodedata import normalize
 
 _NAMED = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _CONTEXT = 20
-_DESCRIPTION = re.compile(r"\((?:null|the records|[\d,]+ (?:other )?(?:bytes?|numbers))\)")
+_DESCRIPTION = re.compile(
+    r"\((?:null|the records|[\d,]+ (?:other )?(?:bytes?|numbers)|(?:empty )?geometry"
+    r"|(?:[\d,]+ )?(?:point|line|polygon|part)s? (?:at|of|near) -?\d[\w ,.:;%+→-]*)\)"
+)
 # Besides markup, forges act on $math$.
 _ACTIVE = re.compile(r"[\\`*[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\$(?=.*\$)")
 _BLOCK_START = re.compile(r"^(\d*)([-+#>]|(?<=\d)[.)])(?=[ #>-]|$)|^()(>)")

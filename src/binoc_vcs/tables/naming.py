@@ -14,6 +14,7 @@ from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.analyse import labels
+from binoc_vcs.tables.geometry.naming import of_cell
 from binoc_vcs.tables.read import roles
 from binoc_vcs.tables.read.cells import Cells, Indexes, ListCells
 from binoc_vcs.tables.read.rows import Rows
@@ -151,7 +152,7 @@ def _fields(rows: Rows, names: Sequence[str]) -> list[Field]:
 
 def _part(column: str, value: str) -> str:
     """A bare number says nothing without its column."""
-    return f"{column} {value}" if value.isdigit() else _shortened(value)
+    return f"{column} {value}" if value.isdigit() else of_cell(value) or _shortened(value)
 
 
 def _shortened(value: str) -> str:

@@ -7,10 +7,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.documents import Number
 from binoc_vcs.sdk.data.semantics import Bound, Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.geometry import differences, shapes
 from binoc_vcs.tables.nested import arrays
 from binoc_vcs.tables.nested.cells import NestedColumns, versions
 from binoc_vcs.tables.nested.differences import Difference
@@ -50,10 +52,14 @@ class Tolerated:
             pairs = zip(old.column(0), new.column(0), strict=True)
             found = (all(map(self.covers, self.nested.differences(column, *p))) for p in pairs)
             return np.fromiter(found, np.bool_, len(old))
+        name, key = self.alignment.shared_names[column], self.alignment.key_names
+        if self.sides[1].table.types.get(name, "").startswith("geometry"):
+            pairs = zip(old.column(0), new.column(0), strict=True)
+            found = (_shapes_within(self.tolerance, name, *pair) for pair in pairs)
+            return np.fromiter(found, np.bool_, len(old))
         glances = [
             side.glance(self.alignment.places(n)[column]) for n, side in enumerate(self.sides)
         ]
-        name, key = self.alignment.shared_names[column], self.alignment.key_names
         if not (bound := _bound(self.tolerance, name, glances[0], key)):
             return np.zeros(len(old), np.bool_)
         marks = [
@@ -78,6 +84,8 @@ def covers(tolerance: Tolerance, difference: Difference, key: Sequence[str] = ()
     if difference.action != "changed":
         return False
     old, new = versions(difference)
+    if geometry.may_be_one(old):
+        return _shapes_within(tolerance, difference.path, old, new)
     if both := arrays.in_step(old or "", new or ""):
         if not (bound := _bound(tolerance, difference.path, both[0][: arrays.SHORT], key)):
             return False
@@ -87,6 +95,17 @@ def covers(tolerance: Tolerance, difference: Difference, key: Sequence[str] = ()
     typed = isinstance(difference.old, Number) and isinstance(difference.new, Number)
     bound = _bound(tolerance, difference.path, [old], key) if typed else None
     return bool(bound and within(bound, old, new))
+
+
+def _shapes_within(tolerance: Tolerance, path: str, old: Cell, new: Cell) -> bool:
+    """Whether two geometries have the same vertices, with every coordinate within the bound."""
+    if not (bound := bound_of(tolerance, path, exact=False)):
+        return False
+    before, after = shapes.of(old), shapes.of(new)
+    if not (before and after and (both := differences.in_step(before, after))):
+        return False
+    close, doubtful = closeness(bound, *both)
+    return bool((close | doubtful | (np.isnan(both[0]) & np.isnan(both[1]))).all())
 
 
 def _bound(

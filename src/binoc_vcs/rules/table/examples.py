@@ -10,7 +10,7 @@ import numpy as np
 
 from binoc_vcs.rules.table import cell_examples, shown
 from binoc_vcs.sdk import MAX_EXAMPLES, ROWS, Block, Example, words
-from binoc_vcs.sdk.data import documents
+from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.artifacts import Cell, text
 from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.tally import CellChange
@@ -82,7 +82,7 @@ def _fields(
     """A cell's values by dotted path, but for those that are blank or in the row's name."""
 
     def leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
-        if isinstance(value, dict) and path not in naming:
+        if isinstance(value, dict) and path not in naming and not geometry.is_geometry(value):
             yield from (leaf for name in value for leaf in leaves(f"{path}.{name}", value[name]))
         elif value not in (None, "", []) and path not in naming:
             yield path, words.clip(shown.value(value), shown.MAX_CHARS)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from binoc_vcs.rules.geo import layers
 from binoc_vcs.rules.table import constraints, formulas
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.rules.write import form, values
@@ -46,12 +47,13 @@ def _about(
     old: Table, new: Table, names: Mapping[str, str], shown: bool
 ) -> tuple[list[Edit], list[Block]]:
     found = values.Changes()
-    found.compare("$", dict(old.about), dict(new.about))
+    (old_file, old_columns), (new_file, new_columns) = layers.rest(old), layers.rest(new)
+    found.compare("$", old_file, new_file)
     for before, after in names.items():
         found.compare(
             f"column {after}",
-            dict(old.about_columns.get(before, {})),
-            dict(new.about_columns.get(after, {})),
+            dict(old_columns.get(before, {})),
+            dict(new_columns.get(after, {})),
         )
     if not found.counts:
         return [], []
@@ -94,7 +96,7 @@ def no_cell_changed(
             return [*form_edits, Edit("form.only", "a cell's type changed, but no cell value did")]
     elif new.types and not (form_edits or is_part or context.artifact(pair.node, DOCUMENT)):
         return form.unseen("its metadata, its storage or a cell's type")
-    elif old.type_digest and old.about and old.about != new.about:
+    elif old.type_digest and (about := layers.rest(old)[0]) and about != layers.rest(new)[0]:
         return [
             *form_edits,
             Edit("form.only", "cells identical; the metadata was not kept as it was"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from binoc_vcs.rules.geo.edits import GeometryStory
 from binoc_vcs.rules.parse.parts import NO_TABLE
 from binoc_vcs.rules.table import (
     cause_edits,
@@ -53,7 +54,8 @@ def explain(
 
     structure = list(column_edits.structure(facts, unquoted=secret))
     rows = list(row_edits.edits(facts, examples))
-    cells = list(cell_edits.edits(facts, examples))
+    geometry = GeometryStory(facts, examples.namer if examples else None)
+    cells = [*geometry.edits(), *cell_edits.edits(facts, examples)]
     cells += row_edits.new_categories(facts, examples)
     shape = list(shape_edits.edits(facts, shown=shown, alone=not (structure or rows or cells)))
     if shape:
@@ -63,6 +65,7 @@ def explain(
     )
     order = _order_edits(facts, alone=not (structure or rows or cells))
     edits = [*alarms, *shape, *structure, *rows, *cells, *order, *about]
+    edits += geometry.bounds(alone=not edits)
     ignored = ignored_columns(settings)
     ignoring = bool(ignored.intersection([*old.columns, *new.columns]))
     if edits or (ignoring and _differ_at_all(sides)):
@@ -79,7 +82,8 @@ def explain(
         edits=tuple(edits),
         details=_details(facts, settings) | more,
         types=new.types,
-        blocks=(*blocks, *about_blocks),
+        blocks=(*geometry.blocks(), *blocks, *about_blocks),
+        diagnostics=(*blank.diagnostics, *geometry.diagnostics()),
     )
     was_document = any(isinstance(table, records.NamedRecords) for table in (old, new))
     return as_document(told, pair, context) if was_document else told

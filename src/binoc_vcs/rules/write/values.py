@@ -9,7 +9,7 @@ from typing import Any
 
 from binoc_vcs.rules.table import shown
 from binoc_vcs.sdk import MAX_EXAMPLES, VALUES, Block, Example, words
-from binoc_vcs.sdk.data import documents
+from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.nested.differences import ABSENT, Differ, Difference, Item
 
@@ -78,6 +78,10 @@ def _is_within(tolerance: Tolerance, difference: Difference) -> bool:
 def _example(root: str, difference: Difference) -> Example:
     both = difference.old, difference.new
     before, after = (None if value is ABSENT else shown.value(value) for value in both)
+    if all(map(geometry.is_geometry, both)):
+        from binoc_vcs.rules.geo import descriptions  # numpy is slow to import
+
+        after = descriptions.outcome(*map(documents.canonical, both)) or after
     if before == after:
         before, after = map(documents.canonical, both)
     exact, named = (path(root, difference, named=named) for named in (False, True))

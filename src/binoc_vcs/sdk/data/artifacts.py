@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from binoc_vcs.changeset.model import Diagnostic
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.definitions import Constraint, Formulas
 from binoc_vcs.sdk.items import Item
 from binoc_vcs.sdk.rules import Context
@@ -130,9 +131,11 @@ def column_names(header: Iterable[Cell]) -> list[str]:
 
 
 def text(cell: Cell) -> str:
-    """A cell as CSV can hold it. Bytes are given in hex, or by their hash if they are many."""
+    """A cell as CSV can hold it: a geometry as GeoJSON, and bytes in hex or by their hash."""
     if cell is None or cell == NULL:
         return ""
+    if geometry.is_stored(cell):
+        return geometry.text(cell)
     return found[2] if (found := _BYTES.fullmatch(cell)) else cell
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.align import dates, parameters
 from binoc_vcs.tables.align.dates import DateReading
@@ -130,7 +131,8 @@ def _parsed(cell: Cell) -> Any:
 
 
 def _paths(value: Any) -> Iterator[Path]:
-    for name, inner in value.items() if isinstance(value, dict) else ():
+    has_fields = isinstance(value, dict) and not geometry.is_geometry(value)
+    for name, inner in value.items() if has_fields else ():
         if isinstance(inner, dict):
             yield from ((name, *path) for path in _paths(inner))
         else:

@@ -18,6 +18,7 @@ from binoc_vcs.tables.align import (
     key_choice,
     keyed,
     nearness,
+    outlines,
     parameters,
 )
 from binoc_vcs.tables.align.alignment import Alignment, Basis, Links, MatchedBy
@@ -103,6 +104,8 @@ def _match_rows(sides: Sides, links: Links, settings: TableSettings) -> Alignmen
     if guessed.key or not all(map(len, guessed.unpaired)):
         return guessed
     near = nearness.pairs(sides, alignment, settings.tolerance)
+    if not len(near[0]):
+        near = outlines.pairs(sides, alignment)
     if not len(near[0]):
         return guessed
     return guessing.guess(sides, alignment.with_pairs(near, Basis.SIMILAR), every)

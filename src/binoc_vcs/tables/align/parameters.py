@@ -101,3 +101,8 @@ SHORTLIST = 3
 """The best candidates of each row that are scored in full."""
 MAX_SPELLING_CHECKS = 20_000
 """The most candidate pairs whose texts are read again to look for near spellings."""
+
+OUTLINE_SHIFT = 1 / 4
+"""Two geometries cover the same ground if their bounds differ by less than this share of either."""
+MAX_OUTLINES = 1000
+"""Up to so many leftover geometries of a side are each tried against each of the other."""

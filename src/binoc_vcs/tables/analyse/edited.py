@@ -20,6 +20,7 @@ from binoc_vcs.tables.analyse.shared_values import telling
 from binoc_vcs.tables.analyse.structure import Structure, Turnover
 from binoc_vcs.tables.analyse.tally import Tally
 from binoc_vcs.tables.changes import EditedRows
+from binoc_vcs.tables.geometry.tally import Geometries
 from binoc_vcs.tables.read.sides import Sides
 
 _MAX_CAUSES = 12
@@ -47,6 +48,7 @@ class Modified:
     """For nested values, the rows in which something was added, removed or changed at each path."""
     shared: dict[str, Cell]
     """The unchanged columns in which they all have one value, and other rows do not."""
+    geometries: Geometries
     causes: Sequence[Cause]
     turnovers: Sequence[Turnover]
     """The nested fields and items that came or went in many rows."""
@@ -74,6 +76,7 @@ class Edits:
         self.rows = Shared()
         self.by_column = Counter[int]()
         self.structure = Structure()
+        self.geometries = Geometries()
         self.causes: list[Cause] = list(splits.find(sides, alignment))
         self.tallies: dict[str, Tally] = {}
         self.unexplained = np.zeros(sides[0].count, np.int32)
@@ -88,6 +91,8 @@ class Edits:
         self.rows.add(new if len(touched) == len(new) else new.take(touched))
         pending, nested = self.layout.split(batch)
         self.structure.add(batch.numbers[0], nested)
+        if any(side.table.types for side in self.sides):
+            self.geometries.claim(pending)
         for cause in self.causes:
             cause.claim(pending)
         for cause in self._proposed(pending):
@@ -115,6 +120,7 @@ class Edits:
             {names[n]: self.by_column[n] for n in sorted(self.by_column)},
             dict(sorted(self.structure.by_path.items())),
             {names[n]: values[place] for n, place in unchanged if place in values},
+            self.geometries,
             self.causes,
             turnovers,
             rare,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from unicodedata import name as character_name
 
-from binoc_vcs.sdk.data.artifacts import Cell, byte_count
+from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.roles import Role
 
@@ -90,7 +90,7 @@ def _holds_names(name: str, cells: Sequence[Cell]) -> bool:
     """Whether most rows have a short text here. Unless the field is called a name, no codes."""
 
     def readable(text: str) -> bool:
-        whole = len(text) <= _MAX_LENGTH and text[0] not in "[{" and byte_count(text) is None
+        whole = len(text) <= _MAX_LENGTH and text[0] not in "[{⟦"
         return whole and any(map(str.isalpha, text)) and not values.any_moment(text)
 
     def worded(text: str) -> bool:

@@ -11,6 +11,7 @@ from math import nan
 
 import numpy as np
 
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.histogram import Histogram
@@ -94,7 +95,7 @@ def _blank(
     dated = sum(not t.isdigit() and bool(values.any_moment(t)) for t in texts) > _MOST * len(texts)
     coded = numeric and (roles.is_called_id(name) or _counts_up(glances[0]))
     serial = dated or roles.is_called_time(name) or coded or name in alignment.key_names
-    counted = not serial or bool(_CLASSES.search(name))
+    counted = (not serial or _CLASSES.search(name)) and not any(map(geometry.may_be_one, texts))
 
     def empty() -> Profile:
         return Profile(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from binoc_vcs.sdk.data import documents
+from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.nested import arrays
@@ -33,6 +33,8 @@ class NestedColumns:
         steps = (self.names[column],)
         whole = Difference(steps, "changed", old, new)
         if not (old and new) or NULL in (old, new) or _is_fractional_array(old, new):
+            return [whole]
+        if geometry.is_plainly_one(old) and geometry.is_plainly_one(new):
             return [whole]
         before, after = documents.value_of(old), documents.value_of(new)
         return list(self._differ.compare(before, after, steps)) or [whole]

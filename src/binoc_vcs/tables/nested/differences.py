@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from binoc_vcs.sdk.data import documents
+from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.tables.nested import arrays, lists
 
 ABSENT: Any = object()
@@ -56,7 +56,10 @@ def indexed(steps: Steps) -> str:
 
 @dataclass(frozen=True)
 class Differ:
-    """Compares values as `documents.loads` gives them. Numbers are equal by value."""
+    """Compares values as `documents.loads` gives them. Numbers are equal by value.
+
+    A geometry is one value.
+    """
 
     in_cells: bool = False
     """Take a vector or matrix as one value, and follow a text into an object that now holds it."""
@@ -64,7 +67,9 @@ class Differ:
     """Match the records of short lists by a simple rule, for when there are very many lists."""
 
     def compare(self, old: Any, new: Any, steps: Steps = ()) -> Iterator[Difference]:
-        if isinstance(old, dict) and isinstance(new, dict):
+        if geometry.is_geometry(old) and geometry.is_geometry(new):
+            yield from [Difference(steps, "changed", old, new)] * (old != new)
+        elif isinstance(old, dict) and isinstance(new, dict):
             yield from self._fields(old, new, steps)
         elif isinstance(old, list) and isinstance(new, list):
             if not (self.in_cells and arrays.are_versions(old, new)):

@@ -6,7 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table, bytes_cell, text
+from binoc_vcs.tables.geometry import shapes
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.cells import Respelling
 
@@ -42,11 +44,13 @@ def same_value(column: str, cells: Sequence[Cell], types: Sequence[Mapping[str, 
 def _respelling(types: str, *, numbering: bool) -> Respelling:
     numeric = re.search("int|float|dec|num|real|doub", types)
     dated, logical = re.search("date|time", types), "bool" in types
-    binary = re.search("binary|blob", types)
+    binary, shaped = re.search("binary|blob", types), "geometry" in types
 
     def respell(cell: str) -> str:
         if cell == NULL:
             return ""
+        if shaped and geometry.may_be_one(cell):
+            return shapes.normal_cell(cell)
         if binary and _HEX.fullmatch(cell):
             return text(bytes_cell(bytes.fromhex(cell)))
         if "⟦" in cell:  # a format without bytes holds them in hex, also within JSON
@@ -63,6 +67,8 @@ def _respelling(types: str, *, numbering: bool) -> Respelling:
         return cell
 
     unusual = [r"^\x00null$", "⟦"]
+    if shaped:
+        unusual.append(geometry.PATTERN)
     if binary:
         unusual.append("^[0-9a-fA-F]+$")
     if numeric:

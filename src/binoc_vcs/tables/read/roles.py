@@ -8,12 +8,13 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import filterfalse, islice
 
+from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import values
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
 _IDENTIFIER = re.compile(
-    r"id|uid|uuid|guid|key|pk|code|cod|codes|codice|codigo|código|no|nr|num|number|numero|sku|isbn"
+    r"id|fid|uid|uuid|guid|key|pk|code|cod|codes|codice|codigo|código|no|nr|num|number|numero|sku|isbn"
     r"|issn|ean|upc|doi|zip|postcode|fips|geoid|iso|symbol|ticker|identifier|serial|seq|accession"
     # Words run together, as in customerid and Stationsnummer, but not unpaid, covid or valid.
     r"|\w{3,}(?:(?<!a)(?<!ov)(?<!qu)(?<!val)id|nr|nummer|number|code|key)"
@@ -56,7 +57,7 @@ class Role(IntEnum):
 
 def role(name: str, texts: Sequence[str]) -> Role:
     """Judge a column by some of its filled cells. Its name counts only among whole numbers."""
-    if not texts or any(text.startswith(("{", "[")) for text in texts):
+    if not texts or any(text.startswith(("{", "[", geometry.MARK)) for text in texts):
         return Role.MEASUREMENT  # a nested value changes with any of its parts
     if most(_is_date, texts):
         return Role.IDENTIFIER

@@ -1,0 +1,1 @@
+"""Shapefiles, DBF, GeoPackage and GeoParquet, and the words for geometry."""

@@ -1,0 +1,1 @@
+"""Geometries in the cells of a table: what each is, and how two versions differ."""

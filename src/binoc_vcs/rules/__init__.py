@@ -9,6 +9,7 @@ from binoc_vcs.rules.compact.same_change import SameChange
 from binoc_vcs.rules.damage.writers import DamageWriter, FailedDownloadWriter
 from binoc_vcs.rules.expand.streams import Compressed, Tar
 from binoc_vcs.rules.expand.zip import Zip
+from binoc_vcs.rules.geo.shapefiles import DbfFile, Shapefile
 from binoc_vcs.rules.images.names import Images, SameStem, UnopenedImages
 from binoc_vcs.rules.images.writer import ImageWriter
 from binoc_vcs.rules.pair.containers import ContainerFromChildren, Root
@@ -56,6 +57,8 @@ PACK = Pack(
         Workbook(),
         Sqlite(),
         Statistics(),
+        Shapefile(),
+        DbfFile(),
         Images(),
         Arrays(),
         JsonLines(),

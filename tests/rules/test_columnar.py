@@ -122,15 +122,15 @@ def test_extension_types_are_read_by_their_storage():
 
     tensor = pa.fixed_shape_tensor(pa.int8(), [1, 2])
     fields = [
-        field("place", pa.binary(), "geoarrow.wkb", '{"crs": "EPSG:4326"}'),
+        field("scan", pa.binary(), "lab.scan", '{"unit": "mm"}'),
         field("month", pa.int64(), "pandas.period", '{"freq": "M"}'),
         pa.field("grid", tensor),
     ]
     columns = [[b"\x01"], [648], tensor.wrap_array(pa.array([[1, 2]], tensor.storage_type))]
     table = columnar.read(sdk.Blob("t.parquet", parquet(pa.table(columns, pa.schema(fields)))))
     assert cells(table) == [["⟦1 byte⟧ 01", "2024-01", "[1, 2]"]]
-    assert table.types["place"] == "geoarrow.wkb(Binary)"
-    assert table.about_columns["place"]["extension"] == {"crs": "EPSG:4326"}
+    assert table.types["scan"] == "lab.scan(Binary)"
+    assert table.about_columns["scan"]["extension"] == {"unit": "mm"}
 
 
 def test_unions_and_runs_survive_batches_and_picking(monkeypatch):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pyarrow import types
 from pyarrow._compute import call_function  # `pyarrow.compute` takes 0.1 s longer to import
 
+from binoc_vcs.rules.geo import geoparquet
 from binoc_vcs.rules.parse.arrow import leaves, nested, periods
 from binoc_vcs.rules.parse.arrow.files import ArrowFile
 from binoc_vcs.sdk.data import Table, column_names
@@ -24,17 +25,20 @@ _GATHERED_BYTES = 4 << 20
 
 def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
     with file.named_errors():
-        names = column_names(file.schema.names)
-        width = max(1, len(names))
+        about, every = file.about(), enumerate(column_names(file.schema.names))
+        places = {name: n for n, name in every if name not in geoparquet.coverings(about)}
+        column_types = {name: file.column_type(place) for name, place in places.items()}
+        shaped = geoparquet.encodings(about, column_types)
+        width = max(1, len(places))
         unions = [place for place, field in enumerate(file.schema) if types.is_union(field.type)]
         return Table(
-            columns=names,
-            read=Reader(file, names, 1 + batch_cells // width),
+            columns=list(places),
+            read=Reader(file, places, shaped, 1 + batch_cells // width),
             format=file.format,
             large=file.has_over(large_cells // width),
-            types={name: file.column_type(place) for place, name in enumerate(names)},
-            about=file.about(),
-            about_columns={name: file.about_column(place) for place, name in enumerate(names)},
+            types=column_types | dict.fromkeys(shaped, "geometry"),
+            about=about,
+            about_columns={name: file.about_column(place) for name, place in places.items()},
             # Only in a union may a cell have a type other than its column's.
             type_digest=None if unions else lambda: "",
         )
@@ -45,7 +49,10 @@ class Reader:
     """Implements `Picker`, since spelling values costs more than decoding them, and `Zoned`."""
 
     file: ArrowFile
-    names: Sequence[str]
+    places: Mapping[str, int]
+    """The place in the file of each of the table's columns."""
+    encodings: Mapping[str, str]
+    """That of each column that holds geometry."""
     batch_rows: int
     utc: bool = False
 
@@ -66,7 +73,7 @@ class Reader:
 
     @property
     def zones(self) -> Mapping[str, str]:
-        named = zip(self.names, self.file.schema.types, strict=True)
+        named = ((name, self.file.schema.field(n).type) for name, n in self.places.items())
         return {name: kind.tz for name, kind in named if types.is_timestamp(kind) and kind.tz}
 
     def in_utc(self) -> Reader:
@@ -90,16 +97,20 @@ class Reader:
 
     def _spelled(self, batch: pa.RecordBatch) -> pl.DataFrame:
         with self.file.named_errors():
-            return pl.DataFrame({str(n): self._cells(batch, n) for n in range(len(self.names))})
+            return pl.DataFrame({str(n): self._cells(batch, c) for n, c in enumerate(self.places)})
 
-    def _cells(self, batch: pa.RecordBatch, place: int) -> pl.Series:
+    def _cells(self, batch: pa.RecordBatch, name: str) -> pl.Series:
+        place = self.places[name]
         array, field = batch.column(place), self.file.schema.field(place)
         if not (types.is_primitive(array.type) or types.is_decimal(array.type)):
             array.validate(full=True)  # polars trusts the offsets, and that text is UTF-8
         if spell := periods.speller(field):
             return leaves.each(getattr(array, "storage", array), spell)
         in_utc = self.utc or nested.is_nested(field.type)
-        return nested.cells(array, self.file.speller(place, in_utc=in_utc))
+        spell_leaf = self.file.speller(place, in_utc=in_utc)
+        if name in self.encodings:
+            return geoparquet.cells(array, self.encodings[name], spell_leaf)
+        return nested.cells(array, spell_leaf)
 
 
 def _taken(batch: pa.RecordBatch, rows: NDArray[Any]) -> pa.RecordBatch:

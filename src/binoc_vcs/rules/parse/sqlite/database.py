@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import call
 from typing import Any
 
+from binoc_vcs.rules.geo import geopackage, layers
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.rules.parse.sqlite import connection
 from binoc_vcs.sdk import (
@@ -55,19 +57,25 @@ class DatabaseTable(TablePart):
             columns = database.execute(query, (self.name,)).fetchall()
             query = "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?"
             [(definition,)] = database.execute(query, (self.name,))
+            about = geopackage.about(database, self.name)
         names = [name for name, _, _ in columns]
         types = {name: _type_name(kind) for name, kind, _ in columns}
         mixed = [f"typeof({_quoted(name)})" for name in names if not _CONVERTS.search(types[name])]
+        shaped = layers.described_columns(about)
+        types |= {name: f"geometry({types[name]})" for name in names if name in shaped}
+        spellers = [geopackage.cell if name in shaped else typed.cell for name in names]
+        key = [name for name, _, place in sorted(columns, key=lambda c: c[2]) if place]
         return Table(
             columns=column_names(names),
             read=lambda: (
-                [list(map(typed.cell, row)) for row in rows]
+                [list(map(call, spellers, row)) for row in rows]
                 for rows in self._select(list(map(_quoted, names)))
             ),
-            format="SQLite",
+            format="GeoPackage" if shaped else "SQLite",
             large=self.file.local_path().stat().st_size > IN_MEMORY,
-            key=[name for name, _, place in sorted(columns, key=lambda c: c[2]) if place],
+            key=() if shaped else key,  # programs number a layer's features anew as they write it
             types=types,
+            about=about,
             constraints=sql.constraints(definition, names),
             type_digest=lambda: typed.digest(map(str, self._select(mixed) if mixed else ())),
         )
@@ -102,7 +110,7 @@ class Sqlite:
         file = connection.with_journals(node.item)
         connection.verify(file)
         with connection.connected(file) as database:
-            objects = database.execute(_OBJECTS).fetchall()
+            objects = geopackage.without_upkeep(database, database.execute(_OBJECTS).fetchall())
             settings = {n: database.execute(f"PRAGMA {n}").fetchone()[0] for n in _SETTINGS}
         tables, others = [], {}
         for kind, name, definition in objects:

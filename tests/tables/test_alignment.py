@@ -113,3 +113,19 @@ def test_a_near_spelling_is_evidence(title, paired):
     after = [*rows[:30], [title.format(rows[30][0][:-1] + "x"), rows[30][1]], *rows[31:]]
     found = aligned([["title", "shelf"], *rows], [["title", "shelf"], *after])
     assert (found.partner[30] == 30) == paired
+
+
+@pytest.mark.parametrize("variety", [2, 10_000])
+def test_many_renamed_columns_are_followed_wherever_they_went(variety):
+    dice, width = np.random.default_rng(1), 80
+    old, order = dice.integers(0, variety, (60, width)), dice.permutation(width)
+    new = old[:, order]
+    new[dice.integers(0, len(new), width), np.arange(width)] += 1
+    pair = [
+        [["id", *(f"{prefix}{n}" for n in range(width))]]
+        + [[f"r{n}", *map(str, row)] for n, row in enumerate(cells)]
+        for prefix, cells in (("a", old), ("b", new))
+    ]
+    alignment = aligned(*pair)
+    assert alignment.columns == {0: 0} | {i + 1: j + 1 for j, i in enumerate(order.tolist())}
+    assert decided(alignment.inverse()) == decided(aligned(*pair[::-1]))

@@ -67,6 +67,15 @@ def unpaired(partner: Indexes, right_count: int) -> Pairs:
     return np.flatnonzero(partner == UNPAIRED), np.flatnonzero(~taken[:-1])
 
 
+def shortlist(pairs: Pairs, worth: NDArray[Any], count: int) -> Pairs:
+    """The pairs that are among the `count` best of either member. Nearer places break a tie."""
+    old, new = pairs
+    order = np.lexsort((old + new, np.abs(old - new), -worth))
+    old, new = old[order], new[order]
+    best = np.minimum(_turns(old), _turns(new)) < count
+    return old[best], new[best]
+
+
 def in_order(values: NDArray[Any]) -> tuple[NDArray[Any], Indexes]:
     """Sorted values and where each came from. Equal values keep their order."""
     if values.dtype != np.uint64:
@@ -166,6 +175,14 @@ def drawn(numbers: Indexes, size: int) -> Mask:
     limit = np.uint64((size << 64) // len(numbers))
     parts = (numbers[start : start + _PARTITION] for start in range(0, len(numbers), _PARTITION))
     return np.concatenate([scramble(part + 1) < limit for part in parts])
+
+
+def _turns(places: Indexes) -> Indexes:
+    """For each entry, how many equal ones come before it."""
+    ordered, order = in_order(places)
+    turns = np.empty(len(places), np.int64)
+    turns[order] = ranks(ordered)
+    return turns
 
 
 def _starts(ordered: NDArray[Any]) -> Mask:

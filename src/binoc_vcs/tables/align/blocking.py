@@ -11,7 +11,7 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.align.key_search import CandidateKey
 from binoc_vcs.tables.align.places import Places
-from binoc_vcs.tables.read.cells import Grid, Indexes, Mask, Pairs, Scores
+from binoc_vcs.tables.read.cells import Grid, Mask, Pairs, Scores
 
 
 def propose(
@@ -64,11 +64,8 @@ class _Search:
         """Add the best few pairs of each row, of those that agree beyond chance."""
         worth = self._equal(pairs) @ self.bits
         likely = np.flatnonzero(worth >= np.log2(min(map(len, self.grids))))
-        old, new = pairs[0][likely], pairs[1][likely]
-        order = np.lexsort((old + new, np.abs(old - new), -worth[likely]))
-        old, new = old[order], new[order]
-        best = np.minimum(_turns(old), _turns(new)) < parameters.SHORTLIST
-        self.add((old[best], new[best]))
+        pairs = pairs[0][likely], pairs[1][likely]
+        self.add(joins.shortlist(pairs, worth[likely], parameters.SHORTLIST))
 
     def every_pair(self, rows: Pairs) -> Pairs:
         """The pairs that are among the best few of either row, ties included."""
@@ -83,14 +80,6 @@ class _Search:
     def _equal(self, pairs: Pairs) -> Mask:
         equal: Mask = self.grids[0][pairs[0]] == self.grids[1][pairs[1]]
         return equal
-
-
-def _turns(rows: Indexes) -> Indexes:
-    """For each entry, how many equal ones come before it."""
-    ordered, order = joins.in_order(rows)
-    turns = np.empty(len(rows), np.int64)
-    turns[order] = joins.ranks(ordered)
-    return turns
 
 
 def _groups(bits: Scores, rows: int) -> Iterator[list[int]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import compress, islice, product
@@ -13,10 +12,10 @@ from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import placeholder
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.align import dates
+from binoc_vcs.tables.align import dates, rivals
 from binoc_vcs.tables.align.alignment import Links
 from binoc_vcs.tables.read import kinds, values
-from binoc_vcs.tables.read.cells import Cells, Indexes
+from binoc_vcs.tables.read.cells import Cells, Grid, Indexes
 from binoc_vcs.tables.read.rows import Rows, both
 
 _PERIOD = re.compile(
@@ -27,8 +26,6 @@ _PERIOD = re.compile(
 )
 _SKETCH = 256
 """The values of each column that are kept to compare its set of values with another's."""
-_MAX_RIVALS = 20
-"""The new columns that are weighed for each old one, those with the most values in common."""
 _ROWS = 200
 """The matched rows on which a rename is tested."""
 _AGREEING = 0.5
@@ -60,18 +57,10 @@ def unlinked(sides: Sequence[Rows], links: Links, ignored: Collection[str]) -> l
 
 def likely_renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]]) -> Links:
     """Guess at renames before rows are matched, from the sets of values that columns hold."""
-    old, new = both(sides, lambda n: _sketches(sides[n], spare[n]))
-    holders: dict[int, list[int]] = {}
-    for j, sketch in new.items():
-        for value in sketch:
-            holders.setdefault(value, []).append(j)
-    scores: dict[tuple[int, int], float] = {}
-    for i, sketch in old.items():
-        votes = Counter(j for value in sketch for j in holders.get(value, ()))
-        scores |= {
-            (i, j): 2 * n / (len(sketch) + len(new[j])) for j, n in votes.most_common(_MAX_RIVALS)
-        }
-    return _best(sides, scores)
+    sketches = both(sides, lambda n: _sketches(sides[n], spare[n]))
+    old, new = ([set(column) - {0} for column in side.T.tolist()] for side in sketches)
+    pairs = rivals.propose(*sketches)
+    return _best(sides, {(spare[0][i], spare[1][j]): _overlap(old[i], new[j]) for i, j in pairs})
 
 
 def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Indexes) -> Links:
@@ -103,7 +92,8 @@ def renames(sides: Sequence[Rows], spare: Sequence[Sequence[int]], partner: Inde
     links = _best(sides, scores)
     # Without evidence from values, a name still counts if only its spelling or nothing changed.
     left = _by_meaning(sides[0].names, [i for i in spare[0] if i not in links])
-    right = _by_meaning(sides[1].names, [j for j in spare[1] if j not in links.values()])
+    taken = set(links.values())
+    right = _by_meaning(sides[1].names, [j for j in spare[1] if j not in taken])
     return links | {i: right[name] for name, i in left.items() if name and name in right}
 
 
@@ -113,15 +103,17 @@ def crossed(sides: Sequence[Rows], links: Links) -> Links:
         [set(c) - {0} for c in s.head.select(range(s.width)).loose_hashes().T.tolist()]
         for s in sides
     )
-
-    def overlap(i: int, j: int) -> float:
-        return 2 * len(old[i] & new[j]) / max(1, len(old[i]) + len(new[j]))
-
-    stale = {i: j for i, j in links.items() if overlap(i, j) < _AGREEING}
+    stale = {i: j for i, j in links.items() if _overlap(old[i], new[j]) < _AGREEING}
     if len(stale) ** 2 > _MAX_CLOSE_READINGS:
         return {}
-    moved = _best(sides, {pair: overlap(*pair) for pair in product(stale, stale.values())})
+    pairs = product(stale, stale.values())
+    moved = _best(sides, {(i, j): _overlap(old[i], new[j]) for i, j in pairs})
     return {i: j for i, j in links.items() if i not in stale} | moved if len(moved) > 1 else {}
+
+
+def _overlap(old: set[int], new: set[int]) -> float:
+    """The share of two sets' values that both hold."""
+    return 2 * len(old & new) / max(1, len(old) + len(new))
 
 
 def _by_meaning(names: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
@@ -152,24 +144,24 @@ def _agreements(old: Cells, new: Cells) -> dict[tuple[int, int], float]:
     a, b = old.loose_hashes(), new.loose_hashes()
     close = a.shape[1] * b.shape[1] <= _MAX_CLOSE_READINGS
     scores = {}
-    for i in range(a.shape[1]):
-        telling = (a[:, [i]] != 0) | (b != 0)
-        agreeing = ((a[:, [i]] == b) & telling).sum(axis=0)
-        for j in range(b.shape[1]):
-            rows = int(telling[:, j].sum())
-            if not rows:
-                continue
-            share = agreeing[j] / rows
-            if _AGREEING <= share < 1:
-                chance = _chance(a[telling[:, j], i], b[telling[:, j], j])
-                if chance < _NEARLY_CONSTANT:
-                    share = (share - chance) / (1 - chance)
-                elif share <= _NEARLY_CONSTANT:
-                    share = 0
-            elif share < _AGREEING and (close or i == j):
-                versions = old.column(i), new.column(j)
-                share = max(kinds.count_same(*versions), kinds.count_same(*versions[::-1])) / rows
-            scores[i, j] = float(share)
+    # Here a value is the same only in the same row.
+    by_row = np.arange(len(a), dtype=np.uint32)[:, None] * 2 + 1
+    for i, j in rivals.propose(a * by_row, b * by_row):
+        telling = (a[:, i] != 0) | (b[:, j] != 0)
+        ours, theirs = a[telling, i], b[telling, j]
+        if not (rows := len(ours)):
+            continue
+        share = float(np.mean(ours == theirs))
+        if _AGREEING <= share < 1:
+            chance = _chance(ours, theirs)
+            if chance < _NEARLY_CONSTANT:
+                share = (share - chance) / (1 - chance)
+            elif share <= _NEARLY_CONSTANT:
+                share = 0
+        elif share < _AGREEING and (close or i == j):
+            versions = old.column(i), new.column(j)
+            share = max(kinds.count_same(*versions), kinds.count_same(*versions[::-1])) / rows
+        scores[i, j] = share
     return scores
 
 
@@ -178,14 +170,15 @@ def _chance(a: NDArray[np.uint32], b: NDArray[np.uint32]) -> float:
     return float((a[:, None] == b).mean())
 
 
-def _sketches(side: Rows, columns: Sequence[int]) -> dict[int, list[int]]:
+def _sketches(side: Rows, columns: Sequence[int]) -> Grid:
     """Sample each column by its smallest hashes, so that the order of rows does not matter."""
-    sketches = {column: np.empty(0, np.uint32) for column in columns}
+    sketches = np.zeros((_SKETCH, len(columns)), np.uint32)
     for cells in side.batches():
-        for column, hashes in zip(columns, cells.select(columns).loose_hashes().T, strict=True):
-            seen = np.append(sketches[column], hashes[hashes != 0])
-            sketches[column] = joins.distinct(seen)[:_SKETCH]
-    return {column: sketch.tolist() for column, sketch in sketches.items()}
+        for n, hashes in enumerate(cells.select(columns).loose_hashes().T):
+            seen = np.append(sketches[:, n], hashes)
+            smallest = joins.distinct(seen[seen != 0])[:_SKETCH]
+            sketches[: len(smallest), n] = smallest
+    return sketches
 
 
 def _best(sides: Sequence[Rows], scores: Mapping[tuple[int, int], float]) -> Links:

@@ -1,5 +1,6 @@
 """Seeded data for the benchmarks. Each generator returns the true counts of the change it made."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ def revise(old, extra, dice):
 def table_pair(folder, rows, *, kind="base", suffix="csv", columns=10):
     dice, moved = np.random.default_rng(7), rows // 200
     if columns == 10:
-        unique = kind != "no-unique"
+        unique = kind not in ("no-unique", "unrelated")
         old, extra = table(rows, dice, unique=unique), table(moved, dice, rows, unique=unique)
     else:
         old, extra = wide_table(rows, columns, dice), wide_table(moved, columns, dice, rows)
@@ -67,10 +68,28 @@ def table_pair(folder, rows, *, kind="base", suffix="csv", columns=10):
         numbers = (pl.col("price") * 1.1 + 1).round(2)
         new = old.with_columns(numbers if kind == "rewritten" else pl.col("name").str.reverse())
         truth = {"rows_added": 0, "rows_removed": 0, "cells_changed": rows}
+    if kind == "unrelated":
+        new = table(rows, dice, unique=False)
+        truth = {"rows_added": rows, "rows_removed": rows, "cells_changed": 0}
     for side, frame in (("old", old), ("new", new)):
         Path(folder, side).mkdir(parents=True)
         getattr(frame, f"write_{suffix}")(Path(folder, side, f"t.{suffix}"))
     return truth
+
+
+def long_pair(folder, millions):
+    """The base case, written a million rows at a time."""
+    dice, rows, truth = np.random.default_rng(7), 10**6, Counter()
+    for side in ("old", "new"):
+        Path(folder, side).mkdir(parents=True)
+    for part in range(millions):
+        old = table(rows, dice, part * rows)
+        new, counts = revise(old, table(rows // 200, dice, (millions + part) * rows), dice)
+        truth.update(counts)
+        for side, frame in (("old", old), ("new", new)):
+            with Path(folder, side, "t.csv").open("ab") as file:
+                frame.write_csv(file, include_header=not part)
+    return dict(truth)
 
 
 def branches(rows):

@@ -46,7 +46,7 @@ def duckdb(folder):
 
 def million(folder):
     keyed = tables(folder, MILLION, "--key", "id")
-    report("1M rows, declared key", keyed, "qsv", qsv(folder), 1.5)
+    report("1M rows, declared key", keyed, "qsv", qsv(folder), 1)
     report("The same", keyed, "DuckDB", duckdb(folder))
     for work, options, shape, limit in (
         ("No key given", (), {}, 1.5),
@@ -67,6 +67,22 @@ def rewritten(folder):
     for kind, what in (("rewritten", "numbers"), ("rewritten-text", "text")):
         mine = tables(folder / kind, MILLION, "--key", "id", kind=kind)
         report(f"1M rows, a column of {what} rewritten", mine, "qsv", qsv(folder / kind), 2)
+
+
+def unrelated(folder):
+    keyed = tables(folder / "keyed", MILLION, "--key", "id")
+    mine = tables(folder, MILLION, kind="unrelated")
+    report("Two unrelated tables of 1M rows, no key", mine, "1M, keyed", keyed, 4)
+
+
+def hundred_million(folder):
+    """Needs 20 GB of disk, so it runs only when it is named."""
+    keyed = "--no-index", "old", "new", "--key", "id"
+    small, large = (
+        ours(folder / str(n), generate.long_pair(folder / str(n), n), *keyed) for n in (10, 100)
+    )
+    report("100M rows", large, "10M rows", small, 10)
+    report("The same, memory", large, "A limit", Timing(0, 4096), 1, "mib")
 
 
 def ten_million(folder):
@@ -99,9 +115,8 @@ def wide(folder):
 
 
 def small(folder):
-    report(
-        "100 rows", tables(folder, 100), "binoc", timed(folder, "binoc", "diff", "old", "new"), 4
-    )
+    mine = tables(folder, 50)
+    report("50 rows", mine, "binoc", timed(folder, "binoc", "diff", "old", "new"), 2.5)
 
 
 def many_files(folder):
@@ -212,6 +227,7 @@ CASES = (
     million,
     million_binoc,
     rewritten,
+    unrelated,
     ten_million,
     merge,
     wide,
@@ -228,8 +244,10 @@ if __name__ == "__main__":
     compileall.compile_dir(find_spec("binoc_vcs").submodule_search_locations[0], quiet=1)
     print("| Work | Ours | Against | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     started = time.monotonic()
-    for case in CASES:
-        if not sys.argv[1:] or case.__name__ in sys.argv[1:]:
-            with tempfile.TemporaryDirectory() as scratch:
-                case(Path(scratch))
+    named = {case.__name__: case for case in (*CASES, hundred_million)}
+    if unknown := set(sys.argv[1:]) - set(named):
+        sys.exit(f"There is no case {', '.join(sorted(unknown))}. The cases: {', '.join(named)}")
+    for case in [named[name] for name in sys.argv[1:]] or CASES:
+        with tempfile.TemporaryDirectory() as scratch:
+            case(Path(scratch))
     print(f"{time.monotonic() - started:.0f} s in all", file=sys.stderr)

@@ -3,9 +3,10 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MILLION = 10**6
 RUNS = 12
@@ -31,24 +32,27 @@ sys.exit(os.waitstatus_to_exitcode(status))
 @dataclass
 class Timing:
     seconds: float
+    """Of the best run, as are the memory and the output."""
     mib: float
     output: bytes = b""
+    median: float = 0
 
     def __str__(self):
-        return f"{self.seconds:.3g} s, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
+        median = f" ({self.median:.3g})" * bool(self.median)
+        return f"{self.seconds:.3g} s{median}, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
 
 
 def run(folder, *argv, stdin=None):
     subprocess.run(argv, cwd=folder, env=ENV, input=stdin, check=True, capture_output=True)
 
 
-def timed(folder, *argv, before=lambda: None, cpu=False):
+def timed(folder, *argv, before=lambda: None, cpu=False, runs=RUNS):
     """The best of a few runs, by the clock or in `cpu` time. None if the program is missing."""
     if not shutil.which(argv[0]):
         print(f"skipped: {argv[0]} is not installed", file=sys.stderr)
         return None
     timings = []
-    while len(timings) < RUNS and sum(timing.seconds for timing in timings) < PATIENCE:
+    while len(timings) < runs and sum(timing.seconds for timing in timings) < PATIENCE:
         before()
         command = [sys.executable, "-S", "-c", LAUNCHER, *argv]
         done = subprocess.run(command, cwd=folder, env=ENV, capture_output=True)
@@ -59,7 +63,9 @@ def timed(folder, *argv, before=lambda: None, cpu=False):
         timings.append(
             Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
         )
-    return min(timings, key=lambda timing: timing.seconds)
+    best = min(timings, key=lambda timing: timing.seconds)
+    median = statistics.median(timing.seconds for timing in timings)
+    return replace(best, median=median if len(timings) > 1 else 0)
 
 
 def nodes(node):
@@ -85,7 +91,10 @@ def report(work, mine, peer, theirs, limit=None, field="seconds"):
         verdict = (
             "" if limit is None else f"{limit:.3g}: {'met' if ratio <= limit else '**missed**'}"
         )
-        print(f"| {work} | {mine} | {peer} | {theirs} | {ratio:.3g} | {verdict} |", flush=True)
+        ratios = f"{ratio:.3g}"
+        if field == "seconds" and (mine.median or theirs.median):
+            ratios += f" ({(mine.median or mine.seconds) / (theirs.median or theirs.seconds):.3g})"
+        print(f"| {work} | {mine} | {peer} | {theirs} | {ratios} | {verdict} |", flush=True)
 
 
 def dvc_project(folder):

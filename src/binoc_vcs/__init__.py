@@ -8,14 +8,27 @@ if TYPE_CHECKING:
         BinocError,
         Changeset,
         DiffNode,
+        blame,
         changelog,
         diff,
         extract,
         load,
+        log,
         render,
     )
 
-__all__ = ["BinocError", "Changeset", "DiffNode", "changelog", "diff", "extract", "load", "render"]
+__all__ = [
+    "BinocError",
+    "Changeset",
+    "DiffNode",
+    "blame",
+    "changelog",
+    "diff",
+    "extract",
+    "load",
+    "log",
+    "render",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
 from binoc_vcs.comparison import arguments
 from binoc_vcs.comparison import rendering as renders
+from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk.report import Section, Verbosity
@@ -16,7 +18,18 @@ from binoc_vcs.workflows import changelog as changelogs
 from binoc_vcs.workflows import diff as diffs
 from binoc_vcs.workflows import extract as extracts
 
-__all__ = ["BinocError", "Changeset", "DiffNode", "changelog", "diff", "extract", "load", "render"]
+__all__ = [
+    "BinocError",
+    "Changeset",
+    "DiffNode",
+    "blame",
+    "changelog",
+    "diff",
+    "extract",
+    "load",
+    "log",
+    "render",
+]
 Place = str | Path
 
 
@@ -80,6 +93,49 @@ def changelog(
     return [section.labelled() for section in sections]
 
 
+def log(
+    path: Place,
+    revisions: str | None = None,
+    *,
+    repo: Place | None = None,
+    row: str | None = None,
+    column: str | None = None,
+    value: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    key: Sequence[str] = (),
+    fetch: bool = False,
+) -> list[dict[str, Any]]:
+    """The records of `git binoc log --format json`, newest first."""
+    from binoc_vcs.history.rows import lines
+    from binoc_vcs.history.rows.records import Question
+    from binoc_vcs.workflows import log as logs
+
+    columns = () if column is None else (column,)
+    question = Question(str(path), _text(row), columns, _text(value), _several(key))
+    project = Project.find(_path(repo), fetch=fetch)
+    return lines.as_dicts(logs.log(project, question, revisions, Period.parse(since, until)))
+
+
+def blame(
+    path: Place,
+    revision: str | None = None,
+    *,
+    repo: Place | None = None,
+    row: str | None = None,
+    column: str | Sequence[str] = (),
+    key: Sequence[str] = (),
+    fetch: bool = False,
+) -> list[dict[str, Any]]:
+    """The records of `git binoc blame --format json`. `column` is one name or several."""
+    from binoc_vcs.history.rows import lines
+    from binoc_vcs.history.rows.records import Question
+    from binoc_vcs.workflows import blame as blames
+
+    question = Question(str(path), _text(row), _several(column), key=_several(key))
+    return lines.as_dicts(blames.blame(Project.find(_path(repo), fetch=fetch), question, revision))
+
+
 def load(path: Place) -> Changeset:
     """Read a file that holds one changeset, ours or binoc's."""
     return renders.load_one(path)
@@ -100,6 +156,11 @@ def render(
 
 def _path(place: Place | None) -> Path | None:
     return None if place is None else Path(place).absolute()
+
+
+def _text(value: object) -> str | None:
+    """A number is a natural way to give a key."""
+    return None if value is None else str(value)
 
 
 def _several(names: Place | Sequence[Place]) -> Sequence[str]:

@@ -21,6 +21,8 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 COMMANDS = (
     "diff",
     "extract",
+    "log",
+    "blame",
     "init",
     "record",
     "changelog",

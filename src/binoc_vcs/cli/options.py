@@ -54,11 +54,15 @@ staged = click.option("--staged", "--cached", is_flag=True, help="Compare with w
 fetch = click.option(
     "--fetch", is_flag=True, help="Download the DVC, LFS, annex or git data that is missing."
 )
+key = click.option(
+    "--key", metavar="COL[,COL]", callback=_columns, help="Match rows by these columns."
+)
+row = click.option(
+    "--row", metavar="KEY", help="One row: its key, with commas between parts, or COLUMN=VALUE."
+)
 reading = _all(
     click.option("--config", type=FILE, metavar="FILE", help="Use this config for both sides."),
-    click.option(
-        "--key", metavar="COL[,COL]", callback=_columns, help="Match rows by these columns."
-    ),
+    key,
     click.option(
         "--tolerance",
         metavar="X",

@@ -8,11 +8,13 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from binoc_vcs import atomic
+from binoc_vcs.cli import streams
 from binoc_vcs.comparison.project import git_setting, pager
 from binoc_vcs.comparison.rendering import renderer
 from binoc_vcs.errors import BinocError
@@ -23,6 +25,8 @@ _MIN_WIDTH = 40
 """Columns. A narrower terminal wraps the lines, as a table would not fit anyway."""
 _NOT_FOUND = 127
 """The status of a shell that found no such command."""
+_REPLAYED = 10_000
+"""So many texts are kept in case the pager does not exist. No pipe holds more before it breaks."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,11 @@ class Output:
             atomic.write(path, _encoded(renderer(format)(report)))
         if not self.quiet:
             width = max(_MIN_WIDTH, shutil.get_terminal_size().columns)
-            text = renderer(self._printed())(replace(report, color=self._colored(), width=width))
-            if paged and sys.stdout.isatty() and (command := pager()):
-                _page(command, text)
+            text = renderer(self._printed())(
+                replace(report, color=colored(self.color), width=width)
+            )
+            if paged:
+                stream([text])
             else:
                 write(text)
         if self.strict and any(s.notice or not s.changeset.complete for s in report.sections):
@@ -74,13 +80,6 @@ class Output:
     def _printed(self) -> str:
         watched = sys.stdout.isatty() or self.color == "always"
         return self.format or ("terminal" if watched and not self.max_chars else "markdown")
-
-    def _colored(self) -> bool:
-        if self.color != "auto":
-            return self.color == "always"
-        wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        watched = sys.stdout.isatty() or "GIT_PAGER_IN_USE" in os.environ
-        return wanted and watched and git_setting("color.ui") not in ("false", "never")
 
     def _files(self) -> list[tuple[str, Path]]:
         targets = []
@@ -98,15 +97,54 @@ def write(result: str | bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def stream(texts: Iterable[str]) -> None:
+    """Write texts as they come, through git's pager on a terminal, until nobody reads them."""
+    rest = iter(texts)
+    first = next(rest, "")
+    texts = chain([first], rest)
+    if first and is_watched() and (command := pager()):
+        texts = _page(command, texts)
+    for text in texts:
+        write(text)
+        if streams.reader_left():
+            break
+
+
+def is_watched() -> bool:
+    return sys.stdout.isatty()
+
+
+def colored(when: str = "auto") -> bool:
+    if when != "auto":
+        return when == "always"
+    wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    watched = is_watched() or "GIT_PAGER_IN_USE" in os.environ
+    return wanted and watched and git_setting("color.ui") not in ("false", "never")
+
+
 def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def _page(command: str, text: str) -> None:
+def _page(command: str, texts: Iterator[str]) -> Iterable[str]:
+    """Feed the pager until the reader leaves it. If it does not exist, return what is to show."""
     env = {"LESS": "FRX", "LV": "-c", "LESSCHARSET": "utf-8", **os.environ}
-    with contextlib.suppress(BrokenPipeError):
-        if (
-            subprocess.run(command, shell=True, input=_encoded(text), env=env).returncode
-            == _NOT_FOUND
-        ):
-            write(text)
+    start: list[str] = []
+    pager = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=env)
+    assert pager.stdin
+    try:
+        with contextlib.suppress(BrokenPipeError), pager.stdin:
+            for text in texts:
+                start += [text] * (len(start) < _REPLAYED)
+                pager.stdin.write(_encoded(text))
+                pager.stdin.flush()
+    finally:
+        _wait_for(pager)
+    return chain(start, texts) if pager.returncode == _NOT_FOUND else ()
+
+
+def _wait_for(pager: subprocess.Popen[bytes]) -> None:
+    """Ctrl-C is the pager's own key. Leaving it behind would spoil the terminal."""
+    while pager.returncode is None:
+        with contextlib.suppress(KeyboardInterrupt):
+            pager.wait()

@@ -1,0 +1,1 @@
+"""The history of one table's rows and cells, for `log` and `blame`."""

@@ -1,0 +1,155 @@
+"""The words for the records of `log` and `blame`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from binoc_vcs.git.revisions import Commit
+from binoc_vcs.history.rows.records import Blame, Doubt, Event, Record, Remark, Revision, short
+from binoc_vcs.sdk import words
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
+from binoc_vcs.sdk.values import NULL_SHOWN
+
+_log = logging.getLogger(__name__)
+_MAX_VALUE = 80
+MARKS: Mapping[Doubt, tuple[str, str]] = {
+    Doubt.OLDER: ("^", "nothing before this commit can be read, so the value may be older"),
+    Doubt.GAP: ("~", "the change was made in this commit or in an unreadable one before it"),
+    Doubt.GUESS: ("?", "the row was followed by likeness, through a commit where no key held"),
+    Doubt.UNMATCHED: ("!", "too much changed in this commit to follow the row; --key may help"),
+    Doubt.IGNORED: ("*", "a later commit changed the value, and is in blame.ignoreRevsFile"),
+}
+"""The sign after a commit's id in `blame`, and what it means."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a listing, without any markup."""
+
+    commit: str
+    date: str
+    author: str
+    cells: tuple[str, ...]
+    subject: str = ""
+    continues: bool = False
+    """Whether the line before is of the same commit."""
+
+
+def of_log(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[Line | Remark]:
+    """Only remarks about the whole history remain remarks."""
+    for commit, group in groupby(records, lambda record: record.commit):
+        if commit is None:
+            yield from (record for record in group if isinstance(record, Remark))
+            continue
+        for n, cells in enumerate(_of_commit(group, one_row=one_row)):
+            yield Line(short(commit), commit.date, commit.author, cells, commit.subject, bool(n))
+
+
+def of_blame(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[Line | Remark]:
+    """Without the row's name if there is only one. The marks that were used are explained."""
+    used = Doubt.NONE
+    for record in records:
+        if isinstance(record, Blame):
+            used |= record.doubt
+            marks = "".join(mark for doubt, (mark, _) in MARKS.items() if record.doubt & doubt)
+            cell = () if record.column is None else (record.column, _shown(record.value))
+            cells = (*(() if one_row else (str(record.row),)), *cell)
+            commit = record.commit
+            yield Line(short(commit) + marks, commit.date, commit.author, cells, commit.subject)
+        elif isinstance(record, Remark):
+            yield Remark(of_remark(record), warns=record.warns)
+    yield from (Remark(" ".join(MARKS[doubt])) for doubt in MARKS if used & doubt)
+
+
+def without_remarks(
+    records: Iterable[Record | Remark], say: Callable[[Remark], None]
+) -> Iterator[Record]:
+    """For the formats that have only fields. What those cannot hold is given to `say`, once."""
+    said: set[Remark] = set()
+    for record in records:
+        for remark in _caveats(record):
+            if remark not in said:
+                said.add(remark)
+                say(remark)
+        if not isinstance(record, Remark):
+            yield record
+
+
+def as_dicts(records: Iterable[Record | Remark]) -> list[dict[str, Any]]:
+    """For Python, where remarks are logged."""
+
+    def say(remark: Remark) -> None:
+        _log.log(logging.WARNING if remark.warns else logging.INFO, remark.text)
+
+    return [record.fields() for record in without_remarks(records, say)]
+
+
+def _caveats(record: Record | Remark) -> Iterator[Remark]:
+    if isinstance(record, Remark):
+        yield Remark(of_remark(record), warns=record.warns)
+    elif isinstance(record, Event) and (notes := record.notes + ("restored",) * record.restored):
+        yield Remark(_at(record.commit, f"{record.row}: {'; '.join(notes)}"), warns=False)
+    elif isinstance(record, Blame):
+        reasons = (reason for doubt, (_, reason) in MARKS.items() if record.doubt & doubt)
+        yield from (Remark(_at(record.commit, f"for some rows, {reason}")) for reason in reasons)
+
+
+def of_remark(remark: Remark) -> str:
+    return _at(remark.commit, remark.text) if remark.commit else remark.text
+
+
+def _at(commit: Commit, said: str) -> str:
+    return f"At {short(commit)}, {said}."
+
+
+def _of_commit(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[tuple[str, ...]]:
+    """Across rows, a commit's respellings are told once. In one row, its new and lost columns."""
+    respelled, example = 0, ""
+    columns: dict[str, list[Event]] = {"added": [], "removed": []}
+    for record in records:
+        if isinstance(record, Revision):
+            size = "gap" if record.gap else f"{record.rows:,} × {record.columns:,}"
+            yield size, record.summary
+        elif isinstance(record, Remark):
+            yield (f"[{record.text}]",)
+        elif isinstance(record, Event) and record.respelled and not one_row:
+            respelled, example = respelled + 1, example or _event(record, named=True)
+        elif isinstance(record, Event) and record.with_column and one_row:
+            columns["removed" if record.new is None else "added"].append(record)
+        elif isinstance(record, Event):
+            yield (_event(record, named=not one_row),)
+    if respelled:
+        yield (example + f", and {words.count(respelled - 1, 'other cell')}" * (respelled > 1),)
+    for verb, events in columns.items():
+        if events:
+            values = words.series(f"{e.column} {_shown(e.new or e.old)}" for e in events)
+            yield (f"column{'s' * (len(events) > 1)} {verb}: {values}{_notes(events[0].notes)}",)
+
+
+def _event(event: Event, *, named: bool) -> str:
+    column = f"column {'removed' if event.new is None else 'added'}"
+    end = _notes(("respelled",) * event.respelled + (column,) * event.with_column + event.notes)
+    if event.action == "modify":
+        return f"{f'{event.row}: ' * named}{event.column} {_change(event.old, event.new)}{end}"
+    verb = "restored" if event.restored else "added" if event.action == "add" else "removed"
+    value = event.new if event.action == "add" else event.old
+    cell = f", with {event.column} {_shown(value)}" if event.column else ""
+    return f"{event.row} {verb}{cell}{end}"
+
+
+def _notes(notes: Sequence[str]) -> str:
+    return f" [{'; '.join(notes)}]" if notes else ""
+
+
+def _change(old: Cell, new: Cell) -> str:
+    if not (text(old) and text(new)):
+        return f"{_shown(old)} → {_shown(new)}"
+    return " → ".join(map(words.quote, words.focus(text(old), text(new), _MAX_VALUE)))
+
+
+def _shown(cell: Cell) -> str:
+    return NULL_SHOWN if cell == NULL else words.shown(text(cell), _MAX_VALUE)

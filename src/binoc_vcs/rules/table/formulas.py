@@ -23,7 +23,7 @@ _MAX_CHARS = 200
 _MAX_PLACES = 4
 
 
-class Change(NamedTuple):
+class _FormulaChange(NamedTuple):
     old_place: Place
     place: Place
     before: str | None
@@ -40,7 +40,7 @@ def edits(
     """A change that was filled down a column is told once."""
     if old.dialect != new.dialect or old.by_place == new.by_place:
         return [], []
-    runs: dict[Hashable, list[Change]] = {}
+    runs: dict[Hashable, list[_FormulaChange]] = {}
     for change in sorted(_Sheets(old, new, links, partner).changes(), key=lambda c: c.place):
         patterns = _pattern(change.before, change.old_place), _pattern(change.after, change.place)
         runs.setdefault((change.place[1], patterns), []).append(change)
@@ -69,7 +69,7 @@ class _Sheets:
         self.own = _shifts(old, new, links, partner)
         self.others: dict[tuple[str, str], Shifts | None] = {(old.sheet, new.sheet): self.own}
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[_FormulaChange]:
         """The formulas of a row or a column that came or went are part of that news."""
         rows, columns = (
             shift.extended(
@@ -83,16 +83,16 @@ class _Sheets:
             if place[0] in rows and place[1] in columns:
                 target = rows[place[0]], columns[place[1]]
                 after = self.new.by_place.get(target)
-                if after is None or not self._same(Change(place, target, before, after)):
-                    yield Change(place, target, before, after)
+                if after is None or not self._same(_FormulaChange(place, target, before, after)):
+                    yield _FormulaChange(place, target, before, after)
             elif self._is_loose(0, place, rows, columns):
-                yield Change(place, place, before, None)
+                yield _FormulaChange(place, place, before, None)
         for place, after in self.new.by_place.items():
             if place[0] in old_rows and place[1] in old_columns:
                 if (source := (old_rows[place[0]], old_columns[place[1]])) not in self.old.by_place:
-                    yield Change(source, place, None, after)
+                    yield _FormulaChange(source, place, None, after)
             elif self._is_loose(1, place, old_rows, old_columns):
-                yield Change(place, place, None, after)
+                yield _FormulaChange(place, place, None, after)
 
     def _is_loose(self, side: int, place: Place, *paired: Mapping[int, int]) -> bool:
         """Whether an unpaired formula lies outside the rows and columns that came or went."""
@@ -101,7 +101,7 @@ class _Sheets:
             line in pairs or line not in shift.in_table[side] for line, pairs, shift in lines
         )
 
-    def _same(self, change: Change) -> bool:
+    def _same(self, change: _FormulaChange) -> bool:
         if change.before == change.after:
             return True
         (shape, old), (new_shape, new) = (references.split(f or "") for f in change[2:])
@@ -173,14 +173,14 @@ def _pattern(formula: str | None, place: Place) -> Hashable:
     )
 
 
-def _where(run: Sequence[Change]) -> str:
+def _where(run: Sequence[_FormulaChange]) -> str:
     first, last = (references.address(*change.place) for change in (run[0], run[-1]))
     if run[-1].place[0] - run[0].place[0] + 1 > len(run):
         return f"{words.count(len(run), 'cell')} of {first}:{last}"
     return f"{first}:{last}" if len(run) > 1 else first
 
 
-def _example(run: Sequence[Change]) -> Example:
+def _example(run: Sequence[_FormulaChange]) -> Example:
     first = run[0]
     more = f" and {len(run) - 1:,} more below it" if len(run) > 1 else ""
     versions = words.focus_given(first.before, first.after, _MAX_CHARS)

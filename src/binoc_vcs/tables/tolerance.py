@@ -16,7 +16,7 @@ from binoc_vcs.tables.geometry import differences, shapes
 from binoc_vcs.tables.nested import arrays
 from binoc_vcs.tables.nested.cells import NestedColumns, versions
 from binoc_vcs.tables.nested.differences import Difference
-from binoc_vcs.tables.read import numbers, roles, values
+from binoc_vcs.tables.read import codes, numbers, values
 from binoc_vcs.tables.read.cells import Cells, Mask
 from binoc_vcs.tables.read.numbers import Floats
 from binoc_vcs.tables.read.rows import Rows
@@ -112,7 +112,7 @@ def _bound(
     tolerance: Tolerance, path: str, cells: Sequence[Cell], key: Sequence[str]
 ) -> Bound | None:
     """Keys, codes and years are exact: the next one is no approximation."""
-    return bound_of(tolerance, path, exact=path in key or roles.counts_nothing(path, cells))
+    return bound_of(tolerance, path, exact=path in key or codes.counts_nothing(path, cells))
 
 
 def bound_of(tolerance: Tolerance, path: str, *, exact: bool) -> Bound | None:

@@ -16,7 +16,7 @@ from binoc_vcs.tables.analyse.paths import Paths
 from binoc_vcs.tables.changes import EditedRows
 from binoc_vcs.tables.nested.cells import NestedColumns, versions
 from binoc_vcs.tables.nested.differences import Difference, Steps
-from binoc_vcs.tables.read import roles
+from binoc_vcs.tables.read import codes
 from binoc_vcs.tables.read.cells import Cells, Indexes, ListCells, Mask
 from binoc_vcs.tables.read.kinds import Spelling
 from binoc_vcs.tables.read.sides import Sides
@@ -149,10 +149,11 @@ class Layout:
                 places = (self.alignment.places(n)[column] for n in (0, 1))
                 glances = [side.glance(p) for side, p in zip(self.sides, places, strict=True)]
                 marks = self.sides[0].decimal_mark, self.sides[1].decimal_mark
+            seen = [[*glance, *changed] for glance, changed in zip(glances, first, strict=True)]
             spelling = Spelling(
                 marks,
-                codes=roles.has_dotted_codes(name, glances[0]),
-                quantities=not any(roles.holds_codes(name, cells) for cells in glances),
+                codes=codes.has_dotted_codes(name, glances[0]) or codes.may_be_versions(seen),
+                quantities=not any(codes.holds_codes(name, cells) for cells in glances),
             ).fitted(glances, list(zip(*first, strict=True)))
             self._fields[name] = ChangedField(name, holder, column, glances, spelling)
         return FieldChanges(self._fields[name], rows, old, new)

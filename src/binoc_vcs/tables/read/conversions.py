@@ -9,7 +9,7 @@ from decimal import Decimal
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, Table, bytes_cell, text
 from binoc_vcs.tables.geometry import shapes
-from binoc_vcs.tables.read import roles, values
+from binoc_vcs.tables.read import codes, values
 from binoc_vcs.tables.read.cells import Respelling
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -27,7 +27,7 @@ def respellings(table: Table, other: Table) -> dict[int, Respelling]:
         types = f"{table.types.get(name, '')} {other.types.get(name, '')}".lower()
         if name not in other.columns:  # perhaps renamed, and then of any type that it has here
             types += " ".join(t for n, t in other.types.items() if n not in table.columns).lower()
-        found[place] = _respelling(types, numbering=roles.is_numbering(name))
+        found[place] = _respelling(types, numbering=codes.is_numbering(name))
     return found
 
 
@@ -37,7 +37,7 @@ def same_value(column: str, cells: Sequence[Cell], types: Sequence[Mapping[str, 
     The 3.50 of a CSV file is the number 3.5 of a JSON file. Two texts are equal only as written.
     """
     kinds = " ".join(side.get(column, "") for side in types).lower()
-    old, new = map(_respelling(kinds, numbering=roles.is_numbering(column)).apply, cells)
+    old, new = map(_respelling(kinds, numbering=codes.is_numbering(column)).apply, cells)
     return old == new
 
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import filterfalse, islice
 
 from binoc_vcs.sdk.data import geometry
-from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import values
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
@@ -29,13 +28,11 @@ _MEASURE = re.compile(
     r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth"
     r"|mass|temp|temperature|income|cost|votes|cases|deaths|anzahl|of|per|n|rownum|unnamed"
 )
-_grouped = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}").fullmatch
 _has_digit = re.compile("[0-9]").search
 _PROSE_WORDS = 5
 """Names and titles seldom average more words than this."""
 _CODE_DIGITS = 9
 """Counts that all have this many digits are rarer than phone numbers, barcodes and timestamps."""
-_NUMBERING = re.compile(r"version|release|section|subsection|chapter|paragraph|clause|icd")
 _NAME = re.compile(
     r"\w*name|names|title|label|nome|nombre|nom|naam|nazwa|navn|namn|titre|titel|titolo|t[ií]tulo"
     r"|denominazione|bezeichnung|libell[eé]"
@@ -66,7 +63,7 @@ def role(name: str, texts: Sequence[str]) -> Role:
     numbers = list(filter(values.looks_numeric, texts))
     if not all(map(values.is_whole_number, numbers)):
         return Role.MEASUREMENT
-    padded = any(map(_is_padded, numbers))
+    padded = any(map(is_padded, numbers))
     long = len(set(map(len, numbers))) == 1 and len(numbers[0]) >= _CODE_DIGITS
     named = is_called_id(name) or is_called_time(name)
     return Role.IDENTIFIER if padded or long or named else Role.MEASUREMENT
@@ -99,33 +96,6 @@ def is_called_measure(name: str) -> bool:
     return any(map(_MEASURE.fullmatch, words_of(name)))
 
 
-def is_numbering(name: str) -> bool:
-    return bool(_NUMBERING.fullmatch(words_of(name)[-1]))
-
-
-def has_dotted_codes(name: str, cells: Sequence[Cell]) -> bool:
-    """Whether a column holds the likes of version 1.10, and not just ids that became floats."""
-    named = is_numbering(name) or _IDENTIFIER.fullmatch(words_of(name)[-1])
-    return bool(named) and any(re.search(r"\d\.0*[1-9]", text) for text in values.filled(cells))
-
-
-def holds_codes(name: str, cells: Sequence[Cell]) -> bool:
-    """Whether a column's digits stand for things or list them, and so allow no arithmetic."""
-    texts = values.filled(cells)
-    if any(map(_is_list_of_numbers, texts)) or has_dotted_codes(name, cells):
-        return True
-    digits = [text.replace(",", "") for text in texts if values.looks_numeric(text)]
-    if not (digits and all(map(values.is_whole_number, digits))):
-        return False
-    return is_called_id(name) or is_numbering(name) or any(map(_is_padded, texts))
-
-
-def counts_nothing(name: str, cells: Sequence[Cell]) -> bool:
-    """Whether a column holds codes, or whole numbers that name a time, such as years."""
-    dated = is_called_time(name) and all(map(values.is_whole_number, values.filled(cells)))
-    return dated or holds_codes(name, cells)
-
-
 @lru_cache(maxsize=1 << 12)
 def words_of(name: str) -> Sequence[str]:
     """The words of a column's name, in lower case: `userID` has "user" and "id"."""
@@ -141,13 +111,8 @@ def _role_of_text(texts: Sequence[str]) -> Role:
     return Role.IDENTIFIER if coded else Role.LABEL
 
 
-def _is_padded(text: str) -> bool:
+def is_padded(text: str) -> bool:
     return text[0] == "0" and text[1:2].isdigit()
-
-
-def _is_list_of_numbers(text: str) -> bool:
-    """Whether commas part digits in a way that no number has them, as in 3,12,40."""
-    return text.count(",") > 1 and text.replace(",", "").isdigit() and not _grouped(text)
 
 
 def _is_date(text: str) -> bool:

@@ -1,6 +1,8 @@
 from dataclasses import replace
+from itertools import product
 
 from gate_support import faults, people
+from stories_support import WRITERS, edited, zoo
 from support import counts
 
 from binoc_vcs.comparison.project import Project
@@ -41,3 +43,27 @@ def test_init_guards_releases_and_leaves_the_alarms_to_the_defaults(empty):
     path, _ = init(Project.find(empty.path))
     assert load.parse(path.read_bytes(), "c").check == replace(Config().check, on_release=True)
     assert "\n  fail_on" not in path.read_text("utf-8")
+
+
+def test_init_finds_a_flawless_key_and_proposes_a_label(empty):
+    rows = zoo()
+    panel = product(("DE", "FR"), (2020, 2021), "FM", range(3), ("wed", "single"))
+    tables = {
+        "plain.csv": rows,
+        "blank.csv": edited(rows, lambda r: {"tag": "", "born": "2020-01-01"}, slice(1)),
+        "panel.csv": [
+            dict(zip(("land", "year", "sex", "age", "state"), row, strict=True), count=n * n)
+            for n, row in enumerate(panel)
+        ],
+        "counts.csv": [{"deaths": r["cm"] * 37 + n, "rate": r["kg"]} for n, r in enumerate(rows)],
+    }
+    tables["blank.csv"][1]["born"] = "2020-01-01"
+    empty.commit({name: WRITERS["csv"](table) for name, table in tables.items()})
+    path, keyed = init(Project.find(empty.path))
+    entries = load.parse(path.read_bytes(), "c").dataset.tables.entries
+    assert {name: (e.row_identity.columns, e.label) for name, e in entries.items()} == {
+        "plain.csv": (("tag",), ("name",)),
+        "blank.csv": (("name",), None),
+        "panel.csv": (("land", "year", "sex", "age", "state"), None),
+    }
+    assert keyed == 3

@@ -13,7 +13,8 @@ from binoc_vcs.workflows import init as workflow
 def init() -> None:
     """Write a commented .binoc.yaml from the tracked data.
 
-    It lists the data files and the keys that fit them. An existing config is never overwritten.
+    It lists the data files and the keys and labels that fit them. An existing config is never
+    overwritten.
     """
     with working("Reading the data"):
         path, keyed = workflow.init(Project.find())

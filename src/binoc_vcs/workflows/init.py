@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs import atomic
@@ -15,16 +14,15 @@ from binoc_vcs.comparison.project import Project, config_in
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config import load
 from binoc_vcs.config.model import Config
-from binoc_vcs.engine.explain import explain
-from binoc_vcs.engine.pairing import Correspondence
-from binoc_vcs.engine.run import RuleError, Run
+from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.engine.trees import child_nodes, root_node
 from binoc_vcs.errors import BinocError
 from binoc_vcs.gate.suggestions import Suggestion, suggest
-from binoc_vcs.sdk import Explanation, Node, Pair, words
+from binoc_vcs.sdk import Node, words
 from binoc_vcs.sdk.data import TABLE
 from binoc_vcs.sources import git
 from binoc_vcs.sources.snapshot import EMPTY
+from binoc_vcs.tables.proposal import Proposal, propose
 
 _MAX_TABLES = 200
 _MAX_LISTED = 20
@@ -39,6 +37,7 @@ dataset:
     # `git binoc check` fails a change that goes over a limit. There are none until you set them.
     # defaults: {{limits: {{rows_removed: 5%}}}}
     # Each key below is unique and never blank today. Keep those that identify a row for good.
+    # A label is what reports call a row, beside its key.
     entries:
 {entries}
 history:
@@ -65,17 +64,15 @@ def init(project: Project) -> tuple[Path, int]:
     now = git.uncommitted(project.objects, staged=False)
     comparison = Comparison(project.objects, EMPTY, now, Config(), data_only=True)
     leaves = list(_leaves(comparison.run, root_node(comparison.sides[1].root, "to")))
-    keys = {
-        node.path: _key(comparison, node)
-        for node in leaves[:_MAX_TABLES]
-        if _is_table(comparison.run, node)
-    }
+    proposed = ((node.path, _proposal(comparison.run, node)) for node in leaves[:_MAX_TABLES])
+    tables = {table: proposal for table, proposal in proposed if proposal}
     found = list(dict.fromkeys(paths.outermost(node.path) for node in leaves))
     listed = found[:_MAX_LISTED] or ["none"]
     if unlisted := found[_MAX_LISTED:]:
         listed.append(f"and {len(unlisted):,} more")
+    keys = {table: proposal.key for table, proposal in tables.items()}
     usual = suggest(project, keys)
-    entries = [line for table, key in keys.items() for line in _entry(table, key, usual.get(table))]
+    entries = [line for table in tables for line in _entry(table, tables[table], usual.get(table))]
     text = _TEMPLATE.format(
         found="\n".join(f"  #   {words.visible(name)}" for name in listed),
         entries="\n".join(f"      {line}" for line in entries or ["# no tables were found"]),
@@ -96,38 +93,32 @@ def _leaves(run: Run, node: Node) -> Iterator[Node]:
         yield from _leaves(run, child)
 
 
-def _is_table(run: Run, node: Node) -> bool:
+def _proposal(run: Run, node: Node) -> Proposal | None:
+    """None unless the node is a table that can be read."""
     try:
-        return run.artifact(node, TABLE) is not None
+        artifact = run.artifact(node, TABLE)
+        with contained("init", "parse"):
+            return propose(artifact.value) if artifact else None
     except RuleError:
-        return False
+        return None
+    finally:
+        node.item.release()
 
 
-def _key(comparison: Comparison, node: Node) -> list[str]:
-    """The key that a comparison of the table with itself infers, if it would pass as declared."""
-
-    def against_itself(run: Run) -> Explanation:
-        pair = Pair(node.path, replace(node, side="from"), node)
-        return explain(run, Correspondence(pair, "modify", None)).explanation
-
-    key: list[str] = against_itself(comparison.run).details.get("table", {}).get("key") or []
-    declared = replace(comparison, key=tuple(key))
-    flawed = key and "binoc.identity-diagnostic" in against_itself(declared.run).tags
-    return [] if flawed else key
-
-
-def _entry(path: str, key: list[str], usual: Suggestion | None) -> list[str]:
+def _entry(path: str, proposal: Proposal, usual: Suggestion | None) -> list[str]:
     def quoted(value: object) -> str:
         return words.visible(json.dumps(value, ensure_ascii=False))
 
+    key, label = proposal
     keyless = "no key fits; rows are matched by what they hold"
-    if not (key or usual):
+    if not (key or label or usual):
         return [f"# {words.visible(path)}: {keyless}"]
     pattern = ("" if "/" in path else "/") + re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)
     return [
         f"{quoted(path)}:",
         f"  match: {{source: {{path: {quoted(pattern)}}}}}",
         f"  row_identity: {{columns: {quoted(key)}}}" if key else f"  # {keyless}",
+        *([f"  label: {quoted(label)}"] if label else []),
         *([_limits(usual)] if usual else []),
     ]
 

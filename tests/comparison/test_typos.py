@@ -27,6 +27,15 @@ def ignoring(name):
             "ignore_columns names 'scraped', which is not a column of t.csv",
         ),
         (
+            "dataset: {tables: {defaults: {label: [trees]}}}",
+            "label names 'trees', which is not a column of t.csv; the nearest is 'tree'",
+        ),
+        (
+            "dataset: {tables: {defaults: {tolerance: {columns: {heigth: {absolute: 0.1}}}}}}",
+            "tolerance.columns names 'heigth', which is not a column of t.csv; "
+            "the nearest is 'height'",
+        ),
+        (
             "rules: {options: {binoc.write.tabulr: {}}}",
             "rules.options names 'binoc.write.tabulr', which is not an installed rule; "
             "the nearest is 'binoc.write.tabular'",

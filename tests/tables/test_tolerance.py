@@ -103,3 +103,8 @@ def test_the_option_is_recorded_so_that_extract_agrees(repo):
     repo.binoc("diff", "v1", "v2", "--tolerance", "0.05", "-o", "json:../c.json")
     assert repo.binoc("extract", "../c.json", "data/t.csv", "cells_changed").count("\n") == 1
     assert "such as 1e-6" in repo.error("diff", "--tolerance", "nan")
+
+
+def test_a_bare_number_is_refused_with_the_keys_to_use():
+    with pytest.raises(binoc_vcs.BinocError, match="keys there are relative, absolute, columns"):
+        compare(readings(0), readings(1), config("1e-6"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -14,16 +14,23 @@ from binoc_vcs.engine.run import RuleError
 from binoc_vcs.engine.trees import descend
 from binoc_vcs.sdk import Node, words
 from binoc_vcs.sdk.data import TABLE
-from binoc_vcs.sdk.data.semantics import settings_in
+from binoc_vcs.sdk.data.semantics import TableSettings, Tolerance, settings_in
 
+_NAMING: dict[str, Callable[[TableSettings], Collection[str] | None]] = {
+    "ignore_columns": lambda settings: settings.ignore_columns,
+    "label": lambda settings: settings.label,
+    "tolerance.columns": lambda settings: (settings.tolerance or Tolerance()).columns,
+}
+"""The settings that name columns, and that do nothing if a name is wrong."""
 _MISSPELT = 0.8
 """The least likeness of a slip: 'heigth' and 'height' have it, 'created' and 'updated' do not."""
 
 
 @dataclass
 class AbsentColumn:
-    """A name in `ignore_columns` that none of the changed tables it applies to has."""
+    """A name in a setting that none of the changed tables it applies to has as a column."""
 
+    setting: str
     name: str
     tables: list[str] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
@@ -35,7 +42,7 @@ class AbsentColumn:
     @property
     def message(self) -> str:
         where = words.series(self.tables)
-        found = f"ignore_columns names {words.quote(self.name)}, which is not a column of {where}"
+        found = f"{self.setting} names {words.quote(self.name)}, which is not a column of {where}"
         return found + _hint(self.nearest)
 
 
@@ -60,15 +67,19 @@ def unknown_names(comparison: Comparison, changeset: Changeset) -> Iterator[str]
 
 
 def absent_columns(comparison: Comparison, changeset: Changeset) -> list[AbsentColumn]:
+    return [column for setting in _NAMING for column in _absent(setting, comparison, changeset)]
+
+
+def _absent(setting: str, comparison: Comparison, changeset: Changeset) -> list[AbsentColumn]:
     tables = comparison.config.dataset.tables
-    if not any(each.ignore_columns for each in (tables.defaults, *tables.entries.values())):
+    if not any(map(_NAMING[setting], (tables.defaults, *tables.entries.values()))):
         return []
     absent: dict[str, AbsentColumn] = {}
     present: set[str] = set()
     for changed in (node for node in changeset.root.walk() if "table" in node.details):
         try:
             new = _reopened(comparison, changed, "to")
-            names = set(ignored_columns(comparison, new) if new else ()) - present
+            names = set(named_columns(setting, comparison, new) if new else ()) - present
             columns = _columns(comparison, new) if names else set()
             if names - columns:
                 columns |= _columns(comparison, _reopened(comparison, changed, "from"))
@@ -76,15 +87,15 @@ def absent_columns(comparison: Comparison, changeset: Changeset) -> list[AbsentC
             return []
         # A dotted name may reach into a column of nested values.
         present |= {name for name in names if {name, name.partition(".")[0]} & columns}
-        for name in sorted(names - present):
-            record = absent.setdefault(name, AbsentColumn(name))
+        for name in sorted(names - present) if columns else ():
+            record = absent.setdefault(name, AbsentColumn(setting, name))
             record.tables.append(changed.path)
             record.columns |= columns
     return [column for name, column in absent.items() if name not in present]
 
 
-def ignored_columns(comparison: Comparison, node: Node) -> tuple[str, ...]:
-    return settings_in(comparison.config.dataset, node).ignore_columns or ()
+def named_columns(setting: str, comparison: Comparison, node: Node) -> Collection[str]:
+    return _NAMING[setting](settings_in(comparison.config.dataset, node)) or ()
 
 
 def _reopened(comparison: Comparison, changed: DiffNode, side: Side) -> Node | None:

@@ -74,8 +74,8 @@ def _included(pattern: str, node: Node) -> bool:
 
 
 def _may_have(comparison: Comparison, column: typos.AbsentColumn, node: Node) -> bool:
-    """Whether a node is other data for which the column is ignored. It is not read to see."""
-    governed = column.name in typos.ignored_columns(comparison, node)
+    """Whether a node is other data for which the config names the column. It is not read to see."""
+    governed = column.name in typos.named_columns(column.setting, comparison, node)
     if not governed or any(paths.contains(node.path, table) for table in column.tables):
         return False
     return node.item.kind in ("part", "symlink") or comparison.run.holds_data(node)

@@ -105,6 +105,8 @@ def _mistake(root: Any, error: ErrorDetails) -> MistakeError:
     if get_origin(kind) is Literal:
         choices, given = get_args(kind), str(error["input"])
         rest = f"one of {', '.join(choices)}, not '{given}'.{did_you_mean(given, choices)}"
+    elif is_dataclass(kind) and not cause and not hasattr(kind, "from_text"):
+        rest = f"a mapping of keys to values. The keys there are {', '.join(get_type_hints(kind))}."
     else:
         rest = f"{cause or _EXPECTED.get(kind, 'a mapping of keys to values')}."
     return MistakeError(place, f"{_name(place)} must be {rest}")

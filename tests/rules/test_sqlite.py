@@ -128,6 +128,16 @@ def test_a_blob_is_not_the_text_of_its_hex(database):
     assert "binoc.format-only" not in node(compare(old, new), "t.sqlite/>t").tags
 
 
+@pytest.mark.parametrize("declared", ["", "TEXT", "BLOB"])
+def test_a_text_that_became_a_blob_of_itself(database, declared):
+    text, blob = (
+        database(f"CREATE TABLE t (id, b {declared}); INSERT INTO t VALUES (1, {v})")
+        for v in ("'ab '", "x'616220'")
+    )
+    assert "from text to the same text as bytes" in binoc_vcs.render(compare(text, blob))
+    assert "from bytes to the text that they spell" in binoc_vcs.render(compare(blob, text))
+
+
 @pytest.fixture
 def logged(database):
     """A database alone, and the same bytes beside a log that holds a committed DELETE."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from os.path import commonprefix
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 _NAMED = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _CONTEXT = 20
@@ -23,6 +23,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def visible(text: str) -> str:
     """Spell out control and invisible characters, so that they can be seen and do no harm."""
+    if text and all(category(c) == "Mn" for c in text):  # marks that have no letter to sit on
+        return ascii(text)[1:-1]
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else _NAMED.get(c) or ascii(c)[1:-1] for c in text)

@@ -12,6 +12,7 @@ from binoc_vcs.rules.table.phrase_parts import MAX_CHARS
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.sdk import Edit, words
 from binoc_vcs.sdk.data.artifacts import NULL
+from binoc_vcs.tables.analyse.edited import Rest
 from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.patterns import FEW_ROWS, Pattern
 
@@ -30,17 +31,21 @@ def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
         yield _count(facts, examples)
     if spared := modified.within_tolerance:
         yield edit("tabular.cells_within_tolerance", count=spared, beside=bool(modified.count))
-    row, cells = modified.rest.busiest
-    if (
-        examples
-        and modified.rest.rows > 1
-        and cells >= max(_MANY_IN_A_ROW, modified.rest.count / 2)
-    ):
+    if examples and _is_concentrated(modified.rest):
+        row, cells = modified.rest.busiest
         yield edit("tabular.busiest_row", count=cells, at=examples.edited([row]))
     yield from _patterns(facts, examples)
     in_one_flat_row = modified.rest.rows == 1 and not modified.by_path
-    if not examples or not (cell_examples.says_all(facts) or in_one_flat_row):
+    needless = facts.renumbered or (examples and (cell_examples.says_all(facts) or in_one_flat_row))
+    if not needless:
         yield from _by_column(facts, shown=bool(examples))
+
+
+def _is_concentrated(rest: Rest) -> bool:
+    """Whether one of several rows has most of the changes, and twice what the others average."""
+    cells = rest.busiest[1]
+    most = rest.rows > 1 and cells >= max(_MANY_IN_A_ROW, rest.count / 2)
+    return most and cells * (rest.rows - 1) >= 2 * (rest.count - cells)
 
 
 def _count(facts: TableFacts, examples: Examples | None) -> Edit:
@@ -49,8 +54,11 @@ def _count(facts: TableFacts, examples: Examples | None) -> Edit:
     spelling_only = not unexplained and all(pattern.keeps_meaning for pattern in facts.patterns)
     telling = examples and rest.rows >= FEW_ROWS and not spelling_only
     in_one_row = examples and rest.rows == 1 and rest.count >= _MANY_IN_A_ROW
+    actions = {t.action for t in modified.rare_turnovers} | {"changed" for _ in facts.remainders}
+    one_way = not facts.patterns and actions in ({"added"}, {"removed"})
     told = edit(
         "tabular.edit_cells",
+        action=actions.pop() if one_way else None,
         cells=rest.count,
         rows=rest.rows,
         spelling_only=spelling_only,
@@ -103,10 +111,8 @@ def _pattern(pattern: Pattern, facts: TableFacts, examples: Examples | None, *, 
             del params["such_as"]  # the example is the row's name
         if not (quoted or params.get("change")):
             first = pattern.examples[0]
-            old, new = (
-                cell if cell == NULL else shown.cell(cell) or "" for cell in (first.old, first.new)
-            )
-            params["example"] = list(words.focus(old, new, MAX_CHARS))
+            old, new = (cell if cell == NULL else shown.cell(cell) for cell in first[1:3])
+            params["example"] = list(words.focus_given(old, new, MAX_CHARS))
     verb = f"tabular.cells_{pattern.name.replace('-', '_')}"
     nested = bool(facts.modified.by_path) or None
     return edit(verb, cells=pattern.count, columns=[pattern.column], nested=nested, **params)

@@ -28,7 +28,7 @@ def sentence(p: Params, predicate: str) -> str:
     row = f" in {p['such_as']}" if "such_as" in p else ""
     if "example" not in p:
         return f"{subject} {predicate}{named or (row and f', for example{row}')}"
-    old, new = words.focus(p["example"][0], p["example"][1], MAX_CHARS)
+    old, new = words.focus_given(p["example"][0], p["example"][1], MAX_CHARS)
     example = f"{'' if p['cells'] == 1 else 'such as '}{value(old)} → {value(new)}{row}"
     return f"{subject} {predicate} ({example}){named}"
 
@@ -107,6 +107,8 @@ PHRASES: Phrases = {
     "tabular.cells_cleared": ("", lambda p: f"{_be(p)} cleared"),
     "tabular.cells_listed": ("", lambda p: "became lists"),
     "tabular.cells_unlisted": ("", lambda p: "ceased to be lists"),
+    "tabular.cells_encoded": ("", lambda p: "changed from text to the same text as bytes"),
+    "tabular.cells_decoded": ("", lambda p: "changed from bytes to the text that they spell"),
     "tabular.cells_quoted": ("", lambda p: "were put in quotes"),
     "tabular.cells_unquoted": ("", lambda p: "lost their quotes"),
     "tabular.cells_gained_prefix": ("", partial(_affix, "gained", "prefix")),

@@ -86,7 +86,7 @@ def _merged(p: Params) -> str:
 
 def _cells(p: Params) -> str:
     noun = f"{'other ' * ('beside_cause' in p)}{'value' if 'nested' in p else 'cell'}"
-    said = f"{count(p['cells'], noun)} changed"
+    said = f"{count(p['cells'], noun)} {p.get('action', 'changed')}"
     if p["cells"] > 1:
         said += f" in {count(p['rows'], 'row')}{_shared(p)}"
     return (f"{said}, in spelling only" if p["spelling_only"] else said) + where(p)

@@ -59,11 +59,12 @@ def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
 
 def new_categories(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
     """A value that a pattern or the examples of edited cells quote is not told again."""
-    patterned = {pattern.column for pattern in facts.patterns}
-    patterned.update(name for cause in facts.modified.causes for name in cause.cells)
+    caused = {name for cause in facts.modified.causes for name in cause.cells}
     for new in facts.new_categories:
-        shown = new.column in patterned or facts.modified.rest.rows <= FEW_ROWS
-        if new.in_added_rows or not shown:
+        patterns = [pattern for pattern in facts.patterns if pattern.column == new.column]
+        recoded = new.column in caused or any(pattern.name != "replaced" for pattern in patterns)
+        quoted = recoded or sum(pattern.count for pattern in patterns) >= sum(new.rows.values())
+        if new.in_added_rows or not (quoted or facts.modified.rest.rows <= FEW_ROWS):
             values = [list(entry) for entry in new.rows.items()] if examples else None
             yield edit(
                 "tabular.new_categories", column=new.column, count=len(new.rows), values=values

@@ -74,6 +74,7 @@ def summarise(
     modified, key = edits.modified(), key_health(sides, alignment)
     copies = [_copies(side, n, alignment) for n, side in enumerate(sides)]
     alarms = health.alarms(sides, alignment, surveys, int(copies[1].sum()))
+    renumbered = rekeyed.renumbered(sides, alignment)
     in_order = sequences.rising(np.array(alignment.places(0)))
     return TableFacts(
         sides,
@@ -82,13 +83,13 @@ def summarise(
         surveys[1],
         copies,
         modified,
-        *patterns.find(modified.tallies),
+        *patterns.find(modified.tallies, strangers=bool(renumbered)),
         key,
         alarms | ({"keys-lost-zeros": key.lost_zeros} if key.lost_zeros else {}),
         faulty_rows.find(sides, alignment, [*alarms, *["key-repeats"] * bool(key.lost_uniqueness)]),
         categories.found(),
         rekeyed.find(sides, alignment),
-        rekeyed.renumbered(sides, alignment),
+        renumbered,
         rekeyed.merged(sides, alignment),
         order.rows_reordered(sides, alignment, keys_in_place=key.in_place),
         old.table.ordered_columns and new.table.ordered_columns and not in_order,

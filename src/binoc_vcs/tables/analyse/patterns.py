@@ -13,7 +13,15 @@ from binoc_vcs.tables.analyse.tally import CellChange, Swap, Tally
 from binoc_vcs.tables.read import kinds, values
 from binoc_vcs.tables.read.kinds import ChangeKind
 
-_ALWAYS = (kinds.NUMBER, kinds.DIGITS_LOST, kinds.NOISE, kinds.ZEROS, kinds.DAMAGED)
+_ALWAYS = (
+    kinds.NUMBER,
+    kinds.DIGITS_LOST,
+    kinds.NOISE,
+    kinds.ZEROS,
+    kinds.DAMAGED,
+    kinds.ENCODED,
+    kinds.DECODED,
+)
 """The kinds that are stated even of one cell."""
 _WITHOUT_DETAIL = (
     kinds.FILLED,
@@ -70,9 +78,12 @@ class Remainder:
     """A revision far larger than the typical one."""
 
 
-def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
+def find(
+    tallies: Mapping[str, Tally], *, strangers: bool = False
+) -> tuple[list[Pattern], list[Remainder]]:
+    """`strangers` says that a key paired unrelated rows, which share a replacement by chance."""
     total = sum(tally.count for tally in tallies.values())
-    swaps = _replacements(tallies, total)
+    swaps = [] if strangers else _replacements(tallies, total)
     counts = {column: _without(tally, swaps) for column, tally in tallies.items()}
     common = _common_kinds(counts, total) - _better_shown(tallies)
     patterns, remainders = [], []
@@ -101,10 +112,13 @@ def find(tallies: Mapping[str, Tally]) -> tuple[list[Pattern], list[Remainder]]:
 
 
 def _better_shown(tallies: Mapping[str, Tally]) -> set[ChangeKind]:
-    """Of the kinds that hide their values, those that happened in few rows."""
+    """Of the kinds that hide their values, those that happened in few rows or nested records."""
+
+    def record(change: CellChange) -> tuple[int, ...]:
+        return change.row, *(step.number for step in change.steps if not isinstance(step, str))
 
     def rows(kind: ChangeKind) -> int:
-        cases = [c.row for tally in tallies.values() for c in tally.examples if c.kind == kind]
+        cases = [record(c) for tally in tallies.values() for c in tally.examples if c.kind == kind]
         complete = len(cases) == sum(tally.kinds[kind] for tally in tallies.values())
         return len(set(cases)) if complete else FEW_ROWS + 1
 
@@ -143,6 +157,8 @@ def _replacements(tallies: Mapping[str, Tally], total: int) -> list[Swap]:
         kind, count = tally.spelling.judge(*swap), tally.swaps[swap]
         if kind in tally.moves:
             return swap == tally.commonest and 2 * count > tally.count and kind != kinds.ROUNDED
+        if kind == kinds.OTHER and all(values.any_moment(cell or "") for cell in swap):
+            return 2 * count > tally.count  # as with numbers, some dates move alike by chance
         if kind == kinds.OTHER:
             same_start = (n for (old, _), n in tally.swaps.items() if old == swap[0])
             return _RARE * count >= tally.count and 2 * count >= sum(same_start)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data import documents
-from binoc_vcs.sdk.data.artifacts import NULL, Cell, byte_count
+from binoc_vcs.sdk.data.artifacts import NULL, Cell, byte_count, bytes_cell
 from binoc_vcs.tables.read import values
 from binoc_vcs.tables.read.cells import Mask
 
@@ -46,6 +46,8 @@ SHIFTED = "shifted"
 LISTED, UNLISTED = ChangeKind("listed"), ChangeKind("unlisted")
 """A value became the list of itself, or of its parts; and the reverse."""
 QUOTED, UNQUOTED = ChangeKind("quoted"), ChangeKind("unquoted")
+ENCODED, DECODED = ChangeKind("encoded"), ChangeKind("decoded")
+"""A text became the bytes that spell it in UTF-8; and the reverse."""
 SPELLINGS = ("number-format", "date-format", "time-zone", "whitespace", "case", "accents")
 """The kinds that leave a value's meaning as it was."""
 _SAME_VALUE = (*SPELLINGS, ROUNDED.name, REFINED.name, ZEROS.name)
@@ -67,8 +69,8 @@ _NEARLY_WHOLE = 1e-4
 """A scaled float that is this near to a whole number may be one as a decimal."""
 _may_count = re.compile(r"[-+−.,]*[0-9]|[A-Za-z]{3,9}[-/. ]+[0-9]{1,2}[-/., ]").match
 """Whether a cell starts as a number or a date does."""
-_NESTED = '[{"⟦'
-"""How a list, an object, a quoted text and bytes begin."""
+_NESTED = '[{"'
+"""How a list, an object and a quoted text begin."""
 _year = re.compile(r"[0-9]{4}").search
 _damage = re.compile(values.DAMAGE).findall
 
@@ -119,6 +121,8 @@ class Spelling:
             return OTHER if {old, new} & {None, NULL} else ChangeKind("whitespace")
         if a == b:
             return ChangeKind("whitespace", _outer_change(old, new))
+        if (a[0] == "⟦" or b[0] == "⟦") and (kind := _judge_bytes(old, new)):
+            return kind
         if (a[0] in _NESTED or b[0] in _NESTED) and (kind := _judge_nested(a, b)):
             return kind
         if not (a.isascii() and b.isascii()):
@@ -218,10 +222,16 @@ def plainly_revised(old: NDArray[np.float64], new: NDArray[np.float64]) -> Mask:
     return clear
 
 
+def _judge_bytes(old: str, new: str) -> ChangeKind | None:
+    """For cells of which one may be bytes. These have no prefixes, case or spacing."""
+    if byte_count(old) is None and byte_count(new) is None:
+        return None
+    a, b = (bytes_cell(text.encode("utf-8", "surrogatepass")) for text in (old, new))
+    return ENCODED if a == new else DECODED if b == old else OTHER
+
+
 def _judge_nested(old: str, new: str) -> ChangeKind | None:
-    """For cells of which one may be JSON or bytes. These have no prefixes, case or spacing."""
-    if byte_count(old) is not None or byte_count(new) is not None:
-        return OTHER
+    """For cells of which one may be JSON, which has no prefixes or case."""
     a, b = map(documents.value_of, (old, new))
     if a is old and b is new:
         return QUOTED if new == f'"{old}"' else UNQUOTED if old == f'"{new}"' else None

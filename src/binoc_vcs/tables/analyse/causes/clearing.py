@@ -11,7 +11,7 @@ from binoc_vcs.tables.analyse.causes.cause import Cause
 from binoc_vcs.tables.analyse.pending import FieldChanges, Pending
 from binoc_vcs.tables.read.cells import Cells, Mask
 from binoc_vcs.tables.read.rows import Rows
-from binoc_vcs.tables.read.values import is_blank
+from binoc_vcs.tables.read.values import filled, is_blank
 
 _MANY_CELLS = 3
 """A row that lost this many values is told by itself."""
@@ -65,7 +65,14 @@ def propose_rows(pending: Pending) -> Iterator[Cause]:
     counts = np.bincount(np.concatenate([c.rows[_cleared(c)] for c in pending.fields.values()]))
     rows = np.flatnonzero(counts >= _MANY_CELLS)
     if len(rows) <= FEW_ROWS and 2 * counts[rows].sum() > counts.sum():
-        yield from map(RowCleared, pending.batch.numbers[0][rows].tolist())
+        bereft = [row for row in rows.tolist() if len(_lost_values(pending, row)) >= _MANY_CELLS]
+        yield from map(RowCleared, pending.batch.numbers[0][bereft].tolist())
+
+
+def _lost_values(pending: Pending, row: int) -> list[str]:
+    """What the cleared cells of one row held. The likes of NA were no values to lose."""
+    fields = (c.take(np.flatnonzero(c.rows == row)) for c in pending.fields.values())
+    return filled(old for changes in fields for old, new in changes.sample if is_blank(new))
 
 
 def _cleared(changes: FieldChanges) -> Mask:

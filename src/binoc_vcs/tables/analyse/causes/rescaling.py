@@ -95,7 +95,8 @@ def _fitted(changes: FieldChanges) -> Rescaled | None:
     least = _MANY_FOR_TEN if exact and log10(abs(best.multiplier)).is_integer() else _MANY_VALUES
     if fitting.mean() < _FITTING or min(len(set(side[fitting])) for side in (old, new)) < least:
         return None
-    return best if exact or np.ptp((new - old)[fitting]) > _BEYOND_ROUNDING * slack else None
+    error = np.abs(new - best.multiplier * old)[fitting].max() if exact else slack
+    return best if np.ptp((new - old)[fitting]) > _BEYOND_ROUNDING * error else None
 
 
 def _refined(rough: float, old: Floats, new: Floats, slack: float) -> float:

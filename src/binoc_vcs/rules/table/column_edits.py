@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from binoc_vcs.rules.table import cause_edits, metadata
+from binoc_vcs.rules.table import cause_edits, metadata, nested_edits, nested_types
 from binoc_vcs.rules.table.phrases import edit
 from binoc_vcs.sdk import Edit
 from binoc_vcs.sdk.data import column_names
@@ -40,9 +40,17 @@ def structure(facts: TableFacts, *, unquoted: bool) -> Iterator[Edit]:
     if old.format == new.format and not reshape:
         for (a, b), name in zip(names, alignment.shared_names, strict=True):
             if a in old.types and b in new.types and old.types[a] != new.types[b]:
-                yield metadata.retyped(name, old.types[a], new.types[b])
+                yield from _retyped(facts, name, old.types[a], new.types[b])
         if not any(keyed) and [dict(names).get(name) for name in old.key] != list(new.key):
             yield edit("tabular.set_key", **{"from": list(old.key), "to": list(new.key)})
+
+
+def _retyped(facts: TableFacts, column: str, old: str, new: str) -> Iterator[Edit]:
+    """A nested field is told by its path, unless the rows tell already that it came or went."""
+    told = nested_edits.fields_told(facts)
+    for path, before, after in nested_types.changes(column, old, new):
+        if (before and after) or path not in told:
+            yield metadata.retyped(path, before or "absent", after or "absent")
 
 
 def moves(alignment: Alignment, *, alone: bool) -> Iterator[Edit]:

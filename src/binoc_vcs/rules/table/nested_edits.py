@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from binoc_vcs.rules.table import nested_types
 from binoc_vcs.rules.table.examples import Examples
 from binoc_vcs.rules.table.phrases import edit
-from binoc_vcs.sdk import Edit
+from binoc_vcs.sdk import Edit, words
 from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.patterns import FEW_ROWS
 from binoc_vcs.tables.analyse.structure import Turnover
@@ -16,28 +17,51 @@ _MAX_IN_HEADLINE = 3
 """The sentences about nested structure that the headline has room for."""
 _MAX_SENTENCES = 10
 """The rest of them are only counted."""
+_RETYPED = words.tags("column-type-change", "schema-change")
 _VERBS = {"added": "add", "removed": "remove", "reordered": "reorder"}
 
 
 def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
+    every = _groups(facts)
+    for number, group in enumerate(every[:_MAX_SENTENCES]):
+        told = _edit(group, facts, examples)
+        tags = told.tags | _RETYPED if any(_in_schema(t, facts) for t in group) else told.tags
+        yield replace(told, headline=number < _MAX_IN_HEADLINE, tags=tags)
+    if paths := {turnover.path for group in every[_MAX_SENTENCES:] for turnover in group}:
+        yield edit("tabular.other_fields_changed", count=len(paths))
+
+
+def fields_told(facts: TableFacts) -> set[str]:
+    """The paths of the fields that these edits say came or went."""
+    told = (t for group in _groups(facts)[:_MAX_SENTENCES] for t in group if not t.of_items)
+    return {path for turnover in told for path in (turnover.path, turnover.renamed_to) if path}
+
+
+def _groups(facts: TableFacts) -> list[list[Turnover]]:
     """Fields that came or went in equally many rows share a sentence."""
     groups: dict[object, list[Turnover]] = {}
     for turnover in facts.modified.turnovers:
-        alone = turnover.of_items or turnover.action == "reordered"
-        rows = (
-            tuple(dict.fromkeys(turnover.rows))
-            if turnover.row_count <= FEW_ROWS
-            else turnover.row_count
+        few = turnover.row_count <= FEW_ROWS
+        rows = tuple(dict.fromkeys(turnover.rows)) if few else turnover.row_count
+        kinship: object = turnover.action, bool(turnover.renamed_to), turnover.empty, rows
+        if turnover.of_items or turnover.action == "reordered":
+            kinship = turnover.path, turnover.action
+        groups.setdefault(kinship, []).append(turnover)
+    return list(groups.values())
+
+
+def _in_schema(turnover: Turnover, facts: TableFacts) -> bool:
+    """Whether the field came or went in its column's declared type too."""
+    old, new = facts.sides
+    links = zip(facts.alignment.shared_names, facts.alignment.columns.items(), strict=True)
+    return old.table.format == new.table.format and any(
+        change.path == turnover.path
+        for name, (i, j) in links
+        if turnover.path.startswith(name)
+        for change in nested_types.changes(
+            name, old.table.types.get(old.names[i]), new.table.types.get(new.names[j])
         )
-        kinship = turnover.action, bool(turnover.renamed_to), turnover.empty, rows
-        groups.setdefault((turnover.path, turnover.action) if alone else kinship, []).append(
-            turnover
-        )
-    every = list(groups.values())
-    for number, group in enumerate(every[:_MAX_SENTENCES]):
-        yield replace(_edit(group, facts, examples), headline=number < _MAX_IN_HEADLINE)
-    if paths := {turnover.path for group in every[_MAX_SENTENCES:] for turnover in group}:
-        yield edit("tabular.other_fields_changed", count=len(paths))
+    )
 
 
 def _edit(group: Sequence[Turnover], facts: TableFacts, examples: Examples | None) -> Edit:
@@ -52,7 +76,7 @@ def _edit(group: Sequence[Turnover], facts: TableFacts, examples: Examples | Non
     few = examples and rows <= FEW_ROWS and not everywhere
     return edit(
         f"tabular.{'rename' if first.renamed_to else verb}_fields",
-        paths=[f"{t.path} → {t.renamed_to}" if t.renamed_to else t.path for t in group],
+        paths=[" → ".join(dict.fromkeys([t.path, t.renamed_to or t.path])) for t in group],
         rows=rows,
         all=everywhere or None,
         null=first.empty or None,

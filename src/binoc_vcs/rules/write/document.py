@@ -91,7 +91,10 @@ def _split(pair: Pair, parsed: Sequence[Artifact], context: Context) -> tuple[_T
 
     found = document_tables.find(pair, versions, lists, _kind(parsed).upper(), context)
     tables = [(inner, told) for inner in found if (told := document_tables.explain(inner, context))]
-    rest = [record_lists.without(versions[n], [t.places[n] for t, _ in tables]) for n in (0, 1)]
+    rest = [
+        record_lists.without(version, {inner.places[n]: inner.rest[n] for inner, _ in tables})
+        for n, version in enumerate(versions)
+    ]
     if any(inner.places[0] != inner.places[1] for inner, _ in tables):
         rest = list(map(records.around, rest))
     return tables, rest

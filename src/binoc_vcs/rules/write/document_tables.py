@@ -40,6 +40,8 @@ class InnerTable:
     places: tuple[Place, Place]
     pair: Pair
     tables: tuple[Table, Table]
+    rest: tuple[Any, Any] = records.PLACEHOLDER, records.PLACEHOLDER
+    """As `RecordList.rest`."""
 
 
 def find(
@@ -55,6 +57,7 @@ def find(
             (found.place, found.place),
             _part_of(pair),
             found.tables(format),
+            found.rest,
         )
         for found in lists
     ]

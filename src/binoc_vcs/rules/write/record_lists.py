@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,8 @@ class RecordList:
     versions: tuple[Any, Any]
     named_by_data: bool
     """Whether its name is that of a group of records, and so may be a value."""
+    rest: tuple[Any, Any] = records.PLACEHOLDER, records.PLACEHOLDER
+    """What is left at its place in each version, once the records are taken out."""
 
     @property
     def name(self) -> str:
@@ -47,17 +49,18 @@ def changed(old: Any, new: Any) -> list[RecordList]:
     return found if len(found) <= _MAX_TABLES else []
 
 
-def without(value: Any, places: Sequence[Place]) -> Any:
-    """A document with a placeholder for the records at each of these places."""
+def without(value: Any, places: Mapping[Place, Any]) -> Any:
+    """A document without the records at some places. Each has what is to stand there instead."""
     if () in places:
-        return records.PLACEHOLDER
+        return places[()]
     if not places:
         return value
     if isinstance(value, list):  # the lone child of an XML element
         return [without(value[0], places)]
     rest = type(value)(value)
     for name in dict.fromkeys(place[0] for place in places):
-        rest[name] = without(value.get(name), [p[1:] for p in places if p[0] == name])
+        inside = {place[1:]: left for place, left in places.items() if place[0] == name}
+        rest[name] = without(value.get(name), inside)
     if isinstance(value, Element):
         rest.order = [tag for tag in value.order if (tag,) not in places]
     return rest
@@ -74,6 +77,10 @@ def _walk(old: Any, new: Any, place: Place, *, named_by_data: bool) -> Iterator[
     if _are_tables(old, new):
         yield RecordList(place, (old, new), named_by_data)
     elif isinstance(old, dict) and isinstance(new, dict):
+        named, others = zip(records.set_apart(old), records.set_apart(new), strict=True)
+        if any(others) and _are_tables(*named):
+            yield RecordList(place, named, named_by_data, others)
+            return
         keyed = any(records.is_grouping(side) or records.is_map(side) for side in (old, new))
         for name in old | new if isinstance(old, Element) else (n for n in new if n in old):
             a, b = old.get(name, []), new.get(name, [])

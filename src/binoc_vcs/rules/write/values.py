@@ -12,8 +12,15 @@ from binoc_vcs.sdk import MAX_EXAMPLES, VALUES, Block, Example, words
 from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.nested.differences import ABSENT, Differ, Difference, Item
+from binoc_vcs.tables.nested.renames import Rename, with_renames
 
-_NOUNS = {"changed": "value", "added": "value", "removed": "value", "reordered": "list"}
+_NOUNS = {
+    "changed": "value",
+    "added": "value",
+    "removed": "value",
+    "renamed": "field",
+    "reordered": "list",
+}
 
 
 @dataclass
@@ -23,11 +30,11 @@ class Changes:
     tolerance: Tolerance | None = None
     counts: Counter[str] = field(default_factory=Counter)
     within_tolerance: int = 0
-    first: list[tuple[str, Difference]] = field(default_factory=list)
+    first: list[tuple[str, Difference | Rename]] = field(default_factory=list)
 
     def compare(self, root: str, old: Any, new: Any) -> None:
         """`root` is what the two values are called in a path."""
-        for difference in self.differences(old, new):
+        for difference in with_renames(list(self.differences(old, new))):
             self.counts[difference.action] += 1
             if len(self.first) < MAX_EXAMPLES:
                 self.first.append((root, difference))
@@ -75,7 +82,10 @@ def _is_within(tolerance: Tolerance, difference: Difference) -> bool:
     return covers(tolerance, difference)
 
 
-def _example(root: str, difference: Difference) -> Example:
+def _example(root: str, difference: Difference | Rename) -> Example:
+    if isinstance(difference, Rename):
+        old, new = (str(each.steps[-1]) for each in difference)
+        return Example({"at": f"the name of {path(root, difference.gone, named=True)}"}, old, new)
     both = difference.old, difference.new
     before, after = (None if value is ABSENT else shown.value(value) for value in both)
     if all(map(geometry.is_geometry, both)):

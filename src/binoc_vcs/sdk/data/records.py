@@ -30,14 +30,26 @@ def is_list(value: Any) -> bool:
 
 
 def are_alike(records: Collection[Record]) -> bool:
-    """Whether most of the values that some objects hold are in fields that most of them have."""
+    """Whether most of the values that some objects hold are in fields that most of them have.
+
+    Many objects are also alike if they draw on a few fields, each of which is optional.
+    """
     fields = Counter(chain.from_iterable(records))
-    return 2 * sum(n for n in fields.values() if 2 * n > len(records)) > fields.total()
+    usual = sum(n for n in fields.values() if 2 * n > len(records))
+    return 2 * usual > fields.total() or 0 < MANY * len(fields) <= len(records)
 
 
 def is_map(value: Any) -> bool:
     """Whether the values of an object are several records."""
     return _has_only(value, lambda inner: isinstance(inner, dict)) and are_alike(value.values())
+
+
+def set_apart(value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The many records of an object, and its few other entries, such as a version or an index."""
+    others = {name: inner for name, inner in value.items() if not isinstance(inner, dict)}
+    if not others or MANY * len(others) > len(value) or isinstance(value, documents.Element):
+        return value, {}
+    return {name: inner for name, inner in value.items() if name not in others}, others
 
 
 def is_grouping(value: Any) -> bool:

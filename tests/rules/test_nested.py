@@ -1,0 +1,148 @@
+"""Nested values are told by path, and records wherever a document has them."""
+
+import pytest
+from stories_support import changeset, edited, lines, told, zoo
+from support import compare, node
+
+from binoc_vcs.rules.table import nested_types
+
+ZOO = zoo()
+NESTED = [
+    {
+        "tag": r["tag"],
+        "names": {"en": r["name"], "de": f"{r['name']}chen"},
+        "diet": ["hay", "roots"],
+        "visits": [{"date": f"2024-0{n}-11", "vet": "Ruiz", "kg": r["kg"] + n} for n in (1, 2, 3)],
+    }
+    for r in ZOO
+]
+BY_TAG = {r["tag"]: {k: v for k, v in r.items() if k != "tag"} for r in ZOO}
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl", "yaml", "parquet"])
+def test_fields_and_items_are_told_by_path(suffix):
+    new = edited(NESTED, lambda r: {"names": r["names"] | {"fr": f"le {r['names']['en']}"}})
+    new[2]["diet"].append("figs")
+    new[9]["visits"][1]["vet"] = "Abe"
+    found = changeset(NESTED, new, suffix)
+    assert lines(found) == [
+        "Field added to all 24 rows: names.fr; 2 values changed in 2 rows",
+        "For example: Aardvark (Z100): names.fr added: 'le Aardvark'",
+        "Changed:",
+        "Caracal (Z114): 'figs' added to diet",
+        "Jackal (Z163), visits[2024-02-11]: vet 'Ruiz' → 'Abe'",
+    ]
+    table = node(found, f"t.{suffix}")
+    assert table.details["fields"]["names.fr"] == {"added": 24, "removed": 0, "changed": 0}
+    assert ("binoc.column-type-change" in table.tags) == (suffix == "parquet")
+
+
+def test_a_nested_field_that_changed_type_is_named():
+    old = [{"tag": r["tag"], "size": {"kg": r["kg"], "cm": r["cm"]}} for r in ZOO]
+    new = edited(old, lambda r: {"size": r["size"] | {"cm": str(r["size"]["cm"])}})
+    assert told(old, new, "parquet")[0].startswith(
+        "Column changed type: 'size.cm' (Int64 → String)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        (
+            "List(Struct({'a(': Int8, \"b'\": Struct({'c': Date})}))",
+            "List(Struct({'a(': Int8, \"b'\": Struct({'c': Time, 'd': Null})}))",
+            [("x[].b'.c", "Date", "Time"), ("x[].b'.d", None, "Null")],
+        ),
+        ("List(Int8)", "List(Int16)", None),
+        ("Struct({'a': Int8, 'b': Date})", "Struct({'b': Date, 'a': Int8})", None),
+        ("Struct({'a': Int8}) or Struct({'b': Int8})", "Struct({'a': Int8})", None),
+    ],
+)
+def test_types_differ_at_their_innermost_field(old, new, found):
+    assert list(nested_types.changes("x", old, new)) == (found or [("x", old, new)])
+
+
+def test_what_only_came_was_added():
+    new = edited(NESTED, lambda r: {"diet": [*r["diet"], "figs"]}, slice(2))
+    assert told(NESTED, new, "json")[0] == "2 values added in 2 rows"
+    assert told(new, NESTED, "json")[0] == "2 values removed in 2 rows"
+
+
+def test_a_missing_field_is_not_called_blank():
+    new = edited(ZOO, lambda r: {"note": f"see {r['tag']}"})
+    assert "(such as missing → 'see Z107' in" in told([new[0], *ZOO[1:]], new, "json")[1]
+
+
+def test_many_records_of_two_rows_make_a_pattern():
+    def rounds(played):
+        games = [{"id": f"G{n}", "score": n * n if played else None} for n in range(9)]
+        return [{"name": name, "games": games} for name in ("First", "Second")]
+
+    headline, pattern = told(rounds(False), rounds(True), "json")
+    assert headline == "18 values changed in 2 rows"
+    assert pattern.startswith("18 values in 'games[].score' were filled in")
+
+
+def test_a_text_became_a_list():
+    headline, pattern = told(ZOO, edited(ZOO, lambda r: {"zone": [r["zone"]]}), "json")
+    assert headline.startswith("Column changed type: 'zone' (text → list)")
+    assert pattern.startswith("24 values in 'zone' became lists")
+
+
+@pytest.mark.parametrize("beside", [{}, {"order": ["Z107"], "version": 1}])
+def test_an_object_of_records_is_a_table(beside):
+    new = BY_TAG | {"Z107": BY_TAG["Z107"] | {"zone": "west"}}
+    assert told(beside | BY_TAG, beside | new, "json") == [
+        "1 cell changed",
+        "Changed: Badger (Z107): zone 'south' → 'west'",
+    ]
+
+
+def test_what_stands_beside_the_records_is_still_compared():
+    new = BY_TAG | {"Z107": BY_TAG["Z107"] | {"zone": "west"}}
+    for old_rest, said in (({"version": 1}, "changed"), ({}, "added")):
+        found = told(old_rest | BY_TAG, new | {"version": 2}, "json")
+        assert found[0] == f"1 cell changed; elsewhere: 1 value {said}"
+
+
+def test_records_whose_fields_are_all_optional_are_a_table():
+    old = {f"type{n}": {"abc"[n % 3]: n} for n in range(30)}
+    assert told(old, old | {"new": {"a": 1}}, "json")[0] == "1 row added (30 → 31)"
+
+
+def test_each_list_of_a_document_is_a_table():
+    old = {"animals": ZOO, "zones": [{"id": 1, "name": "north"}, {"id": 2, "name": "south"}]}
+    new = {"animals": ZOO[1:], "zones": [*old["zones"], {"id": 3, "name": "west"}]}
+    headline, *examples = told(old, new, "yaml")
+    assert headline == "In animals: 1 row removed (24 → 23); in zones: 1 row added (2 → 3)"
+    assert examples[1] == "Added to zones: west (id 3)"
+
+
+def test_regrouped_and_flattened_records():
+    rest = [{k: v for k, v in r.items() if k != "zone"} for r in ZOO]
+    grouped = {ZOO[n]["zone"]: rest[n::3] for n in range(3)}
+    assert told(ZOO, grouped, "json") == [
+        "24 records that were flat are now grouped by 'zone' (values unchanged)"
+    ]
+    deep = [{"tag": r["tag"], "size": {"kg": r["kg"], "cm": r["cm"]}} for r in ZOO]
+    flat = [{"tag": r["tag"], "size_kg": r["kg"], "size_cm": r["cm"]} for r in ZOO]
+    assert told(deep, flat, "json")[0].startswith("'size' was flattened into")
+
+
+def test_xml_records_are_named():
+    def document(rows):
+        each = (f"<a id='{r['tag']}'><name>{r['name']}</name><z>{r['zone']}</z></a>" for r in rows)
+        return {"t.xml": f"<zoo>{''.join(each)}</zoo>"}
+
+    new = edited(ZOO[1:4], lambda r: {"zone": "west"}, slice(1))
+    assert "$.zoo.a[Badger (Z107)].z: 'south' → 'west'" in lines(
+        compare(document(ZOO[:4]), document(new))
+    )
+
+
+def test_a_field_that_kept_its_value_was_renamed():
+    old = {"tools": ["rake", "hoe"], "open": True, "n": 1}
+    new = {"implements": ["rake", "hoe"], "shut": True, "n": 1}
+    headline, _, first, *_ = told(old, new, "json")
+    assert headline == "1 value added; 1 value removed; 1 field renamed"
+    assert first == "the name of $.tools: 'tools' → 'implements'"

@@ -253,6 +253,44 @@ def test_renumbered_rows_are_not_joined_by_their_numbers():
     assert clean(BASE, ours, TALLER) == ours.replace("33", "34")
 
 
+STOCK = "id,tree,sold\n1,elm,0\n2,ash,0\n3,fir,0\n4,cedar,0\n5,birch,0\n"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (("5,birch,0", "5,oak,0\n6,birch,0"), ("birch,0", "birch,9")),
+        (("5,birch,0", "5,oak,0\n6,birch,1"), ("birch,0", "birch,9")),
+        (("4,cedar,0\n5", "4"), ("cedar,0", "cedar,9")),
+        (("4,cedar,0\n5", "4"), ("5,birch,0\n", "")),
+        (("2,ash,0\n3,fir", "2,fir,0\n3,ash"), ("fir,0", "fir,9")),
+    ],
+    ids=["inserted", "and edited", "removed", "both removed", "exchanged"],
+)
+def test_a_key_that_went_to_another_row_takes_no_change_along(ours, theirs, config):
+    """Each renumbered row differs from the row of its old number in only one cell."""
+    versions = edit(*ours, text=STOCK), edit(*theirs, text=STOCK)
+    for sides in (versions, versions[::-1]):
+        conflicted(STOCK, *sides, config=config)
+
+
+def test_renumbering_conflicts_only_where_the_other_side_depends_on_it(config):
+    ours = edit("4,cedar,0\n5", "4", text=STOCK)
+    theirs = edit("elm,0", "elm,9", text=STOCK)
+    assert clean(STOCK, ours, theirs, config=config) == ours.replace("elm,0", "elm,9")
+
+
+def test_a_removal_against_what_may_be_the_same_or_an_edit():
+    ours, theirs = (edit("4,cedar,0\n5", key, text=STOCK) for key in "45")
+    assert refused(STOCK, ours, theirs, config=BY_ID).startswith("ours either edited row 4 or")
+
+
+def test_a_value_that_passes_to_an_unlike_row_is_an_edit():
+    base = "id,keeper,town,opened\n1,Ann,Ely,1990\n2,Bob,Rye,1985\n3,Cy,Looe,2001\n"
+    ours, theirs = edit("1,Ann", "1,Di", "2,Bob", "2,Ann", text=base), base.replace("90", "91")
+    assert clean(base, ours, theirs, config=BY_ID) == ours.replace("90", "91")
+
+
 @pytest.mark.parametrize(
     "settings",
     [

@@ -14,7 +14,7 @@ from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables import changes, joins
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.align.matching import align
-from binoc_vcs.tables.merge import keys, lookalikes
+from binoc_vcs.tables.merge import keys, lookalikes, renumbering
 from binoc_vcs.tables.merge.keys import KeyValues
 from binoc_vcs.tables.merge.versions import ABSENT, BASE, OURS, SIDES, other
 from binoc_vcs.tables.read.cells import Indexes, Mask
@@ -62,18 +62,35 @@ def compare(tables: Sequence[Rows], settings: TableSettings) -> tuple[Branches, 
         found[OURS] = _aligned(tables, OURS, settings)
     values = [key.over(tables) for key in keys.of_alignments(list(found.values()))]
     _hold_changes(tables, found)
-    branches = {}
-    for side in SIDES:
-        sides, alignment = (tables[BASE], tables[side]), found[side]
-        joined = alignment.basis == Basis.IDENTICAL
-        for key in values:
-            rows = alignment.edited
-            same = key.of(BASE, rows) == key.of(side, alignment.partner[rows])
-            joined[rows[same & key.identifies(rows)]] = True
-            alignment = lookalikes.with_same_key(alignment, key, side)
-        alignment = lookalikes.with_those_at_stake(sides, alignment, found[other(side)])
-        branches[side] = Branch(found[side], alignment, joined, _edits(sides, alignment))
-    return branches, values
+    return {side: _branch(tables, found, values, side) for side in SIDES}, values
+
+
+def _branch(
+    tables: Sequence[Rows], found: Mapping[int, Alignment], values: Sequence[KeyValues], side: int
+) -> Branch:
+    sides, alignment, others = (tables[BASE], tables[side]), found[side], found[other(side)]
+    at_stake = (others.basis != Basis.IDENTICAL) | any(others.spare)
+
+    def keyed(key: KeyValues) -> Indexes:
+        rows = alignment.edited
+        same = key.of(BASE, rows) == key.of(side, alignment.partner[rows])
+        return np.compress(same & key.identifies(rows), rows)
+
+    for key in values:
+        alignment = renumbering.followed(sides, alignment, key.key, keyed(key), at_stake)
+    renumbered = alignment.partner != found[side].partner
+    gone = (alignment.partner == ABSENT) & (others.partner == ABSENT)
+    if len(unclear := np.flatnonzero(renumbered & gone)):  # only one reading is a conflict
+        row = f"row {unclear[0] + 1:,}"
+        raise Doubt(f"{VERSIONS[side]} either edited {row} or gave its key to another")
+    joined = alignment.basis == Basis.IDENTICAL
+    for key in values:
+        joined[keyed(key)] = True
+    joined &= ~renumbered
+    for key in values:
+        alignment = lookalikes.with_same_key(alignment, key, side)
+    alignment = lookalikes.with_those_at_stake(sides, alignment, at_stake)
+    return Branch(found[side], alignment, joined, _edits(sides, alignment))
 
 
 def _aligned(tables: Sequence[Rows], side: int, settings: TableSettings) -> Alignment:

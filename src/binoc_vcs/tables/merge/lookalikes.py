@@ -14,7 +14,7 @@ from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.merge.keys import KeyValues
 from binoc_vcs.tables.merge.versions import ABSENT, BASE, differing
 from binoc_vcs.tables.read import roles, values
-from binoc_vcs.tables.read.cells import Indexes, Pairs
+from binoc_vcs.tables.read.cells import Indexes, Mask, Pairs
 from binoc_vcs.tables.read.sides import Sides
 
 _REACH = 4
@@ -29,13 +29,12 @@ def with_same_key(alignment: Alignment, key: KeyValues, side: int) -> Alignment:
     return alignment.with_pairs((old[i], new[j]), Basis.SIMILAR)
 
 
-def with_those_at_stake(sides: Sides, alignment: Alignment, others: Alignment) -> Alignment:
+def with_those_at_stake(sides: Sides, alignment: Alignment, at_stake: Mask) -> Alignment:
     """Find partners for the removed rows that the other side touched, or changed a column of.
 
     A declared key ends no guessing here. A new row in the same place is alike if it keeps half the
     cells, or in any case if the key is only a name, which may have been corrected.
     """
-    at_stake = (others.basis != Basis.IDENTICAL) | any(others.spare)
     old, new = alignment.unpaired
     if not (len(new) and at_stake[old].any()):
         return alignment

@@ -227,4 +227,4 @@ def test_a_nested_key_is_guarded():
     _, [message] = conflicted(
         base, base + records(("D4", 6)), base + records(("D4", 7)), path="t.jsonl"
     )
-    assert message.startswith("D4: the two sides added different rows with this 'ids.code'")
+    assert message.startswith("D4: the two sides added different rows with the same 'ids.code'")

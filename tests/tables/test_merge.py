@@ -128,6 +128,7 @@ def test_new_values_in_a_converted_column_are_pointed_out():
     assert "check" not in merge(BASE, LARCH, feet).messages[0]
 
 
+ADDED_TWICE = "the two sides added different rows with the same"
 KEPT = "it is kept until you remove it again"
 CONFLICTS = {
     "one cell": (
@@ -146,13 +147,13 @@ CONFLICTS = {
         OAK,
         edit("1,elm", "6,yew,30\n1,elm"),
         BASE + marked("6,oak,30\n", "6,yew,30\n"),
-        ["id 6: the two sides added different rows with this 'id' (tree: ours oak, theirs yew)"],
+        [f"id 6: {ADDED_TWICE} 'id' (tree: ours oak, theirs yew)"],
     ),
     "one new name": (
         OAK,
         BASE + "7,oak,30\n",
         BASE + marked("6,oak,30\n", "7,oak,30\n"),
-        ["id 6: the two sides added different rows with this 'tree' (id: ours 6, theirs 7)"],
+        [f"id 6: {ADDED_TWICE} 'tree' (tree: ours oak, theirs oak; id: ours 6, theirs 7)"],
     ),
     "a name given twice": (
         LARCH,
@@ -161,7 +162,7 @@ CONFLICTS = {
         [
             "id 3: ours gave this row the 'tree' that theirs gave to another "
             "(tree: base fir, ours larch, theirs fir)",
-            "id 6: theirs gave this row the 'tree' that ours gave to another",
+            "id 6: theirs gave this row the 'tree' that ours gave to another (tree: theirs larch)",
         ],
     ),
     "two names": (
@@ -251,6 +252,14 @@ def test_a_key_of_two_columns():
 def test_renumbered_rows_are_not_joined_by_their_numbers():
     ours = "id,tree,height\n1,oak,30\n2,elm,21\n3,ash,14\n4,fir,33\n5,cedar,27\n6,birch,21\n"
     assert clean(BASE, ours, TALLER) == ours.replace("33", "34")
+    [message] = merge(BASE, ours, TALLER).messages
+    assert message.endswith("by 'tree' in ours, and by 'id' in theirs (inferred keys)")
+
+
+@pytest.mark.parametrize("key", [" 6", "6 ", "6.0"])
+def test_padding_does_not_make_a_new_key(key, config):
+    _, [message] = conflicted(BASE, OAK, f"{BASE}{key},yew,9\n", config=config)
+    assert ADDED_TWICE in message
 
 
 STOCK = "id,tree,sold\n1,elm,0\n2,ash,0\n3,fir,0\n4,cedar,0\n5,birch,0\n"
@@ -346,7 +355,7 @@ def test_a_repeated_key_joins_nothing_but_spoils_no_other_row():
 def test_an_id_that_was_once_repeated_is_still_guarded():
     base = HEADER + "".join(f"{max(n, 1)},T{n},7\n" for n in range(40))
     [message] = conflicted(base, base + "40,T40,7\n", base + "40,T41,7\n")[1]
-    assert "the two sides added different rows with this 'id'" in message
+    assert "the two sides added different rows with the same 'id'" in message
 
 
 def test_two_removals_of_a_duplicate_do_not_remove_the_row():

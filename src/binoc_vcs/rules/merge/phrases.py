@@ -14,6 +14,7 @@ from binoc_vcs.sdk.data.merging import VERSIONS
 from binoc_vcs.tables.align.alignment import Basis
 from binoc_vcs.tables.merge import new_values, order
 from binoc_vcs.tables.merge.conflicts import Cause, Conflict
+from binoc_vcs.tables.merge.keys import Key
 from binoc_vcs.tables.merge.plan import Plan
 from binoc_vcs.tables.merge.versions import ABSENT, BASE, BLANK, OURS, SIDES, THEIRS, other
 from binoc_vcs.tables.naming import RowNamer
@@ -29,7 +30,7 @@ _ABOUT_ROWS = {
     Cause.ROW_REMOVED: "{side} removed this row, and {other} edited it",
     Cause.KEY_CHANGED: "{side} seems to have changed the key of this row, and {other} {did} it",
     Cause.COPIES_REMOVED: "{side} removed this copy of a repeated row, and {other} another",
-    Cause.ADDED_TWICE: "the two sides added different rows with this {columns}",
+    Cause.ADDED_TWICE: "the two sides added different rows with the same {columns}",
     Cause.KEY_REPEATED: "{side} gave this row the {columns} that {other} gave to another",
     Cause.VALUE_DROPPED: "{other} added this row with a value in {columns}, which {side} removed",
     Cause.ENCODING: "this row cannot be written in {encoding}, so it stands in UTF-8",
@@ -70,7 +71,16 @@ class Phrases:
                 f"{VERSIONS[other(rewrite.side)]}"
             )
         if plan.key and not plan.key.declared:
-            yield f"rows matched by {self._columns(plan.key.names(OURS))} (an inferred key)"
+            yield f"rows matched by {self._inferred_keys(plan.key)}"
+
+    def _inferred_keys(self, key: Key) -> str:
+        """Each side is aligned with the base by itself, so the two may have different keys."""
+        ours, theirs = (self.plan.branches[side].reported for side in SIDES)
+        used = [{(field.places[0], field.path) for field in side.key} for side in (ours, theirs)]
+        if not all(used) or used[0] == used[1]:
+            return f"{self._columns(key.names(OURS))} (an inferred key)"
+        first, second = (self._columns(side.key_names) for side in (ours, theirs))
+        return f"{first} in ours, and by {second} in theirs (inferred keys)"
 
     def conflicts(self, encoding: str) -> Iterator[str]:
         for conflict in self.plan.conflicts:
@@ -130,8 +140,10 @@ class Phrases:
             columns=self._columns(conflict.columns),
             encoding=encoding,
         )
-        columns = range(len(self.plan.columns.names))
-        differing = [n for n in columns if len(set(self._versions(row, n).values())) > 1]
+        names, key = self.plan.columns.names, self.plan.key.names(OURS) if self.plan.key else ()
+        shared = [names.index(n) for n in conflict.columns if n in names and n not in key]
+        unequal = (n for n in range(len(names)) if len(set(self._versions(row, n).values())) > 1)
+        differing = list(dict.fromkeys([*shared, *unequal]))
         cells = [self._cell(row, column) for column in differing[:_MAX_CELLS]]
         if more := len(differing[_MAX_CELLS:]):
             cells.append(words.count(more, "more cell"))
@@ -184,7 +196,7 @@ class Phrases:
     def _column(self, name: str) -> str:
         """A header that may be a row of data is as secret as the data."""
         in_doubt = any(table.table.header_in_doubt for table in self.plan.tables)
-        return "a column" if in_doubt and not self.shows_values else words.visible(name)
+        return "a column" if in_doubt and not self.shows_values else words.visible(name.strip())
 
     def _columns(self, names: Sequence[str]) -> str:
         shown = map(self._column, names)

@@ -29,11 +29,13 @@ from binoc_vcs.tables.merge.versions import (
     has_any,
 )
 from binoc_vcs.tables.read import roles
-from binoc_vcs.tables.read.cells import Hashes, Indexes
+from binoc_vcs.tables.read.cells import Hashes, Indexes, Respelling
 from binoc_vcs.tables.read.rows import Rows
 
 _BEYOND_CHANCE = 20
 """Whole numbers that differ in so many rows are treated as ids, whatever they look like."""
+_UNPADDED = Respelling(r"^\s|\s$|\.0$", lambda cell: cell.strip().removesuffix(".0"))
+"""A program that loads the merge would take ` 9` and `9.0` for the id 9."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,9 @@ class Uniqueness:
     def _hashed(self, keys: Sequence[Key], side: int, rows: Indexes) -> list[list[Hashes]]:
         """For each key, the hashes of some rows, and which of those are blank."""
         measures: list[KeyMeasure] = [key.measures[side] for key in keys]
-        batches = [[m(cells) for m in measures] for cells in self.tables[side].fetch(rows)]
+        plain = dict.fromkeys(range(self.tables[side].width), _UNPADDED)
+        respelled = (cells.respelled(plain) for cells in self.tables[side].fetch(rows))
+        batches = [[m(cells) for m in measures] for cells in respelled]
         return [
             [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
             for parts in zip(*batches, strict=True)

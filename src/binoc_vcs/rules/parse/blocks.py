@@ -74,6 +74,8 @@ class BlockReader:
                 if sparse:
                     records.append(_cut_out(self._block(stream, span), wanted, span.rows))
                     size += len(records[-1])
+                elif len(wanted) == span.rows:
+                    yield self._reread(stream, span)
                 else:
                     batch = self._reread(stream, span)
                     yield [batch[n] for n in wanted] if isinstance(batch, list) else batch[wanted]

@@ -28,12 +28,14 @@ class Histogram:
     def add(self, numbers: Scores) -> None:
         if not len(numbers):
             return
-        self.minimum = min(self.minimum, float(numbers.min()))
-        self.maximum = max(self.maximum, float(numbers.max()))
-        scale = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(numbers), _TINY))) - DIGITS + 1)
-        values, counts = np.unique(np.rint(numbers / scale) * scale, return_counts=True)
-        self.values, places = np.unique(np.append(self.values, values), return_inverse=True)
-        self.counts = np.bincount(places, np.append(self.counts, counts)).astype(np.int64)
+        exact, counts = np.unique(numbers, return_counts=True)
+        self.minimum = min(self.minimum, float(exact[0]))
+        self.maximum = max(self.maximum, float(exact[-1]))
+        scale = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(exact), _TINY))) - DIGITS + 1)
+        values = np.append(self.values, np.rint(exact / scale) * scale)
+        order = np.argsort(values, kind="stable")  # which merges two sorted runs in linear time
+        self.values, starts = np.unique(values[order], return_index=True)
+        self.counts = np.add.reduceat(np.append(self.counts, counts)[order], starts)
 
     def quantile(self, share: float) -> float:
         value = self.values[np.searchsorted(np.cumsum(self.counts), share * self.total)]

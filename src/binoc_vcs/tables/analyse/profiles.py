@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from math import nan
 
@@ -17,7 +18,7 @@ from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.histogram import Histogram
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.cells import Cells, Mask, Scores
-from binoc_vcs.tables.read.rows import Rows
+from binoc_vcs.tables.read.rows import Rows, both
 from binoc_vcs.tables.read.sides import Sides
 
 MAX_COLUMNS = 200
@@ -66,15 +67,19 @@ def profile(sides: Sides, alignment: Alignment, names: Sequence[str]) -> list[Co
     columns = [_blank(name, linked[name], sides, alignment) for name in names[:MAX_COLUMNS]]
     added = np.zeros(alignment.new_count, np.bool_)
     added[alignment.unpaired[1]] = True
+
+    def count(side: int, start: int, cells: Cells, half: int) -> None:
+        for column in columns[half::2]:
+            own = column.new if side else column.old
+            numbers = _add(own, cells.select([column.places[side]]), sides[side].decimal_mark)
+            if side and numbers is not None and (before := column.old.numbers):
+                column.arrivals.add(_finite(numbers[added[start : start + len(cells)]]))
+                column.below += int(np.count_nonzero(numbers < before.minimum))
+                column.above += int(np.count_nonzero(numbers > before.maximum))
+
     for side, rows in enumerate(sides):
         for start, cells in _numbered(rows):
-            for column in columns:
-                own = column.new if side else column.old
-                numbers = _add(own, cells.select([column.places[side]]), rows.decimal_mark)
-                if side and numbers is not None and (before := column.old.numbers):
-                    column.arrivals.add(_finite(numbers[added[start : start + len(cells)]]))
-                    column.below += int(np.count_nonzero(numbers < before.minimum))
-                    column.above += int(np.count_nonzero(numbers > before.maximum))
+            both(sides, partial(count, side, start, cells))
     return columns
 
 
@@ -129,10 +134,13 @@ def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
 
 def _with_categories(known: Counter[str], column: Cells, filled: Mask) -> Counter[str] | None:
     rows = np.flatnonzero(filled)
-    _, first, counts = np.unique(column.hashes()[rows], return_index=True, return_counts=True)
-    if len(first) > _MAX_CATEGORIES:
+    hashes = column.hashes()[rows]
+    distinct, counts = np.unique(hashes, return_counts=True)
+    if len(distinct) > _MAX_CATEGORIES:
         return None
-    texts = [cell or "" for cell in column.take(rows[first]).column(0)]
+    holders = np.empty(len(distinct), np.int64)
+    holders[np.searchsorted(distinct, hashes)] = rows
+    texts = [cell or "" for cell in column.take(holders).column(0)]
     known.update(dict(zip(texts, counts.tolist(), strict=True)))
     short = all(len(text) <= _MAX_CATEGORY_CHARS for text in texts)
     return known if short and len(known) <= _MAX_CATEGORIES else None

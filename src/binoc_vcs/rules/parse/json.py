@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from binoc_vcs.rules import decoding
-from binoc_vcs.rules.parse import records, typed
+from binoc_vcs.rules.parse import json_text, records, typed
 from binoc_vcs.sdk import (
     Artifact,
     Context,
-    DamagedError,
     Descriptor,
     Item,
     Node,
-    TooLargeError,
-    UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names
 from binoc_vcs.sdk.items import IN_MEMORY
@@ -27,8 +22,6 @@ from binoc_vcs.sdk.items import IN_MEMORY
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 _AHEAD = 64
 """So many characters after the first line tell whether there is a second."""
-# Half a surrogate pair is no character. It is kept as the six characters that spell it.
-_SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
 
 class Json:
@@ -43,7 +36,7 @@ class Json:
         if not text.strip():
             return None
         return Artifact(
-            DOCUMENT, self.descriptor.name, documents.check_depth(_loads(text)), data=False
+            DOCUMENT, self.descriptor.name, documents.check_depth(json_text.loads(text)), data=False
         )
 
 
@@ -92,22 +85,5 @@ def each_line(item: Item, encoding: decoding.Encoding) -> Iterator[records.Recor
     with encoding.open(item) as stream:
         for number, line in enumerate(stream, 1):
             if line.strip():
-                value = _loads(line, number)
+                value = json_text.loads(line, number)
                 yield value if isinstance(value, dict) else {"value": value}
-
-
-def _loads(text: str, line: int | None = None) -> Any:
-    """Parse a document, or the record of JSON Lines that stands on a `line`."""
-    if "\\ud" in text or "\\uD" in text:
-        text = _SURROGATES.sub(lambda found: "\\" + found[0] if found[1] else found[0], text)
-    try:
-        return documents.loads(text)
-    except json.JSONDecodeError as error:
-        if not line and text.startswith(("//", "/*"), error.pos):
-            raise UnsupportedError("it is JSON with comments") from error
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        format = "JSON Lines" if line else "JSON"
-        where = f"{cause}, line {line or error.lineno}"
-        raise DamagedError(f"it is not valid {format} ({where})") from error
-    except RecursionError as error:
-        raise TooLargeError(documents.TOO_DEEP) from error

@@ -42,6 +42,11 @@ def test_a_changed_sidecar_keeps_its_node_and_is_told_by_the_table():
         (shp(WELLS), {}, "t.shp: Table removed (3 columns, 5 rows)"),
         (shp(WELLS), shp(WELLS, stem="u"), "u.shp: Moved from t.shp"),
         (shp(WELLS), shp(WELLS, stem="u", depth=9), "u.shp: Moved from t.shp; 1 cell changed"),
+        (
+            shp(WELLS),
+            shp(WELLS) | shp(WELLS, stem="u", depth=9),
+            "u.shp: New table (3 columns, 5 rows)",
+        ),
         (shp(WELLS), shp(WELLS, ""), "t.shp: Reference system removed (it was WGS 84 (EPSG:4326))"),
         (shp(WELLS), shp(WELLS) | {"t.qix": "x"}, "t.shp: Saved differently; data identical"),
         (
@@ -60,6 +65,12 @@ def test_a_changed_sidecar_keeps_its_node_and_is_told_by_the_table():
 )
 def test_the_files_have_one_line(old, new, line):
     assert [entry for entry in said(compare(old, new)) if not entry.startswith("Changed")] == [line]
+
+
+def test_a_reference_system_in_common_is_no_leak_between_splits():
+    train = shp(WELLS, stem="train/a") | {"test/readme.txt": "x"}
+    changeset = compare(train, train | shp({"Oak": shapely.Point(9, 9)}, stem="test/b"))
+    assert not any("binoc.split-overlap" in found.tags for found in changeset.root.walk())
 
 
 def test_two_shapefiles_that_are_named_directly(tmp_path):

@@ -36,6 +36,9 @@ class Index:
         return found if len(found := self.twins(item)) < _STOCK else ()
 
     def twins(self, item: Item) -> Sequence[Node]:
+        """None for a file that has sidecars or is one, as its bytes are only part of a whole."""
+        if item.sidecars or item.belongs_to:
+            return ()
         found = [file for id in _ids(item) for file in self._by_id.get(id, ())]
         ours = _schemes(item)
         for theirs in self._by_schemes:

@@ -15,6 +15,7 @@ from shapely import affinity
 from support import compare, extracted, node, sides
 
 import binoc_vcs
+from binoc_vcs.rules.geo import descriptions
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.tables.geometry import differences, shapes, tally
 
@@ -57,6 +58,9 @@ def test_polygons_that_moved_were_reshaped_came_and_were_cleared(write):
         ("POINT (1 2)", "LINESTRING (1 2, 3 4)", "changed type"),
         ("LINESTRING (0 0, 1 5)", "LINESTRING (1 5, 0 0)", "reversed in direction"),
         ("LINESTRING (0 0, 1 5)", "LINESTRING (0 0, 1 6)", "reshaped"),
+        ("POINT (1 2)", "POINT (1.00000000000001 2)", descriptions.PLAIN["noise"]),
+        ("POINT (8.7 50.1)", "POINT (476000 5550000)", descriptions.PLAIN["projected"]),
+        ("POINT (476000 5550000)", "POINT (8.7 50.1)", descriptions.PLAIN["unprojected"]),
         ("POINT (500 500)", "POINT (503 504)", "moved by 5 units"),
     ],
 )
@@ -115,6 +119,32 @@ def test_a_new_reference_system_moves_nothing(old, new, name):
 def test_a_distance_is_in_metres_only_where_that_is_known(prj, far):
     moved = SHIFTED | {"Elm": affinity.translate(SHIFTED["Elm"], 0, 30)}
     assert story(shp(SHIFTED, prj), shp(moved, prj))[0] == f"1 geometry moved by {far}"
+
+
+def test_many_rounded_geometries_are_told_once():
+    old, new = (
+        geojson({f"well {n}": shapely.Point(n + x, 0.5) for n in range(20)})
+        for x in (0.12345, 0.123)
+    )
+    assert story(old, new) == ["20 geometries rounded to 3 decimals, by up to 50 m"]
+
+
+def test_the_oldest_spelling_of_a_reference_system():
+    old = geojson(WELLS, crs={"type": "EPSG", "properties": {"code": 4326}})
+    new = geojson(WELLS | {"Fir": shapely.Point(12.5, 1.5)})
+    assert story(old, new)[0] == "1 geometry moved by 111 km"
+
+
+def test_a_column_of_bounds_is_no_news_even_if_it_is_not_declared():
+    assert story(geoparquet(WELLS), geoparquet(WELLS, covering=None)) == [
+        "Saved differently; data identical"
+    ]
+
+
+def test_a_newer_geopackage_standard_is_no_news():
+    data = gpkg(WELLS)["t.gpkg"]
+    newer = data[:60] + (10300).to_bytes(4) + data[64:]
+    assert story({"t.gpkg": data}, {"t.gpkg": newer}) == ["Saved differently; data identical"]
 
 
 def test_stated_bounds_are_a_headline_only_if_nothing_else_changed():

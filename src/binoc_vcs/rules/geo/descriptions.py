@@ -14,6 +14,9 @@ PLAIN = {
     "swapped": "had x and y exchanged",
     "reversed": "reversed in direction",
     "heights": "changed only in heights or measures",
+    "noise": "changed only by floating-point noise",
+    "projected": "went from what look like degrees to projected coordinates",
+    "unprojected": "went from projected coordinates to what look like degrees",
     "respelled": "written differently, with the same shape",
     "unread": "changed in the stored bytes",
     "unexamined": "changed (not examined)",
@@ -43,7 +46,7 @@ def of_change(change: Change, system: System | None) -> str:
     if change.kind == "retyped":
         return f"({naming.of_shape(old)}) → ({naming.of_shape(new)})"
     if change.kind == "rounded":
-        return f"rounded to {change.decimals} decimals, by {_up_to(far)}"
+        return f"rounded to {change.decimals} decimals, by {up_to(far)}"
     if change.kind == "moved":
         on_globe = system and system.unit == "degree" and (change.metres or 0) >= _LENGTHS[-1][1]
         return f"moved {far}{f' {_direction(old, new)}' if on_globe else ''}"
@@ -73,8 +76,9 @@ def length(distance: float, metres: float | None, system: System | None) -> str:
 def _reshaping(change: Change, old: Shape, new: Shape, far: str) -> list[str]:
     before, after = len(old.vertices), len(new.vertices)
     if change.shifted:
-        far = _up_to(far) if change.shifted > 1 else far
-        said = [f"{change.shifted:,} of {naming.vertices(after)} moved {far}"]
+        far = up_to(far) if change.shifted > 1 else far
+        some = "all" if change.shifted == after else f"{change.shifted:,} of"
+        said = [f"{some} {naming.vertices(after)} moved {far}"]
     else:
         said = [f"{before:,} → " * (before != after) + naming.vertices(after)]
     holes = [sum(len(part.paths) - 1 for part in shape.parts) for shape in (old, new)]
@@ -94,7 +98,7 @@ def _direction(old: Shape, new: Shape) -> str:
     return _COMPASS[round(math.atan2(y2 - y1, east) / math.tau * len(_COMPASS)) % len(_COMPASS)]
 
 
-def _up_to(far: str) -> str:
+def up_to(far: str) -> str:
     return far if far.startswith("under") else f"up to {far}"
 
 

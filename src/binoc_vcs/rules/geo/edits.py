@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
 _USUAL_NAMES = ("geometry", "geom", "")
 """A column of such a name need not be named."""
-_SHIFTS = ("moved", "reshaped", "rounded", "unexamined")
+_SHIFTS = ("moved", "reshaped", "rounded", "projected", "unprojected", "unexamined")
 """A new reference system makes these kinds of change to every geometry."""
+_SWEEPING = ("respelled", "noise", "rounded")
+"""Where many geometries changed in such a way, an example would only repeat the headline."""
 _CHANGED = words.tags("cell-change")
 
 
@@ -75,7 +77,7 @@ class GeometryStory:
         cases = (
             [(name, *example) for example in group.examples]
             for (name, kind), group in groups
-            if kind != "respelled" or group.count <= FEW_ROWS
+            if kind not in _SWEEPING or group.count <= FEW_ROWS
         )
         chosen = list(filter(None, chain.from_iterable(zip_longest(*cases))))[:MAX_EXAMPLES]
         if not (self.namer and chosen):
@@ -89,7 +91,7 @@ class GeometryStory:
                 said = f"{before} → {after}"
             elif change.kind == "moved" and change.shapes and len(change.shapes[1].vertices) == 1:
                 said += f", to {naming.position(*change.shapes[1].bounds[:2])}"
-            fields = {"row": str(row), "change": f"{name} {said}"}
+            fields = {"row": str(row), "change": f"{_called(name)} {said}"}
             examples.append(Example(row.locator | {"column": name}, before, after, fields))
         total = sum(group.count for group in self.groups.values())
         return [Block("geometry", CELLS, "Geometry", total, tuple(examples), ("cells_changed",))]
@@ -105,17 +107,23 @@ class GeometryStory:
             return descriptions.PLAIN[kind]
         if kind == "retyped":
             return "changed type"
-        if kind == "rounded":
-            alike = group.distances and group.distances[1] < 10.0**-group.decimals
-            return f"rounded to {'' if alike else 'at most '}{group.decimals} decimals"
         if kind == "reshaped":
             return f"reshaped{_vertices([group])}"
+        lengths = self._lengths(name, group)
+        if kind == "rounded":
+            alike = group.distances and group.distances[1] < 10.0**-group.decimals
+            said = f"rounded to {'' if alike else 'at most '}{group.decimals} decimals"
+            without_examples = lengths and group.count > FEW_ROWS
+            return f"{said}, by {descriptions.up_to(lengths[-1])}" if without_examples else said
+        return f"moved by {' to '.join(lengths)}" if lengths else "moved"
+
+    def _lengths(self, name: str, group: Group) -> list[str]:
+        """The least distance and, if it reads differently, the greatest."""
         if not (self.namer and group.distances):
-            return "moved"
+            return []
         metres = group.metres if group.metres and group.in_degrees == group.count else (None, None)
         ends = zip(group.distances, metres, strict=True)
-        spelled = dict.fromkeys(descriptions.length(*end, self._system_of(name)) for end in ends)
-        return f"moved by {' to '.join(spelled)}"
+        return list(dict.fromkeys(descriptions.length(*end, self._system_of(name)) for end in ends))
 
     def _system(self, name: str, old: System | None, new: System | None) -> Iterator[Edit]:
         whose, params = (
@@ -157,6 +165,10 @@ class GeometryStory:
 def _counted(count: int, column: str) -> str:
     where = "" if column.lower() in _USUAL_NAMES else f" in {words.quote(column)}"
     return words.count(count, "geometry", "geometries") + where
+
+
+def _called(column: str) -> str:
+    return "geometry" if column.lower() in _USUAL_NAMES else column
 
 
 def _of(column: str) -> str:

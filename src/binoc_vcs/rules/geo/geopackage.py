@@ -25,7 +25,7 @@ _HEADER, _EXTENDED = 8, 1 << 5
 
 def without_upkeep(database: Connection, objects: list[Any]) -> list[Any]:
     """Of the type, name and SQL of each object, those that are news. An unused table is not."""
-    if not _is_geopackage(database):
+    if not is_one(database):
         return objects
 
     def is_news(kind: str, name: str) -> bool:
@@ -40,7 +40,7 @@ def without_upkeep(database: Connection, objects: list[Any]) -> list[Any]:
 def about(database: Connection, table: str) -> dict[str, Any]:
     """What the catalogue says of a layer, with its geometry described as GeoParquet would."""
     query = f"SELECT * FROM {_CATALOGUE} WHERE table_name = ? COLLATE NOCASE"
-    if not (_is_geopackage(database) and (entries := _rows(database, query, table))):
+    if not (is_one(database) and (entries := _rows(database, query, table))):
         return {}
     entry = entries[0]
     query = "SELECT * FROM gpkg_geometry_columns WHERE table_name = ? COLLATE NOCASE"
@@ -77,7 +77,7 @@ def _system(database: Connection, number: Any) -> dict[str, Any] | None:
     return {"name": row.get("srs_name"), "id": code, "wkt": definition}
 
 
-def _is_geopackage(database: Connection) -> bool:
+def is_one(database: Connection) -> bool:
     return _has_table(database, _CATALOGUE) and _has_table(database, "gpkg_spatial_ref_sys")
 
 

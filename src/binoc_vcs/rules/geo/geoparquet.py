@@ -31,14 +31,23 @@ def encodings(about: Mapping[str, Any], column_types: Mapping[str, str]) -> dict
     }
 
 
-def coverings(about: Mapping[str, Any]) -> set[str]:
-    """The columns that repeat the bounds of each geometry, as an index."""
-    found = set()
-    for said in layers.described_columns(about).values():
+def coverings(about: Mapping[str, Any], schema: pa.Schema) -> set[str]:
+    """The columns that repeat the bounds of each geometry, as an index.
+
+    Some versions of GeoParquet declare such a column, and others only have it.
+    """
+    described = layers.described_columns(about)
+    found = {field.name for field in schema if described and _is_usual_covering(field)}
+    for said in described.values():
         match said:
             case {"covering": {"bbox": {"xmin": [str(column), _]}}}:
                 found.add(column)
     return found
+
+
+def _is_usual_covering(field: pa.Field) -> bool:
+    is_box = field.name == "bbox" and types.is_struct(field.type)
+    return is_box and {inner.name for inner in field.type} == {"xmin", "ymin", "xmax", "ymax"}
 
 
 def cells(array: pa.Array, encoding: str, spell_leaf: nested.SpellLeaf) -> pl.Series:

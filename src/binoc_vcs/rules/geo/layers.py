@@ -116,6 +116,8 @@ def _system(given: Any) -> System | None:
             return None
         case {"properties": {"name": str(name)}}:
             return _system(name)
+        case {"type": "EPSG", "properties": {"code": code}}:
+            return _system(f"EPSG:{code}")
         case dict():
             found = _from_json(given)
         case _:

@@ -20,6 +20,9 @@ Kind = Literal[
     "reversed",
     "heights",
     "rounded",
+    "noise",
+    "projected",
+    "unprojected",
     "respelled",
     "unread",
     "unexamined",
@@ -28,6 +31,10 @@ _EARTH_METRES = 6_371_009
 """The mean radius. Distances on this sphere are within half a per cent of those on the ground."""
 _RIGID = 1e-6
 """Vertices whose shifts differ by at most this share of the shift have moved as one."""
+_NOISE = 1e-12
+"""A shift of at most this share of the coordinates is what floating-point arithmetic leaves."""
+_PROJECTED = 10_000
+"""Coordinates of this size are metres or feet on a map, and no slip in a longitude."""
 _MAX_DECIMALS = 15
 _MIN_DECIMALS = 2
 """A point that went further than rounding to so many decimals takes it has been moved."""
@@ -74,8 +81,17 @@ def _are_degrees(vertices: Vertices) -> bool:
     return bool((np.abs(vertices[:, :2]) <= (360, 90)).all())
 
 
+def _are_projected(vertices: Vertices) -> bool:
+    return bool((np.abs(vertices[:, :2]) >= _PROJECTED).all())
+
+
 def _compared(old: Shape, new: Shape) -> Change:
     both = old, new
+    if old.kind == new.kind and old.parts:
+        if _are_degrees(old.vertices) and _are_projected(new.vertices):
+            return Change("projected", both)
+        if _are_projected(old.vertices) and _are_degrees(new.vertices):
+            return Change("unprojected", both)
     if not (vertices := in_step(old, new)):
         return Change("reshaped" if old.kind == new.kind else "retyped", both)
     ours, theirs = (side[:, :2] for side in vertices)
@@ -88,6 +104,9 @@ def _compared(old: Shape, new: Shape) -> Change:
         return Change("reversed", both)
     shifts = theirs - ours
     lengths = np.hypot(*shifts.T)
+    level = np.array_equal(vertices[0][:, 2:], vertices[1][:, 2:], equal_nan=True)
+    if level and lengths.max() <= _NOISE * np.abs(ours).max():
+        return Change("noise", both)
     kind: Kind = "moved" if np.ptp(shifts, axis=0).max() <= _RIGID * lengths.max() else "reshaped"
     if decimals := _rounded_to(ours, theirs):
         kind = "rounded"

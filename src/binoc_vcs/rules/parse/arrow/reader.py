@@ -26,7 +26,8 @@ _GATHERED_BYTES = 4 << 20
 def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
     with file.named_errors():
         about, every = file.about(), enumerate(column_names(file.schema.names))
-        places = {name: n for n, name in every if name not in geoparquet.coverings(about)}
+        coverings = geoparquet.coverings(about, file.schema)
+        places = {name: n for n, name in every if name not in coverings}
         column_types = {name: file.column_type(place) for name, place in places.items()}
         shaped = geoparquet.encodings(about, column_types)
         width = max(1, len(places))

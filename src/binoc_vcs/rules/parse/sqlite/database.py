@@ -112,6 +112,8 @@ class Sqlite:
         with connection.connected(file) as database:
             objects = geopackage.without_upkeep(database, database.execute(_OBJECTS).fetchall())
             settings = {n: database.execute(f"PRAGMA {n}").fetchone()[0] for n in _SETTINGS}
+            if geopackage.is_one(database):  # there they only give the version of the standard
+                settings = dict.fromkeys(settings, 0)
         tables, others = [], {}
         for kind, name, definition in objects:
             if str(definition).upper().startswith("CREATE TABLE"):

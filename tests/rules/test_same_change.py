@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from stories_support import NAMES, WRITERS, edited, zoo
 from support import compare, to_csv
 
 
@@ -40,3 +41,21 @@ def test_a_typed_number_equals_its_spelling_in_csv_unless_it_numbers_things(colu
         return {"t.csv": f"id,{column}\na,{text}\nb,7.5\n", "t.json": json.dumps(rows)}
 
     assert bool(claims(files("5.5", type(value)(5.5)), files("2.10", value))) == same
+
+
+def test_lists_in_documents_are_grouped_whatever_their_totals():
+    def documents(*more):
+        each = ({"animals": [*zoo()[: 12 + n], *more], "others": zoo()} for n in range(10))
+        return {f"{name}.json": json.dumps(d) for name, d in zip(NAMES, each, strict=False)}
+
+    [claim] = claims(documents(), documents(zoo()[-1]))
+    assert claim.endswith("in animals: 1 row added; the added row is Xerus (Z261)")
+
+
+def test_a_cause_in_many_files_gives_one_row_as_an_example():
+    def files(factor):
+        each = (edited(zoo(), lambda r, n=n: {"cm": (r["cm"] + n) * factor}) for n in range(10))
+        return {f"{name}.csv": WRITERS["csv"](t) for name, t in zip(NAMES, each, strict=False)}
+
+    [claim] = claims(files(1), files(10))
+    assert claim.endswith("by 10 in all 24 rows; one such row is Aardvark (Z100) in Aardvark.csv")

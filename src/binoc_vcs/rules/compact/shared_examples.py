@@ -9,6 +9,7 @@ from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Explanation, words
 Files = Mapping[str, Explanation]
 _FEW = 5
 """Up to this many rows or columns are named in a claim."""
+_KINDS = {"rows_added": "added", "rows_removed": "removed", "cells_changed": "changed"}
 
 
 def with_equal_examples(files: Files) -> list[list[str]]:
@@ -35,7 +36,10 @@ def who(files: Files) -> Iterator[str]:
             continue
         every = [next((b for b in e.blocks if b.id == block.id), None) for e in files.values()]
         whole = all(other and other.total_count == len(other.examples) for other in every)
-        rows, columns, what = _rows(block), _columns(block), block.label.lower()
+        rows, columns, what = _rows(block), _columns(block), _KINDS.get(block.id.rpartition(".")[2])
+        if not what:  # the block has an instance of a cause, and not all its rows
+            yield f"one such row is {rows[0]} in {path}"
+            continue
         if whole and len(rows) <= _FEW and all(other and _rows(other) == rows for other in every):
             said = f"the {what} {'row is' if len(rows) == 1 else 'rows are'} {words.series(rows)}"
         else:

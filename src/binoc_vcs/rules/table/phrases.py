@@ -5,6 +5,7 @@ Those about patterns and about causes have a file each, and are gathered here.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
@@ -17,6 +18,7 @@ from binoc_vcs.sdk.words import count, quote, series
 
 _INCIDENTAL = frozenset(["before", "after", "at", "such_as", "example", "keys"])
 """The parameters that set one file apart from others with the same change."""
+_IN_LIST = "document.records_changed"
 _MAX_LISTED = 8
 """The columns that a sentence lists as added, removed or renamed."""
 _MAX_TYPE_CHARS = 48
@@ -35,8 +37,19 @@ def edit(verb: str, **params: Any) -> Edit:
     return Edit(verb, said, params, words.tags(*tags.split()), headline=headline)
 
 
+def in_list(name: str, edits: Sequence[Edit]) -> Edit:
+    """Some edits of one list in a document, as one. All or none of them are in the headline."""
+    params = {"edits": [{"params": dict(e.params), "verb": e.verb} for e in edits], "list": name}
+    summary = f"in {name}: {', '.join(each.summary for each in edits)}"
+    tags = frozenset[str]().union(*(each.tags for each in edits))
+    return Edit(_IN_LIST, summary, params, tags, edits[0].headline)
+
+
 def gist(told: Edit) -> Edit:
     """An edit without the totals and examples that set one file apart from others like it."""
+    if told.verb == _IN_LIST and all(e["verb"] in _PATTERNS | _EDITS for e in told.params["edits"]):
+        inner = [gist(edit(each["verb"], **each["params"])) for each in told.params["edits"]]
+        return replace(in_list(told.params["list"], inner), tags=told.tags, headline=told.headline)
     if _INCIDENTAL.isdisjoint(told.params) or not (told.verb in _PATTERNS or told.verb in _EDITS):
         return told
     general = edit(told.verb, **{k: v for k, v in told.params.items() if k not in _INCIDENTAL})
@@ -175,6 +188,7 @@ _FINDINGS = (
     "tabular.busiest_row",
     "tabular.new_categories",
     "tabular.rekey_rows",
+    "tabular.fewer_ragged_rows",
 )
 """The edits that stand beneath the headline."""
 _EDITS: Phrases = cause_phrases.PHRASES | {
@@ -241,6 +255,12 @@ _EDITS: Phrases = cause_phrases.PHRASES | {
         "ragged-rows",
         lambda p: (
             f"{_new_rows(p, 'now has', 'now have')} more or fewer cells than the header{where(p)}"
+        ),
+    ),
+    "tabular.fewer_ragged_rows": (
+        "",
+        lambda p: (
+            f"rows with more or fewer cells than the header went from {p['from']:,} to {p['to']:,}"
         ),
     ),
     "tabular.text_damaged": (

@@ -11,7 +11,7 @@ from typing import Any
 
 from binoc_vcs.rules.compact import merge
 from binoc_vcs.rules.parse import records as parsed
-from binoc_vcs.rules.table import field_extracts, story
+from binoc_vcs.rules.table import field_extracts, phrases, story
 from binoc_vcs.rules.table.aligning import aligned
 from binoc_vcs.rules.write import record_lists
 from binoc_vcs.rules.write.record_lists import Place, RecordList
@@ -165,17 +165,9 @@ def _part_of(pair: Pair) -> Pair:
 
 def _under(name: str, edits: Sequence[Edit]) -> Iterator[Edit]:
     """One edit for the list's headline, and one for each sentence beneath it."""
-
-    def gathered(some: Sequence[Edit], summary: str, *, headline: bool) -> Edit:
-        params = {"edits": [{"params": dict(e.params), "verb": e.verb} for e in some], "list": name}
-        tags = frozenset[str]().union(*(edit.tags for edit in some))
-        return Edit("document.records_changed", summary, params, tags, headline)
-
     if first := [edit for edit in edits if edit.headline]:
-        said = ", ".join(edit.summary for edit in first)
-        yield gathered(first, f"in {name}: {said}", headline=True)
-    for edit in (edit for edit in edits if not edit.headline):
-        yield gathered([edit], f"in {name}: {edit.summary}", headline=False)
+        yield phrases.in_list(name, first)
+    yield from (phrases.in_list(name, [edit]) for edit in edits if not edit.headline)
 
 
 def _labelled(name: str, block: Block) -> Block:

@@ -1,8 +1,8 @@
 """Changes with a simple cause are told by it, and coincidences are not taken for one."""
 
 import pytest
-from stories_support import changeset, edited, told, zoo
-from support import counts, node
+from stories_support import changeset, edited, lines, told, zoo
+from support import compare, counts, node
 
 ZOO = zoo()
 BY_TAG = "dataset: {tables: {defaults: {row_identity: {columns: [tag]}}}}"
@@ -119,3 +119,26 @@ def test_noise_is_one_sentence_and_the_examples_are_real(suffix):
 def test_a_mark_without_a_letter_is_spelled_out():
     new = edited(ZOO, lambda r: {"zone": r["zone"] + "\ufe0f"})
     assert r"ufe0f'" in told(ZOO, new)[1]
+
+
+def test_counts_that_all_changed_were_not_renumbered():
+    old = [{"name": r["name"], "n": 1000 * r["cm"] + n} for n, r in enumerate(ZOO)]
+    assert told(old, edited(old, lambda r: {"n": r["n"] + 1}))[0] == "24 cells changed in 24 rows"
+
+
+def test_coordinates_that_moved_by_metres_are_no_noise():
+    old = [{"name": r["name"], "lat": round(45 + r["kg"] / 7, 6)} for r in ZOO]
+    new = edited(old, lambda r: {"lat": round(r["lat"] + 3e-5, 6)}, slice(8))
+    assert told(old, new)[0] == "8 cells changed in 8 rows"
+
+
+def test_an_added_row_is_no_exception_to_a_cause():
+    new = edited([*ZOO, ZOO[0] | {"tag": "Q1", "name": "Yak"}], lambda r: {"cm": r["cm"] * 10})
+    assert told(ZOO, new)[0].endswith("'cm' was multiplied by 10 in all 24 rows that stayed")
+
+
+def test_quoting_a_comma_mends_a_ragged_row():
+    old, new = (f"name,kg,cm\nKudu,1,2\nIbex,3,4\n{n},5,6\n" for n in ("Yak, wild", '"Yak, wild"'))
+    assert "Rows with more or fewer cells than the header went from 1 to 0" in lines(
+        compare(old, new)
+    )

@@ -146,3 +146,17 @@ def test_a_field_that_kept_its_value_was_renamed():
     headline, _, first, *_ = told(old, new, "json")
     assert headline == "1 value added; 1 value removed; 1 field renamed"
     assert first == "the name of $.tools: 'tools' → 'implements'"
+
+
+def test_a_record_s_own_key_is_not_its_name():
+    old = {r["tag"]: {"key": r["zone"], "kg": r["kg"]} for r in ZOO}
+    new = old | {"Z100": old["Z100"] | {"key": "west"}}
+    assert told(old, new, "json")[1] == "Changed: Z100: key (field) 'north' → 'west'"
+
+
+def test_a_vector_of_another_length_is_one_value_and_a_series_grows():
+    def vectors(length, divisor):
+        return [{"tag": "Z1", "e": [n / divisor for n in range(1, length + 1)]}]
+
+    assert told(vectors(12, 17), vectors(24, 29), "json")[1].endswith("(12 numbers) → (24 numbers)")
+    assert told(vectors(12, 17), vectors(13, 17), "json")[0] == "1 value added"

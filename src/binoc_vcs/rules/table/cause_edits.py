@@ -88,7 +88,8 @@ def _extent(cause: Cause, facts: TableFacts, examples: Examples | None) -> dict[
     few = examples and cause.rows <= FEW_ROWS and cause.rows < matched
     return {
         "rows": cause.rows,
-        "of": None if few or facts.sides[1].table.partial else max(matched, facts.sides[1].count),
+        "of": None if few or facts.sides[1].table.partial else matched,
+        "beside_added": bool(facts.added.count) or None,
         "at": examples.edited(cause.first_rows) if examples and few else None,
     }
 

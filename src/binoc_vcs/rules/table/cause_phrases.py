@@ -15,7 +15,8 @@ _MAX_PATHS = 8
 
 
 def _in_rows(p: Params) -> str:
-    return f"in {parts.share(p['rows'], p.get('of'))}{parts.where(p)}"
+    stayed = " that stayed" if p.get("beside_added") and p.get("of") == p["rows"] > 1 else ""
+    return f"in {parts.share(p['rows'], p.get('of'))}{stayed}{parts.where(p)}"
 
 
 def _be(p: Params) -> str:

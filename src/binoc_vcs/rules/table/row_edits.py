@@ -51,6 +51,9 @@ def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
         copies = min(removed, int(facts.copies[0].sum()))
         mostly = {"copies": copies} if 2 * copies >= removed else in_common(facts.removed, 0)
         yield edit("tabular.remove_rows", count=removed, **mostly, **totals)
+    old, new = facts.sides
+    if new.count and new.ragged < old.ragged:
+        yield edit("tabular.fewer_ragged_rows", **{"from": old.ragged, "to": new.ragged})
     if facts.renumbered:
         yield edit("tabular.renumber_key", columns=alignment.key_names, count=facts.renumbered)
     elif len(facts.rekeyed[0]) and "keys-lost-zeros" not in facts.alarms:

@@ -63,8 +63,12 @@ def is_grouping(value: Any) -> bool:
 
 def of_map(value: dict[str, Any], column: str = NAME_COLUMN) -> list[Record]:
     """A record for each entry of an object, with its name first. A group is the field `records`."""
-    inner = ((name, v if isinstance(v, dict) else {"records": v}) for name, v in value.items())
-    return [documents.mapping([(column, str(name)), *record.items()]) for name, record in inner]
+
+    def fields(record: Any) -> list[tuple[str, Any]]:
+        own = record.items() if isinstance(record, dict) else [("records", record)]
+        return [(f"{name} (field)" if name == column else name, inner) for name, inner in own]
+
+    return [documents.mapping([(column, str(name)), *fields(v)]) for name, v in value.items()]
 
 
 def around(value: Any) -> Any:

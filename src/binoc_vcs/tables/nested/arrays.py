@@ -23,9 +23,12 @@ def are_versions(old: Sequence[Any], new: Sequence[Any]) -> bool:
         return False
     if isinstance(old[0], list) or isinstance(new[0], list):
         return True
-    if len(old) != len(new) or len(old) <= SHORT:
+    if min(len(old), len(new)) <= SHORT:
         return len(old) == len(new)
     before, after = (list(map(str, side)) for side in (old, new))
+    if len(old) != len(new):  # an embedding by another model has another length
+        fractional = any("." in number for number in before)
+        return fractional and 2 * len(set(before) & set(after)) < min(len(old), len(new))
     moved = set(before) & set(after) - {a for a, b in zip(before, after, strict=True) if a == b}
     return 2 * len(moved) < len(old)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,10 @@ _ROUNDING_ERROR = 1e-12
 """Among coordinates, anything larger is noise only if most have it: one point may be moved."""
 _MANY = 3
 """Fewer noisy values than this are shown one by one."""
+_MEASURED_DIGITS = 9
+"""A number with no more digits may be a measurement, as a coordinate with six places is."""
+_SINGLE_PRECISION = 2.4e-7
+"""Such a number is noise only within this share, which is two steps of a 32-bit float."""
 _is_long = re.compile(r"[.,][0-9]{4}|[0-9][eE]-|[0-9]{13}[.,]").search
 """Whether a number has more digits than anyone would type."""
 
@@ -65,12 +70,20 @@ def propose(pending: Pending) -> Iterator[Cause]:
         noisy = [pair for pair, is_noisy in zip(first.sample, found.noisy, strict=True) if is_noisy]
         # Numbers that were rounded or respelled moved as little, and have a better description.
         unexplained = [p for p in noisy if judge(*p) not in (kinds.ROUNDED, kinds.NUMBER)]
-        if 2 * sum(bool(_is_long(f"{a} {b}")) for a, b in unexplained) > len(noisy):
+        if 2 * sum(starmap(_looks_computed, unexplained)) > len(noisy):
             throughout = 2 * len(noisy) > len(first.sample)
             floors[name] = _NEAR_ZERO * float(np.median(found.absolute[found.noisy])) * throughout
             count += len(noisy)
     if count >= _MANY:
         yield Noise(floors)
+
+
+def _looks_computed(old: Cell, new: Cell) -> bool:
+    """Whether two numbers that are very near differ in digits that nobody measured."""
+    a, b = (numbers.of_cell(cell, ".") for cell in (old, new))
+    digits = max(len(re.sub(r"\D", "", cell or "").lstrip("0")) for cell in (old, new))
+    corrected = digits <= _MEASURED_DIGITS and abs(a - b) > _SINGLE_PRECISION * max(1, abs(a))
+    return bool(_is_long(f"{old} {new}")) and not corrected
 
 
 def _distances(changes: FieldChanges, floor: float) -> _Distances:

@@ -40,13 +40,17 @@ def propose(pending: Pending, sides: Sides) -> Iterator[Cause]:
     """The columns of ids that are unique on both sides, and that count the rows or all changed."""
     alignment = pending.batch.alignment
     for name, changes in list(pending.fields.items()):
-        called = roles.is_called_id(name) or roles.is_called_row_number(name)
+        called_id = roles.is_called_id(name)
+        called = called_id or roles.is_called_row_number(name)
         if changes.field.column is None or not called or len(changes.sample) < _MANY:
             continue
         places = [alignment.places(n)[changes.field.column] for n in (0, 1)]
         if (
             all(_is_another_id(*pair) for pair in changes.sample)
-            and (_counts_rows(changes, sides[1].count) or _all_changed(changes, pending, sides))
+            and (
+                _counts_rows(changes, sides[1].count)
+                or (called_id and _all_changed(changes, pending, sides))
+            )
             and all(side.distinct([p]) == side.count for side, p in zip(sides, places, strict=True))
         ):
             yield Renumbered(name)

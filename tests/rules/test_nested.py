@@ -1,9 +1,12 @@
 """Nested values are told by path, and records wherever a document has them."""
 
+import json
+
 import pytest
 from stories_support import changeset, edited, lines, told, zoo
 from support import compare, node
 
+import binoc_vcs
 from binoc_vcs.rules.table import nested_types
 
 ZOO = zoo()
@@ -160,3 +163,19 @@ def test_a_vector_of_another_length_is_one_value_and_a_series_grows():
 
     assert told(vectors(12, 17), vectors(24, 29), "json")[1].endswith("(12 numbers) → (24 numbers)")
     assert told(vectors(12, 17), vectors(13, 17), "json")[0] == "1 value added"
+
+
+def test_documents_of_records_are_data_files_and_build_files_are_not(empty):
+    elements = "".join(f"<a id='{r['tag']}' kg='{r['kg']}'/>" for r in ZOO)
+    data = {
+        "lists.json": json.dumps({"animals": ZOO, "visitors": NESTED}),
+        "named.yaml": json.dumps(BY_TAG | {"version": 1}),
+        "zoo.xml": f"<zoo>{elements}</zoo>",
+    }
+    build = {
+        "lock.json": json.dumps({"version": 3, "packages": BY_TAG}),
+        "pom.xml": f"<project><dependencies>{elements}</dependencies></project>",
+    }
+    empty.commit(data | build)
+    [stored] = binoc_vcs.changelog(repo=empty.path)
+    assert {child.path for child in stored.root.children} == data.keys()

@@ -17,6 +17,7 @@ from binoc_vcs.sdk import (
     Node,
 )
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names
+from binoc_vcs.sdk.data.records import are_plenty_in
 from binoc_vcs.sdk.items import IN_MEMORY
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
@@ -35,9 +36,8 @@ class Json:
         text, _ = decoding.read_text(node.item)
         if not text.strip():
             return None
-        return Artifact(
-            DOCUMENT, self.descriptor.name, documents.check_depth(json_text.loads(text)), data=False
-        )
+        value = documents.check_depth(json_text.loads(text))
+        return Artifact(DOCUMENT, self.descriptor.name, value, data=are_plenty_in(value))
 
 
 class JsonLines:

@@ -20,6 +20,7 @@ from binoc_vcs.sdk import (
     UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
+from binoc_vcs.sdk.data.records import are_plenty_in
 
 if TYPE_CHECKING:
     from xml.etree import ElementTree
@@ -46,7 +47,9 @@ class Xml:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if node.item.size() == 0:
             return None
-        return Artifact(DOCUMENT, self.descriptor.name, _document(node.item.read()), data=False)
+        value = _document(node.item.read())
+        is_data = any(map(are_plenty_in, value.values())) and not node.item.name.endswith(".xsd")
+        return Artifact(DOCUMENT, self.descriptor.name, value, data=is_data)
 
 
 def _decoded(data: bytes) -> str:

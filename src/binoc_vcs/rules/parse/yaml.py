@@ -17,6 +17,7 @@ from binoc_vcs.sdk import (
     UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
+from binoc_vcs.sdk.data.records import are_plenty_in
 
 _MAX_EXTRA_VALUES = 1_000_000
 """Values that aliases may add beyond one for each character of the file."""
@@ -54,7 +55,7 @@ class Yaml:
         if not values:
             return None
         value = values if len(values) > 1 else values[0]
-        return Artifact(DOCUMENT, self.descriptor.name, value, data=False)
+        return Artifact(DOCUMENT, self.descriptor.name, value, data=are_plenty_in(value))
 
 
 class _Builder:

@@ -52,6 +52,20 @@ def set_apart(value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     return {name: inner for name, inner in value.items() if name not in others}, others
 
 
+def are_plenty_in(document: Any) -> bool:
+    """Whether a document has many records at its top level, which makes it a data file.
+
+    Deeper ones do not count, as build files and lock files have those.
+    """
+    if not isinstance(document, dict):
+        return False
+    lists = (inner for inner in document.values() if is_list(inner) and len(inner) >= MANY)
+    named = set_apart(document)[0]
+    return any(are_alike(inner) and len(inner[0]) > 1 for inner in lists) or (
+        len(named) >= MANY and is_map(named)
+    )
+
+
 def is_grouping(value: Any) -> bool:
     """Whether the values of an object are several lists of one sort of record."""
     if not _has_only(value, is_list):

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Side
 from binoc_vcs.engine.run import RuleError, Run, contained
+from binoc_vcs.engine.sidecars import joined
 from binoc_vcs.sdk.items import Item
 from binoc_vcs.sdk.rules import Gatherer
 from binoc_vcs.sdk.values import Artifact, Node, Pair
@@ -74,7 +75,7 @@ class WholeTrees:
         for side, store in (self._stores or {}).items():
             places = {self._place(node): node for node in nodes if node.side == side}
             files = {place: node.item for place, node in places.items() if place}
-            for place, item in store.data(files, fetch=fetch).items():
+            for place, item in _data(store, files, fetch=fetch).items():
                 node = places[place]
                 ready[node] = replace(node, item=item, external=node.external or item.external)
                 self._parents[ready[node]] = self._parents[node]
@@ -106,7 +107,7 @@ class WholeTrees:
                 items = self.run.expand(node)
             else:
                 with contained("folders", "expand", node.side):
-                    items = self._stores[node.side].listing(place)
+                    items = self.run.sidecars.attach(self._stores[node.side].listing(place))
         except RuleError:
             return None
         return None if items is None else nodes_in(node, items)
@@ -122,6 +123,18 @@ class WholeTrees:
         while node:
             yield node
             node = self._parents.get(node)
+
+
+def _data(store: Store, files: Mapping[str, Item], *, fetch: bool) -> Mapping[str, Item]:
+    """As `Store.data`, where a file's sidecars may only stand for their content too."""
+    found = dict(store.data(files, fetch=fetch))
+    for place, item in files.items():
+        if item.sidecars or item.belongs_to:
+            folder = place.removesuffix(item.name)
+            data = store.data({folder + s.name: s for s in item.sidecars.values()}, fetch=fetch)
+            ready = {end: data.get(folder + s.name, s) for end, s in item.sidecars.items()}
+            found[place] = joined(found.get(place, item), ready, item.belongs_to)
+    return found
 
 
 def root_node(item: Item, side: Side) -> Node:

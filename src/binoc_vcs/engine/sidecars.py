@@ -33,7 +33,7 @@ class Sidecars:
                     break
         if not owners:
             return items
-        return [_joined(item, sidecars.get(item, {}), owners.get(item)) for item in items]
+        return [joined(item, sidecars.get(item, {}), owners.get(item)) for item in items]
 
     def attach_from_disk(self, left: Item, right: Item) -> tuple[Item, Item]:
         """Two files that are compared on their own, with the sidecars that lie beside them.
@@ -43,7 +43,7 @@ class Sidecars:
         old, new = (self._on_disk(item) for item in (left, right))
         if not (old and new):
             old, new = ({e: s for e, s in side.items() if e[0] != "."} for side in (old, new))
-        return _joined(left, old), _joined(right, new)
+        return joined(left, old), joined(right, new)
 
     def is_sidecar(self, name: str) -> bool:
         return any(self._owners(name))
@@ -85,9 +85,10 @@ def _plain(name: str) -> str:
     return stem + extension.lower()
 
 
-def _joined(item: Item, sidecars: Mapping[str, Item], owner: str | None = None) -> Item:
+def joined(item: Item, sidecars: Mapping[str, Item], owner: str | None = None) -> Item:
+    """An item that knows its sidecars, or the name of the file that it belongs to."""
     if not (sidecars or owner):
         return item
-    joined = copy.copy(item)  # another snapshot may share the item
-    joined.sidecars, joined.belongs_to = dict(sidecars), owner
-    return joined
+    own = copy.copy(item)  # another snapshot may share the item
+    own.sidecars, own.belongs_to = dict(sidecars), owner
+    return own

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import json
 import shutil
 import sys
 
@@ -100,6 +101,16 @@ def test_unchanged_parts_are_read_through_their_pointers(empty, store):
     assert said(empty.diff("v1", "v2")) == said(empty.diff("v1", "v2", paths=["t.shp"])) == ONE_CELL
     assert said(empty.diff("v1")) == ONE_CELL
     assert "t.shp**: 1 cell changed" in empty.binoc("changelog")
+    assert empty.json("log", "t.shp")[0]["summary"] == "1 cell changed"
+
+
+def test_the_history_of_a_row_has_its_attributes_and_its_shape(empty):
+    empty.commit(shp(WELLS))
+    empty.commit(DEEPER)
+    empty.commit(shp(WELLS | {"Ash": shapely.Point(0.5, 1)}, depth=9))
+    moved, deepened, *_ = empty.json("log", "t.shp", "--row", "Ash")
+    assert (deepened["column"], deepened["old"], deepened["new"]) == ("depth", "7", "9")
+    assert json.loads(moved["new"]) == {"type": "Point", "coordinates": [0.5, 1]}
 
 
 def test_the_driver_does_not_join_files_of_different_ages(empty):

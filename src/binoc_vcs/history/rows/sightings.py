@@ -139,10 +139,11 @@ class Finder:
                     or name not in entries
                     or not stat.S_ISDIR(entries[name].mode)
                 )
+                relatives = name, f"{posixpath.splitext(name)[0]}."
                 found += [
                     (other, entry.oid)
                     for other, entry in entries.items()
-                    if is_pointer(other) or (last and other.startswith(name))
+                    if is_pointer(other) or (last and other.startswith(relatives))
                 ]
                 if last:
                     break

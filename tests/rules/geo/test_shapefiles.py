@@ -111,6 +111,8 @@ def test_the_history_of_a_row_has_its_attributes_and_its_shape(empty):
     moved, deepened, *_ = empty.json("log", "t.shp", "--row", "Ash")
     assert (deepened["column"], deepened["old"], deepened["new"]) == ("depth", "7", "9")
     assert json.loads(moved["new"]) == {"type": "Point", "coordinates": [0.5, 1]}
+    told = empty.binoc("log", "t.shp", "--row", "Ash")
+    assert "geometry (point at 0.5, 0.5) → (point at 0.5, 1)" in told
 
 
 def test_the_driver_does_not_join_files_of_different_ages(empty):

@@ -13,6 +13,7 @@ from binoc_vcs.history.rows.records import Blame, Doubt, Event, Record, Remark, 
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
+from binoc_vcs.tables.geometry import naming
 
 _log = logging.getLogger(__name__)
 _MAX_VALUE = 80
@@ -146,10 +147,14 @@ def _notes(notes: Sequence[str]) -> str:
 
 
 def _change(old: Cell, new: Cell) -> str:
+    if naming.of_cell(old) or naming.of_cell(new):
+        return f"{_shown(old)} → {_shown(new)}" if _shown(old) != _shown(new) else "changed"
     if not (text(old) and text(new)):
         return f"{_shown(old)} → {_shown(new)}"
     return " → ".join(map(words.quote, words.focus(text(old), text(new), _MAX_VALUE)))
 
 
 def _shown(cell: Cell) -> str:
+    if described := naming.of_cell(cell):
+        return f"({described})"
     return NULL_SHOWN if cell == NULL else words.shown(text(cell), _MAX_VALUE)

@@ -114,15 +114,16 @@ def branches(rows):
     return base, changed(changes[0]), changed(changes[1]), changed(*changes)
 
 
-def small_tables(count, rows):
+def small_tables(count, rows, columns=10):
     """The CSV text of tables that share only their header."""
-    header, *lines = table(count * rows, np.random.default_rng(7)).write_csv().splitlines(True)
+    frame = table(count * rows, np.random.default_rng(7))[:, :columns]
+    header, *lines = frame.write_csv().splitlines(True)
     return [header + "".join(lines[n * rows : (n + 1) * rows]) for n in range(count)]
 
 
 def edit_one_cell(text, row, value):
-    lines = text.splitlines(True)
+    lines = text.split("\n")
     cells = lines[1 + row].split(",")
     cells[4] = str(1000 + value)
     lines[1 + row] = ",".join(cells)
-    return "".join(lines)
+    return "\n".join(lines)

@@ -143,17 +143,22 @@ def many_files(folder):
 
 
 def renames(folder):
-    texts = generate.small_tables(2000, 50)
-    commit(folder, {f"old/a{n}.csv": text for n, text in enumerate(texts)}, "v1")
-    shutil.rmtree(folder / "old")
-    commit(
-        folder,
-        {f"new/b{n * 7 % 2000}.csv": generate.edit_one_cell(t, 3, 0) for n, t in enumerate(texts)},
-        "v2",
-    )
-    mine = ours(folder, {"cells_changed": 2000}, "v1", "v2", moves=2000)
-    theirs = timed(folder, "git", "diff", "-M", "-l0", "--stat", "v1", "v2")
-    report("2,000 files renamed and edited", mine, "git", theirs, 3)
+    """git's time grows with the length of the lines, and ours hardly does."""
+    for work, folders, columns in (
+        ("2,000 files renamed and edited", 1, 10),
+        ("The same over 40 folders, with short rows", 40, 5),
+    ):
+        repository, texts = folder / str(folders), generate.small_tables(2000, 50, columns)
+        commit(repository, {f"old/c{n % folders}/a{n}.csv": t for n, t in enumerate(texts)}, "v1")
+        shutil.rmtree(repository / "old")
+        edited = {
+            f"new/d{n // 7 % folders}/b{n * 7 % 2000}.csv": generate.edit_one_cell(text, 3, 0)
+            for n, text in enumerate(texts)
+        }
+        commit(repository, edited, "v2")
+        mine = ours(repository, {"cells_changed": 2000}, "v1", "v2", moves=2000)
+        theirs = timed(repository, "git", "diff", "-M", "-l0", "--stat", "v1", "v2")
+        report(work, mine, "git", theirs, 2)
 
 
 def history(folder):

@@ -1,7 +1,7 @@
 """Joins and counts on arrays of hashes."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,16 @@ from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
 UNPAIRED = -1
 _PARTITION = 1 << 19
 """Joining this many hashes at a time keeps temporary arrays small."""
+_FEW = 128
+"""Up to this length, a dict or a set has the answer before numpy has set up its calls."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_SHIFTS = np.uint64(29), np.uint64(32)
 
 
 def pair_equal(left: Hashes, right: Hashes) -> Indexes:
     """For each left hash, the place of an equal right one: the k-th goes with the k-th."""
+    if max(len(left), len(right)) <= _FEW:
+        return _pair_few(left.tolist(), right.tolist())
     partner = np.full(len(left), UNPAIRED, np.int32)
     count = 1 << min(8, (max(len(left), len(right)) // _PARTITION).bit_length())
     groups = [side.astype(np.uint8) & np.uint8(count - 1) for side in (left, right)]
@@ -40,7 +45,8 @@ def pair_equal(left: Hashes, right: Hashes) -> Indexes:
 def pair_unique(left: Hashes, right: Hashes) -> Pairs:
     """The places of the hashes that each side has exactly once."""
     partner = pair_equal(left, right)
-    partner[among(left, np.concatenate([repeated(left), repeated(right)]))] = UNPAIRED
+    for twins in filter(len, (repeated(left), repeated(right))):
+        partner[among(left, twins)] = UNPAIRED
     return pairs(partner)
 
 
@@ -105,6 +111,8 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def count_distinct(values: NDArray[Any]) -> int:
+    if len(values) <= _FEW:
+        return len(set(values.tolist()))
     return int(np.count_nonzero(_starts(np.sort(values))))
 
 
@@ -134,6 +142,8 @@ class Counts:
 
 
 def repeated(values: Hashes) -> Hashes:
+    if len(values) <= _FEW and count_distinct(values) == len(values):
+        return values[:0]
     ordered = np.sort(values)
     return distinct(ordered[~_starts(ordered)])
 
@@ -151,16 +161,16 @@ def among_sorted(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
 
 def combine(matrix: NDArray[Any]) -> Hashes:
     """One hash for each row of a matrix of hashes."""
-    weights = scramble(np.arange(1, matrix.shape[1] + 1)) | np.uint64(1)
-    return scramble(matrix.astype(np.uint64) @ weights)
+    return scramble(matrix.astype(np.uint64) @ _weights(matrix.shape[1]))
 
 
 def scramble(numbers: NDArray[Any]) -> Hashes:
     """A fixed mixing of bits, the same on every machine."""
-    mixed = numbers.astype(np.uint64) * _GOLDEN
-    mixed = (mixed ^ (mixed >> np.uint64(29))) * _GOLDEN
-    folded: Hashes = mixed ^ (mixed >> np.uint64(32))
-    return folded
+    mixed = numbers.astype(np.uint64)
+    for shift in _SHIFTS:
+        mixed *= _GOLDEN
+        mixed ^= mixed >> shift
+    return mixed
 
 
 def sample(rows: Indexes, size: int) -> Indexes:
@@ -183,6 +193,20 @@ def _turns(places: Indexes) -> Indexes:
     turns = np.empty(len(places), np.int64)
     turns[order] = ranks(ordered)
     return turns
+
+
+def _pair_few(left: Sequence[int], right: Sequence[int]) -> Indexes:
+    places: dict[int, list[int]] = {}
+    for place, value in enumerate(right):
+        places.setdefault(value, []).append(place)
+    return np.array(
+        [p.pop(0) if (p := places.get(value)) else UNPAIRED for value in left], np.int32
+    )
+
+
+@lru_cache
+def _weights(count: int) -> Hashes:
+    return scramble(np.arange(1, count + 1)) | np.uint64(1)
 
 
 def _starts(ordered: NDArray[Any]) -> Mask:

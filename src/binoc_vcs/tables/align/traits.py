@@ -40,7 +40,7 @@ class Traits:
 def traits(names: Sequence[str], cells: Sequence[Sequence[Cell]], counts: Sequence[int]) -> Traits:
     """Each argument has an entry for the old side and one for the new. Cells are in file order."""
     sides = [values.filled(side) for side in cells]
-    texts = [*sides[0], *sides[1]]
+    texts = sides[0] if sides[0] == sides[1] else [*sides[0], *sides[1]]  # a copy adds nothing
     role = min(roles.role(name, texts) for name in set(names))
     called_id = any(map(roles.is_called_id, names))
     length = sum(map(len, texts)) / max(1, len(texts))

@@ -63,13 +63,15 @@ def choose(columns: Columns, key: Sequence[str]) -> list[str]:
     others = {name: cells for name, cells in columns.items() if name not in key}
     neutral = _PLAIN.union(*map(roles.words_of, key))
     language = _header_language(list(columns))
-    ranked = [
-        (_in_another_script(name, cells), _remoteness(name, neutral, language), [name])
-        for name, cells in others.items()
-        if (roles.is_called_name(name) or not worded_key)
-        and _holds_names(name, cells)
-        and _is_distinct(name, columns, key)
-    ]
+    remoteness = {name: _remoteness(name, neutral, language) for name in others}
+    ranked: list[tuple[bool, float, list[str]]] = []
+    for name in sorted(others, key=remoteness.__getitem__):
+        eligible = roles.is_called_name(name) or not worded_key
+        if eligible and _holds_names(name, others[name]) and _is_distinct(name, columns, key):
+            foreign = _in_another_script(name, others[name])
+            ranked.append((foreign, remoteness[name], [name]))
+            if not foreign:
+                break  # no later field can do better
     # A person's two names are worth a little less than a whole one.
     ranked += [(False, 0.1, parts) for parts in _given_and_family_names(others)]
     if ranked:

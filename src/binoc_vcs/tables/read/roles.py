@@ -28,6 +28,7 @@ _MEASURE = re.compile(
     r"|population|pop|qty|quantity|mean|average|avg|rate|size|weight|height|length|width|depth"
     r"|mass|temp|temperature|income|cost|votes|cases|deaths|anzahl|of|per|n|rownum|unnamed"
 )
+_is_nested = re.compile(f"[{{[]|{re.escape(geometry.MARK)}").match
 _has_digit = re.compile("[0-9]").search
 _PROSE_WORDS = 5
 """Names and titles seldom average more words than this."""
@@ -54,15 +55,15 @@ class Role(IntEnum):
 
 def role(name: str, texts: Sequence[str]) -> Role:
     """Judge a column by some of its filled cells. Its name counts only among whole numbers."""
-    if not texts or any(text.startswith(("{", "[", geometry.MARK)) for text in texts):
+    if not texts or any(map(_is_nested, texts)):
         return Role.MEASUREMENT  # a nested value changes with any of its parts
     if most(_is_date, texts):
         return Role.IDENTIFIER
     if not most(values.looks_numeric, texts):
         return _role_of_text(texts)
-    numbers = list(filter(values.looks_numeric, texts))
-    if not all(map(values.is_whole_number, numbers)):
+    if any(map(values.looks_numeric, filterfalse(values.is_whole_number, texts))):
         return Role.MEASUREMENT
+    numbers = list(filter(values.is_whole_number, texts))
     padded = any(map(is_padded, numbers))
     long = len(set(map(len, numbers))) == 1 and len(numbers[0]) >= _CODE_DIGITS
     named = is_called_id(name) or is_called_time(name)

@@ -38,12 +38,15 @@ _DATE = re.compile(
     r"(?:[t ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?",
     re.ASCII,
 )
+_may_be_date = re.compile(r"\s*(?:\d{8}|\w+[-/. ]+\w+[-/., ]+\d)").match
+"""Passes whatever `_DATE` does, and turns most other texts away at a fraction of the cost."""
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
 MAX_DIGITS = 15
 """A longer string of digits is a code, not a quantity."""
 _MAX_CODE_DIGITS = 100
 """A longer string of digits is not even read as a whole number, which would be slow."""
 _NO_VALUE = LOOSE_BLANKS | {"none", "-", "--", ".", "..", "?", "#n/a"}
+_LONGEST_NO_VALUE = max(map(len, _NO_VALUE))
 
 
 def is_blank(cell: Cell) -> bool:
@@ -71,7 +74,7 @@ def _unpadded(text: str) -> str:
 def filled(cells: Iterable[Cell]) -> list[str]:
     """The cells that hold a value."""
     texts = map(str.strip, filter(None, cells))
-    return [text for text in texts if text.lower() not in _NO_VALUE]
+    return [t for t in texts if len(t) > _LONGEST_NO_VALUE or t.lower() not in _NO_VALUE]
 
 
 def looks_numeric(text: str) -> bool:
@@ -137,7 +140,7 @@ def moment(text: str, order: str = "dmy") -> tuple[int | str, ...] | None:
 
 
 def any_moment(text: str) -> tuple[int | str, ...] | None:
-    return moment(text) or moment(text, "mdy")
+    return (moment(text) or moment(text, "mdy")) if _may_be_date(text) else None
 
 
 def same_moment(old: str, new: str, orders: tuple[str, str]) -> bool:

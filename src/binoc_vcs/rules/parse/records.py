@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -23,6 +23,7 @@ from binoc_vcs.sdk.data import (
     table_settings,
 )
 from binoc_vcs.sdk.data.artifacts import NULL, Batch, Cell
+from binoc_vcs.sdk.data.sparse import Sparse, is_sparse
 
 JSON_SUFFIXES = (".json", ".geojson", ".jsonld")
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -82,12 +83,21 @@ def table(
     each: Callable[[], Iterable[Record]], format: str, encoding: Encoding | None, *, large: bool
 ) -> Table:
     kinds: dict[str, set[type]] = {}
-    for shape in dict.fromkeys((tuple(r), tuple(map(type, r.values()))) for r in each()):
+    shapes = Counter((tuple(r), tuple(map(type, r.values()))) for r in each())
+    for shape in shapes:
         for field, kind in zip(*shape, strict=True):
             kinds.setdefault(field, set()).add(kind)
+    places = {field: place for place, field in enumerate(kinds)}
+    cells = sum(len(fields) * count for (fields, _), count in shapes.items())
+    sparse = is_sparse(cells, shapes.total() * len(places))
 
     def read() -> Iterator[Batch]:
-        rows = ([_cell(record[f]) if f in record else None for f in kinds] for record in each())
+        rows: Iterator[Sequence[Cell]]
+        if sparse:
+            held = ({places[f]: c for f in r if (c := _cell(r[f])) is not None} for r in each())
+            rows = (Sparse(row, len(places)) for row in held)
+        else:
+            rows = ([_cell(record[f]) if f in record else None for f in kinds] for record in each())
         while batch := list(islice(rows, _BATCH)):
             yield batch
 

@@ -31,7 +31,7 @@ def inspect(
 ) -> CellFaults:
     damage, cleared = SpreadsheetDamage(sides, alignment), 0
     schema = Violations(sides, alignment, resource) if resource else None
-    for change in column_changes(sides, alignment, tolerance):
+    for change in column_changes(sides, alignment, tolerance, blanks=bool(schema)):
         damage.add(change)
         if schema:
             schema.add(change)

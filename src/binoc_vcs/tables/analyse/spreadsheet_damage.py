@@ -35,7 +35,7 @@ class SpreadsheetDamage:
 
     def __init__(self, sides: Sides, alignment: Alignment) -> None:
         self.sides = sides
-        self.alignment = alignment
+        self._old_places = dict(zip(alignment.places(1), alignment.places(0), strict=True))
         self._columns: dict[int, _Column] = {}
 
     def found(self) -> dict[tuple[Harm, int], BadCells]:
@@ -56,8 +56,8 @@ class SpreadsheetDamage:
 
     def add(self, change: ColumnChange) -> None:
         if change.column not in self._columns:
-            origins = dict(zip(self.alignment.places(1), self.alignment.places(0), strict=True))
-            old = self.sides[0].glance(origins[change.column]) if change.column in origins else ()
+            origin = self._old_places.get(change.column)
+            old = () if origin is None else self.sides[0].glance(origin)
             name = self.sides[1].names[change.column]
             self._columns[change.column] = _Column(name, values.filled(old))
         column = self._columns[change.column]

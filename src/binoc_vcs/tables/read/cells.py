@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.data.sparse import Sparse, are_sparse, existing
 from binoc_vcs.tables.read.values import is_blank, loose_hashes
 
 Hashes = NDArray[np.uint64]
@@ -23,6 +24,8 @@ Pairs = tuple[Indexes, Indexes]
 Scores = NDArray[np.floating[Any]]
 Grid = NDArray[np.uint32]
 """The loose hashes of some rows, with a column for each of theirs."""
+WIDE = 256
+"""In a table of so many columns, it pays to pass over the cells that are missing."""
 
 
 class Respelling(NamedTuple):
@@ -80,13 +83,22 @@ class Cells(Protocol):
 
 
 class ListCells:
+    """Where few of the cells exist, the columns are `Sparse`. That changes no result."""
+
     def __init__(self, columns: Sequence[Sequence[Cell]], length: int) -> None:
         self.columns = columns
         self.length = length
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[Cell]]) -> ListCells:
-        return cls(list(zip_longest(*rows)), len(rows))
+        width = max(map(len, rows), default=0)
+        if not are_sparse(rows, width):
+            return cls(list(zip_longest(*rows)), len(rows))
+        columns = [Sparse({}, len(rows)) for _ in range(width)]
+        for number, row in enumerate(rows):
+            for place, cell in existing(row):
+                columns[place].cells[number] = cell
+        return cls(columns, len(rows))
 
     @property
     def width(self) -> int:
@@ -97,7 +109,22 @@ class ListCells:
 
     def take(self, rows: Indexes) -> ListCells:
         wanted = rows.tolist()
-        return ListCells([[column[n] for n in wanted] for column in self.columns], len(wanted))
+        places: dict[int, list[int]] = {}
+        missing = Sparse({}, len(wanted))
+
+        def taken(column: Sequence[Cell]) -> Sequence[Cell]:
+            if type(column) is not Sparse:
+                return [column[n] for n in wanted]
+            if len(column.cells) >= len(wanted) > 0:
+                return list(map(column.cells.get, wanted))
+            for place, row in () if places else enumerate(wanted):
+                places.setdefault(row, []).append(place)
+            if places.keys().isdisjoint(column.cells):
+                return missing
+            cells = {n: cell for row, cell in existing(column) for n in places.get(row, ())}
+            return Sparse(cells, len(wanted))
+
+        return ListCells(list(map(taken, self.columns)), len(wanted))
 
     def first(self, count: int) -> ListCells:
         return ListCells([column[:count] for column in self.columns], min(count, self.length))
@@ -110,7 +137,7 @@ class ListCells:
             return self
         parts = [self, *others]
         width = max(part.width for part in parts)
-        columns = [list(chain.from_iterable(p.column(n) for p in parts)) for n in range(width)]
+        columns = [_joined([part.column(n) for part in parts]) for n in range(width)]
         return ListCells(columns, sum(map(len, parts)))
 
     def replaced(self, columns: Mapping[int, Sequence[Cell]]) -> ListCells:
@@ -124,13 +151,13 @@ class ListCells:
         return ListCells(columns, self.length)
 
     def column(self, column: int) -> Sequence[Cell]:
-        return self.columns[column] if column < self.width else [None] * self.length
+        return self.columns[column] if column < self.width else Sparse({}, self.length)
 
     def rows(self) -> Sequence[Sequence[Cell]]:
         return list(zip(*self.columns, strict=True)) or [()] * self.length
 
     def hashes(self) -> Hashes:
-        return np.fromiter(map(hash, self.rows()), np.int64, self.length).view(np.uint64)
+        return self._per_row(hash, np.int64, with_places=True).view(np.uint64)
 
     def loose_hashes(self) -> Grid:
         return self._per_cell(loose_hashes, np.uint32)
@@ -140,8 +167,7 @@ class ListCells:
 
     def contains(self, pattern: str) -> Mask:
         search = re.compile(pattern).search
-        found = (bool(search("\n".join(filter(None, row)))) for row in self.rows())
-        return np.fromiter(found, np.bool_, self.length)
+        return self._per_row(lambda row: bool(search("\n".join(filter(None, row)))), np.bool_)
 
     def differences(self, other: ListCells) -> dict[int, Indexes]:
         return {
@@ -156,5 +182,42 @@ class ListCells:
     def _per_cell(
         self, read: Callable[[Iterable[Cell]], Iterable[Any]], kind: type
     ) -> NDArray[Any]:
-        results: NDArray[Any] = np.fromiter(chain.from_iterable(map(read, self.columns)), kind)
-        return results.reshape(self.width, self.length).T
+        if Sparse not in map(type, self.columns):
+            cells = chain.from_iterable(map(read, self.columns))
+            return np.fromiter(cells, kind).reshape(self.width, self.length).T
+        results: NDArray[Any] = np.full((self.width, self.length), next(iter(read([None]))), kind)
+        for result, column in zip(results, self.columns, strict=True):
+            if found := dict(existing(column)):
+                result[list(found)] = list(read(found.values()))
+        return results.T
+
+    def _per_row(
+        self, read: Callable[[tuple[Any, ...]], Any], kind: type, *, with_places: bool = False
+    ) -> NDArray[Any]:
+        """A wide table's rows are read without their missing cells, but may say where each is."""
+        rows: dict[int, Any] = {}
+        if self.width >= WIDE:
+            blank: tuple[Cell, ...] = ()
+            for place, column in enumerate(self.columns):
+                for row, cell in existing(column):
+                    rows.setdefault(row, []).extend((place, cell) if with_places else (cell,))
+        elif all(type(column) is Sparse for column in self.columns):
+            blank = (None,) * self.width
+            for place, column in enumerate(self.columns):
+                for row, cell in existing(column):
+                    rows.setdefault(row, list(blank))[place] = cell
+        else:
+            return np.fromiter(map(read, zip(*self.columns, strict=True)), kind, self.length)
+        results: NDArray[Any] = np.full(self.length, read(blank), kind)
+        results[list(rows)] = [read(tuple(row)) for row in rows.values()]
+        return results
+
+
+def _joined(columns: Sequence[Sequence[Cell]]) -> Sequence[Cell]:
+    if Sparse not in map(type, columns):
+        return list(chain.from_iterable(columns))
+    whole = Sparse({}, 0)
+    for column in columns:
+        whole.cells.update((whole.length + row, cell) for row, cell in existing(column))
+        whole.length += len(column)
+    return whole

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
+from binoc_vcs.sdk.data.sparse import Sparse
 from binoc_vcs.tables.read.cells import Grid, Hashes, Indexes, ListCells, Mask, Respelling
 from binoc_vcs.tables.read.values import LOOSE_BLANKS, LOOSE_NUMBER, PLAIN_NUMBER
 
@@ -23,7 +24,7 @@ class FrameCells:
     @classmethod
     def of(cls, batch: pl.DataFrame | ListCells) -> FrameCells:
         if isinstance(batch, ListCells):
-            return cls._of([pl.Series(c, dtype=pl.String) for c in batch.columns], len(batch))
+            return cls._of([_series(column) for column in batch.columns], len(batch))
         return cls(batch)
 
     @classmethod
@@ -62,10 +63,7 @@ class FrameCells:
     def replaced(self, columns: Mapping[int, Sequence[Cell]]) -> FrameCells:
         if not columns:
             return self
-        series = [
-            pl.Series(columns[n], dtype=pl.String) if n in columns else old
-            for n, old in enumerate(self.frame)
-        ]
+        series = [_series(columns[n]) if n in columns else old for n, old in enumerate(self.frame)]
         return self._of(series, self.length)
 
     def respelled(self, respellings: Mapping[int, Respelling]) -> FrameCells:
@@ -126,3 +124,7 @@ class FrameCells:
         stacked = pl.concat(self.frame.get_columns()) if self.width else pl.Series(dtype=pl.String)
         results = stacked.to_frame().select(expression).to_series().to_numpy()
         return results.reshape(self.width, self.length).T
+
+
+def _series(cells: Sequence[Cell]) -> pl.Series:
+    return pl.Series(list(cells) if isinstance(cells, Sparse) else cells, dtype=pl.String)

@@ -7,16 +7,18 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
+from binoc_vcs.sdk.data.sparse import ONE_IN, are_sparse, is_sparse
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.read import values
-from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, ListCells, Respelling
+from binoc_vcs.tables.read.cells import WIDE, Cells, Hashes, Indexes, ListCells, Respelling
 
 MAX_HELD_CELLS = 1_000_000
 """How much of a large table is in memory at once."""
@@ -50,6 +52,8 @@ class Rows:
         """The widest row so far. Like the two counts, it is final after one pass."""
         self.count = 0
         self.ragged = 0
+        self._in_frames = bulk
+        self._met_sparse_rows = False
         self._measured: dict[Measure, list[NDArray[Any]]] = {}
         self._distinct: dict[tuple[int, ...], int] = {}
         self._names: Sequence[str] = ()
@@ -67,12 +71,30 @@ class Rows:
             self._names = column_names([*header, *[None] * (self.width - len(header))])
         return self._names
 
+    @property
+    def wastes_frames(self) -> bool:
+        """Whether so few cells exist, as far as was read, that data frames would be mostly air."""
+        return self._in_frames and (self._met_sparse_rows or self._starts_sparse)
+
+    @cached_property
+    def _starts_sparse(self) -> bool:
+        first = next(filter(len, self.table.read()), ()) if self.width >= WIDE else ()
+        return _is_sparse(first, self.width)
+
+    def leave_frames(self) -> None:
+        """Read each batch as lists from now on. Hashes that were taken before no longer agree."""
+        self._in_frames, self._head = False, None
+        self._held, self._held_rows = self._cells([]), np.empty(0, np.int64)
+        self._measured.clear()
+
     def exact(self) -> Rows:
         """These rows as the file spells them."""
         if not self.respellings:
             return self
         rows = Rows(self.table, bulk=self.bulk)
         rows.width, rows.count = self.width, self.count
+        if self.bulk and not self._in_frames:
+            rows.leave_frames()
         return rows
 
     @cached_property
@@ -126,8 +148,14 @@ class Rows:
             self._distinct[name] = joins.count_distinct(self.hashes(columns))
         return self._distinct[name]
 
+    @property
+    def cells_a_row(self) -> int:
+        """About how many cells a row takes in memory, at most."""
+        sparse = self._met_sparse_rows and not self._in_frames
+        return self.width // ONE_IN if sparse else self.width
+
     def fits(self, rows: int) -> bool:
-        return not self.bulk or rows * self.width <= MAX_HELD_CELLS
+        return not self.bulk or rows * self.cells_a_row <= MAX_HELD_CELLS
 
     def hold(self, rows: Indexes) -> None:
         """Keep these rows in memory, so that asking for any of them costs no further pass."""
@@ -184,7 +212,8 @@ class Rows:
 
     def _passing(self, ascending: Indexes) -> Iterator[Cells]:
         if self.count and isinstance(self.table.read, Picker):
-            yield from (self._respelled(self._cells(b)) for b in self.table.read.pick(ascending))
+            picked = self._bounded(self.table.read.pick(ascending))
+            yield from (self._respelled(self._cells(batch)) for batch in picked)
             return
         start = 0
         for cells in self.batches():
@@ -205,7 +234,7 @@ class Rows:
     def _read(self) -> Iterator[Cells]:
         count = ragged = 0
         header, first = len(self.table.columns), list[Cells]()
-        for batch in self.table.read():
+        for batch in self._bounded(self.table.read()):
             cells = self._cells(batch)
             if isinstance(batch, Sequence):
                 ragged += sum(len(row) != header for row in batch)
@@ -222,11 +251,27 @@ class Rows:
         if self._head is None:
             self._head = self._joined(first)
 
+    def _bounded(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """A data frame pads each row to the widest, so sparse rows go into it a few at a time."""
+        width = self.width
+
+        def pieces(batch: Batch) -> Iterator[Batch]:
+            widest = max(map(len, batch), default=0) if isinstance(batch, Sequence) else 0
+            sparse = _is_sparse(batch, padded := max(width, widest))
+            self._met_sparse_rows |= sparse
+            if sparse and self._in_frames and len(batch) > 1 + MAX_HELD_CELLS // padded:
+                yield from pieces(batch[: len(batch) // 2])
+                yield from pieces(batch[len(batch) // 2 :])
+            else:
+                yield batch
+
+        return chain.from_iterable(map(pieces, batches))
+
     def _respelled(self, cells: Cells) -> Cells:
         return cells.respelled(self.respellings) if self.respellings else cells
 
     def _cells(self, batch: Batch) -> Cells:
-        if not self.bulk:
+        if not self._in_frames:
             return ListCells.of(batch if isinstance(batch, Sequence) else batch.rows())
         from binoc_vcs.tables.read.frames import FrameCells
 
@@ -236,8 +281,14 @@ class Rows:
         return parts[0].followed_by(parts[1:]) if parts else self._cells([])
 
 
+def _is_sparse(batch: Batch, width: int) -> bool:
+    if isinstance(batch, Sequence):
+        return are_sparse(batch, width)
+    return is_sparse(len(batch) * batch.width, len(batch) * width)
+
+
 def chunk_size(*sides: Rows) -> int:
-    return max(1, MAX_HELD_CELLS // max(1, *(side.width for side in sides)))
+    return max(1, MAX_HELD_CELLS // max(1, *(side.cells_a_row for side in sides)))
 
 
 def both(sides: Sequence[Rows], work: Callable[[int], _T]) -> tuple[_T, _T]:

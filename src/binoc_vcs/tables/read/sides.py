@@ -17,15 +17,17 @@ Sides = tuple[Rows, Rows]
 
 def open_sides(old: Table, new: Table, settings: TableSettings) -> Sides:
     # An empty file or list has no header, which does not mean that the columns were dropped.
+    has_two = bool(old.columns and new.columns)
     old, new = (
         replace(old, columns=old.columns or new.columns),
         replace(new, columns=new.columns or old.columns),
     )
     bulk = old.large or new.large
     sides = (
-        Rows(old, bulk=bulk, respellings=conversions.respellings(old, new)),
-        Rows(new, bulk=bulk, respellings=conversions.respellings(new, old)),
+        Rows(old, bulk=bulk, respellings=conversions.respellings(old, new) if has_two else {}),
+        Rows(new, bulk=bulk, respellings=conversions.respellings(new, old) if has_two else {}),
     )
+    _suit_sparse_rows(sides)
     if settings.parse.header is None and header_is_data(sides):
         return open_sides(_headless(old), _headless(new), settings)
     return sides
@@ -36,9 +38,17 @@ def share_surplus(sides: Sequence[Rows]) -> list[int]:
 
     A cell beyond an unchanged header is then a changed cell, and not a new column.
     """
+    _suit_sparse_rows(sides)
     if list(sides[0].table.columns) == list(sides[1].table.columns):
         sides[0].width = sides[1].width = max(side.width for side in sides)
     return [side.width for side in sides]
+
+
+def _suit_sparse_rows(sides: Sequence[Rows]) -> None:
+    """Hashes agree only among rows that are held alike, so the sides leave frames together."""
+    if any(side.wastes_frames for side in sides):
+        for side in sides:
+            side.leave_frames()
 
 
 def header_is_data(sides: Sequence[Rows]) -> bool:

@@ -1,13 +1,15 @@
 """Memory follows the cells that exist, and leaving the missing ones out changes no result."""
 
+import json
 import random
 import tracemalloc
 
 import numpy as np
 import pytest
-from support import compare, counts
+from support import compare, counts, node
 
 from binoc_vcs.sdk.data import sparse
+from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.read.cells import WIDE, ListCells
 
 
@@ -63,3 +65,20 @@ def test_one_long_row_does_not_widen_the_others():
     finally:
         tracemalloc.stop()
     assert peak < 8 * 10_000 * 500
+
+
+def test_records_that_each_have_a_field_of_their_own(size, monkeypatch):
+    monkeypatch.setattr(parameters, "MAX_FIELDS", 20)
+    old = [{"id": n, f"k{n}": "a"} for n in range(400)]
+    new = [*old[:300], {"id": 300, "k300": "b"}, *old[302:]]
+    found = compare(*({"t.jsonl": "\n".join(map(json.dumps, side))} for side in (old, new)))
+    assert node(found, "t.jsonl").details["table"]["cells_by_column"] == {"k300": 1}
+    assert counts(found, "t.jsonl")["rows_removed"] == 1
+
+
+def test_rows_that_differ_only_in_fields_beyond_the_weighed_ones_are_not_paired(monkeypatch):
+    monkeypatch.setattr(parameters, "MAX_FIELDS", 5)
+    kept = [{f"k{n}": "a"} for n in range(40)]
+    versions = [*kept, {"k30": "b", "k31": "c"}], [{"k35": "d", "k36": "e"}, *kept]
+    found = compare(*({"t.jsonl": "\n".join(map(json.dumps, side))} for side in versions))
+    assert counts(found, "t.jsonl")["rows_modified"] == 0

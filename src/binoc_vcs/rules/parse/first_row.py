@@ -12,6 +12,8 @@ from binoc_vcs.tables.read import values
 Row = Sequence[str]
 Verdict = Literal["header", "data", "doubtful"]
 
+_JUDGED_COLUMNS = 2000
+"""So many columns show what the first row of a wider table is."""
 _TYPE_SAMPLE = 12
 """So many rows tell whether a column holds numbers or dates."""
 _LABEL_SAMPLE = 5
@@ -36,6 +38,7 @@ _MARKS: tuple[Callable[[str], object], ...] = (
 
 def judge(first: Row, body: Sequence[Row]) -> Verdict:
     """A row is `doubtful` if nothing shows what it is, or if the signs disagree."""
+    first, body = first[:_JUDGED_COLUMNS], [row[:_JUDGED_COLUMNS] for row in body]
     columns = [_values(body, place) for place in range(len(first))]
     pairs = [
         (cell.strip(), column)

@@ -7,11 +7,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from zlib import crc32
+
+import numpy as np
 
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.data.sparse import existing
 from binoc_vcs.tables.align import dates, parameters
 from binoc_vcs.tables.align.dates import DateReading
+from binoc_vcs.tables.read import values
 from binoc_vcs.tables.read.cells import Cells, Respelling
 from binoc_vcs.tables.read.rows import Rows
 
@@ -28,6 +33,8 @@ class Field:
     path: Path = ()
     dates: tuple[DateReading, ...] = ()
     """How to read each side's dates, if the two spell them differently."""
+    others: tuple[Field, ...] = ()
+    """If there are any, this field is only a digest of these, and has no name."""
 
     @property
     def names(self) -> list[str]:
@@ -54,7 +61,18 @@ def read(fields: Sequence[Field], side: int, rows: Cells) -> Cells:
     objects = {place: list(map(_parsed, rows.column(place))) for place in places}
     return rows.select([field.places[side] for field in fields]).replaced(
         {n: [_at(o, f.path) for o in objects[f.places[side]]] for n, f in nested.items()}
+        | {n: _digests(f.others, side, rows) for n, f in enumerate(fields) if f.others}
     )
+
+
+def _digests(fields: Sequence[Field], side: int, rows: Cells) -> list[Cell]:
+    """One text a row, which is blank where all the fields are."""
+    cells, sums = comparable(fields, side, rows), [0] * len(rows)
+    for place in range(len(fields)):
+        if found := dict(existing(cells.column(place))):
+            for row, loose in zip(found, values.loose_hashes(found.values()), strict=True):
+                sums[row] += loose and crc32(f"{place} {loose}".encode())
+    return [f"#{total}" if total else None for total in sums]
 
 
 def comparable(fields: Sequence[Field], side: int, rows: Cells) -> Cells:
@@ -73,6 +91,18 @@ def every_field(sides: Sequence[Rows], links: Mapping[int, int]) -> list[Field]:
         replace(field, dates=dates.readings(old.column(n), new.column(n)))
         for n, field in enumerate(found)
     ]
+
+
+def to_match_by(sides: Sequence[Rows], links: Mapping[int, int]) -> list[Field]:
+    """`every_field`, or of very many the fullest and a digest of the others."""
+    every = every_field(sides, links)
+    if len(every) <= parameters.MAX_FIELDS:
+        return every
+    blanks = np.add(*(read(every, n, s.top).blanks().sum(axis=0) for n, s in enumerate(sides)))
+    ranked = sorted(range(len(every)), key=lambda n: (blanks[n], sorted(every[n].places)))
+    fullest = set(ranked[: parameters.MAX_FIELDS])
+    others = tuple(field for n, field in enumerate(every) if n not in fullest)
+    return [*(every[n] for n in sorted(fullest)), Field(("", ""), others[0].places, others=others)]
 
 
 def shared_columns(sides: Sequence[Rows], links: Mapping[int, int]) -> list[Field]:
@@ -117,7 +147,7 @@ def _count_fields(sides: Sequence[Rows], columns: Sequence[Field]) -> Counter[Fi
         for n, side in enumerate(sides)
         for column in columns
         if side.table.types
-        for cell in side.glance(column.places[n])
+        for cell in filter(None, side.glance(column.places[n]))
         for path in _paths(_parsed(cell))
     )
 

@@ -97,6 +97,8 @@ def _best(keys: Sequence[CandidateKey]) -> list[CandidateKey]:
 
 def _candidate(fields: tuple[int, ...], sample: Sample, repeats: _Repeats) -> CandidateKey | None:
     """None if the fields are not unique, or are so by accident, as counts and amounts often are."""
+    if any(sample.fields[n].others for n in fields):
+        return None
     if not nearly_unique(shares := repeats.unique_shares(fields)):
         return None
     parts = [sample.traits_of(field) for field in fields]

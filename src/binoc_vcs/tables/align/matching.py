@@ -90,7 +90,7 @@ def _match_rows(sides: Sides, links: Links, settings: TableSettings) -> Alignmen
     names, no_rows = (sides[0].names, sides[1].names), np.empty(0, np.int32)
     basis = no_rows.astype(np.uint8)
     blank = Alignment(names, links, (removed, added), no_rows, basis, 0, matched_by, key)
-    every = [] if key or matched_by == "position" else fields.every_field(sides, links)
+    every = [] if key or matched_by == "position" else fields.to_match_by(sides, links)
     likely_key = key_choice.likely(sides, every) if matched_by == "inferred-key" else key
     _scan(sides, blank, likely_key, declared=bool(key))
     if matched_by == "position":
@@ -199,7 +199,7 @@ def _by_declared_key(sides: Sides, alignment: Alignment, policy: IdentityPolicy)
     undecided: Pairs = handed_on(0), handed_on(1)
     if not all(map(len, undecided)):
         return alignment
-    return guessing.guess(sides, alignment, fields.every_field(sides, alignment.columns), undecided)
+    return guessing.guess(sides, alignment, fields.to_match_by(sides, alignment.columns), undecided)
 
 
 def _unmatched(alignment: Alignment) -> Alignment:

@@ -87,6 +87,8 @@ KEY_FIELDS_TRIED = 12
 """The fields that are tried in combination, which makes at most 793 keys."""
 KEYS_TRIED = 6
 """The candidate keys that propose pairs. Verifying one takes a pass over both tables."""
+MAX_FIELDS = 1000
+"""Weighing fields against each other takes the square of their number, so any more count as one."""
 MAX_NESTED_FIELDS = 64
 """The fields inside nested columns that are compared one by one."""
 MANY_LEFTOVERS = 50_000

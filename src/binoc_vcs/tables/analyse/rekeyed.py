@@ -36,7 +36,7 @@ def find(sides: Sides, alignment: Alignment) -> Pairs:
     if max(len(old), len(new)) > _MAX_WEIGHED:
         old, new = _otherwise_equal(sides, alignment)
     else:
-        every = fields.every_field(sides, alignment.columns)
+        every = fields.to_match_by(sides, alignment.columns)
         partner = guessing.guess(sides, alignment, every, (old, new)).partner
         old = old[partner[old] != joins.UNPAIRED]
         new = partner[old]

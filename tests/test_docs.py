@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import generated
 import pytest
@@ -32,16 +33,25 @@ def undocumented(names, *pages):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "merging.md", "gate.md"])
+WALK_THROUGHS = ["tutorial", "merging", "gate", "config", "changeset", "datasets", "dvc-and-lfs"]
+
+
+@pytest.mark.parametrize("page", [f"{name}.md" for name in WALK_THROUGHS])
 def test_a_walk_through_runs_as_printed(page, tmp_path):
     steps = [
         step.partition("\n")
         for block in blocks(page, "console")
         for step in re.split(r"(?m)^\$ ", block)[1:]
     ]
-    assert len(steps) > 10
+    if any(command.startswith("jq") for command, _, _ in steps) and not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    folder = tmp_path / "walk"
+    if page == "datasets.md":
+        subprocess.run([sys.executable, ROOT / "examples/ml_dataset.py", folder], check=True)
+    folder.mkdir(exist_ok=True)
+    assert any(expected for _, _, expected in steps)
     for command, _, expected in steps:
-        shown = Repo(tmp_path).run("sh", "-c", f"exec 2>&1; {command}").stdout
+        shown = Repo(folder).run("sh", "-c", f"exec 2>&1; {command}").stdout
         texts = {DATE_OR_COMMIT.sub("*", text) for text in (shown, expected)}
         assert len(texts) == 1, f"{command}\n{shown}"
 

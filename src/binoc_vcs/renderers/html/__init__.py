@@ -40,7 +40,7 @@ def render(report: Report) -> str:
     report = replace(report, max_examples=max(report.max_examples, _EXAMPLES))
     outlines = [outline.outline(section.changeset, report) for section in report.sections]
     environment = Environment(
-        loader=PackageLoader("binoc_vcs.renderers"),
+        loader=PackageLoader("binoc_vcs.renderers.html"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

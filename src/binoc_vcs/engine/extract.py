@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from binoc_vcs.changeset.model import DiffNode, Side
+from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.changeset.paths import contains
 from binoc_vcs.engine import registry
 from binoc_vcs.engine.browsing import Stores
 from binoc_vcs.engine.compare import explain_all
 from binoc_vcs.engine.explain import Account
-from binoc_vcs.engine.pairing import Correspondence, correspondences, pair_up
 from binoc_vcs.engine.projection import project
+from binoc_vcs.engine.reopening import Reopened
 from binoc_vcs.engine.run import RuleError, Run, contained
-from binoc_vcs.engine.trees import Trees, descend
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item
 from binoc_vcs.sdk.rules import Extractor, RunCompaction
-from binoc_vcs.sdk.values import Explanation, Node, Pair
+from binoc_vcs.sdk.values import Explanation, Pair
 
 
 def explain_only(
@@ -26,18 +25,12 @@ def explain_only(
 
     The other nodes of the result say no more than what came, went or moved. No claims are made.
     """
-    every = _paired(run, left, right, stores)
+    every = Reopened(run, left, right, stores).correspondences
     chosen = {c: None for c in every if any(contains(path, c.pair.path) for path in wanted)}
     sets = {c.pair.set.node for c in chosen if c.pair.set}
     chosen |= {c: None for c in every if c.pair.node in sets}
     unexplained = {c: Account(Explanation("file")) for c in every if c not in chosen}
     return project(run, unexplained | explain_all(run, list(chosen))[0])
-
-
-def _paired(run: Run, left: Item, right: Item, stores: Stores | None) -> list[Correspondence]:
-    trees = Trees(run, left, right, stores)
-    pair_up(trees)
-    return correspondences(trees)
 
 
 def needs_claims(run: Run, aspect: str) -> bool:
@@ -51,7 +44,7 @@ def extract(
 ) -> Iterator[bytes | Sequence[str | None]]:
     """Ask the last rule that touched the node and offers the aspect, then any other writer."""
     try:
-        pair = _pair_of(run, left, right, node, stores)
+        pair = Reopened(run, left, right, stores).pair(node)
         rules = _extractors(run, node, pair)
         for rule in rules:
             if aspect in rule.descriptor.aspects:
@@ -97,26 +90,3 @@ def _applies(formats: Sequence[str], run: Run, pair: Pair) -> bool:
         return all(run.artifact(node, format) for format in formats for node in pair.nodes)
     except RuleError:
         return False
-
-
-def _pair_of(run: Run, left: Item, right: Item, node: DiffNode, stores: Stores | None) -> Pair:
-    """No one chain of items leads to several files, so for those the files are paired again."""
-    merged = sum(source.side == "from" for source in node.sources) > 1
-    if node.in_set or node.is_set or merged:
-        for found in _paired(run, left, right, stores):
-            if found.pair.path == node.path and (found.action == "remove") == (
-                node.action == "remove"
-            ):
-                return found.pair
-    return Pair(node.path, _reopen(run, left, "from", node), _reopen(run, right, "to", node))
-
-
-def _reopen(run: Run, root: Item, side: Side, node: DiffNode) -> Node | None:
-    if node.action == ("add" if side == "from" else "remove"):
-        return None
-    path = next((source.path for source in node.sources if source.side == side), node.path)
-    found = descend(run, root, side, path)
-    if found is None:
-        version = "old" if side == "from" else "new"
-        raise BinocError(f"The {version} snapshot has no {path}. Is it the one that was compared?")
-    return found

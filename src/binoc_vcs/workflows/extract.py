@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,9 +12,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
-from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.comparison import arguments, recorded, rendering
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.comparison.request import PREFIX, Comparison
+from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config import load
 from binoc_vcs.engine import extract as engine
 from binoc_vcs.errors import BinocError
@@ -23,8 +22,7 @@ from binoc_vcs.git import revisions
 from binoc_vcs.history.steps import parent_of
 from binoc_vcs.sdk import words
 from binoc_vcs.sources import git
-from binoc_vcs.sources.pathspec import Pathspec
-from binoc_vcs.sources.snapshot import Snapshot, identities
+from binoc_vcs.sources.snapshot import Snapshot
 from binoc_vcs.sources.stability import require_stable
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -47,7 +45,7 @@ def extract(
 ) -> Iterator[bytes]:
     if isinstance(source, Changeset) or Path(source).is_file():
         changeset = source if isinstance(source, Changeset) else rendering.load_one(source)
-        comparison = _reopened(changeset, repository, snapshots, config, fetch)
+        comparison = recorded.reopened(changeset, repository, snapshots, config, fetch)
         node = _node(changeset.root, [path.removeprefix("./")])
         if node is None:
             raise _not_changed(changeset, path)
@@ -99,57 +97,6 @@ def _endpoints(project: Project, source: str) -> tuple[Snapshot, Snapshot]:
             f"This shallow clone lacks the parent of {source}. Run `git fetch --deepen 1`."
         )
     return parent_of(project, commit), git.revision(project.objects, source)
-
-
-def _reopened(
-    changeset: Changeset,
-    repository: Path | None,
-    snapshots: Sequence[str | Path],
-    config: Path | None,
-    fetch: bool,
-) -> Comparison:
-    """The comparison that gave a stored changeset, if its snapshots and config are as they were."""
-    recorded = {key.removeprefix(PREFIX): value for key, value in changeset.metadata.items()}
-    names = changeset.from_snapshot, changeset.to_snapshot
-    if not snapshots and recorded.get("from", "").startswith("git:"):
-        project = Project.find(repository, fetch=fetch)
-        left, right = (
-            _recorded(project, name, side, recorded)
-            for name, side in zip(names, ("from", "to"), strict=True)
-        )
-        comparison = Comparison.of(project, left, right, load.from_file(config))
-    else:
-        if not snapshots and not all(Path(name).exists() for name in names):
-            raise BinocError(
-                f"{names[0]} and {names[1]} are not both here. Say where they are with --snapshots."
-            )
-        [comparison] = arguments.of_paths(snapshots or names, config=config)
-    comparison = replace(
-        comparison,
-        key=tuple(json.loads(recorded.get("key", "[]"))),
-        tolerance=json.loads(recorded.get("tolerance", "null")),
-        pathspec=Pathspec.parse(json.loads(recorded.get("paths", "[]"))),
-        data_only=recorded.get("scope") == "data",
-    )
-    if recorded.get("config", comparison.config.fingerprint) != comparison.config.fingerprint:
-        raise BinocError(
-            "The changeset was made under another config. Name that one with --config."
-        )
-    for name, side, now in zip(names, ("from", "to"), identities(*comparison.sides), strict=True):
-        if recorded.get(side, now) != now:
-            raise BinocError(
-                f"The snapshot {name} has changed since the changeset was made. Compare again."
-            )
-    return comparison
-
-
-def _recorded(project: Project, name: str, side: str, recorded: dict[str, str]) -> Snapshot:
-    scheme, _, tree = recorded.get(side, "").partition(":")
-    if scheme != "git":
-        return git.uncommitted(project.objects, staged=name == "staged")
-    if not revisions.find(project.repository, tree, "tree"):
-        raise BinocError(f"This repository does not have the snapshot {name}. Fetch it first.")
-    return git.tree(project.objects, tree, name, recorded.get(f"{side}-commit"))
 
 
 def _node(root: DiffNode, spellings: Sequence[str]) -> DiffNode | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from binoc_vcs.changeset.model import Changeset
+from binoc_vcs.sdk.previews import Origin
 
 Verbosity = Literal["summary", "examples", "full"]
 _LABELS = ("binoc-vcs.title", "binoc-vcs.date", "binoc-vcs.notice", "binoc-vcs.author")
@@ -60,6 +61,10 @@ class Report:
     stat: bool = False
     color: bool = False
     width: int = 80
+    max_rows: int | None = None
+    """How many changed rows of each table to show, in a view that has room for them."""
+    origin: Origin | None = None
+    """Where such a view finds the data behind the changesets."""
 
 
 Renderer = Callable[[Report], str]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from binoc_vcs.rules.images.names import IMAGE, ITEM_TYPE
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Pair, words
+from binoc_vcs.sdk.previews import Allowance, ImagePreview
 
 
 class ImageWriter:
@@ -18,3 +19,9 @@ class ImageWriter:
             ("item.add", "new image") if pair.right else ("item.remove", "image removed")
         )
         return Explanation(ITEM_TYPE, (Edit(verb, summary, tags=words.tags("content-changed")),))
+
+    def preview(self, pair: Pair, allowance: Allowance, context: Context) -> ImagePreview:
+        from binoc_vcs.rules.images.thumbnails import thumbnail
+
+        before, after = (thumbnail(node.item) if node else None for node in (pair.left, pair.right))
+        return ImagePreview(None if before == after else before, after)

@@ -3,6 +3,7 @@
 from binoc_vcs.rules.shards import reading
 from binoc_vcs.rules.table.writer import ASPECTS, CONTENT
 from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Pair
+from binoc_vcs.sdk.previews import Allowance, Tables
 
 
 class ShardsWriter:
@@ -21,3 +22,10 @@ class ShardsWriter:
         from binoc_vcs.rules.shards import extracts
 
         return extracts.extract(pair, aspect, context)
+
+    def preview(self, pair: Pair, allowance: Allowance, context: Context) -> Tables | None:
+        if not reading.is_sharded(pair):
+            return None
+        from binoc_vcs.rules.table.preview import preview
+
+        return {"": preview(pair, *reading.read(pair, context).tables, allowance, context)}

@@ -2,6 +2,7 @@
 
 from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Node, Pair
 from binoc_vcs.sdk.data import TABLE, Table
+from binoc_vcs.sdk.previews import Allowance, Tables
 
 CONTENT = ("content", "content_left", "content_right")
 ASPECTS = (
@@ -37,6 +38,12 @@ class TableWriter:
 
         old, new = _table(pair.left, context), _table(pair.right, context)
         return extracts.extract(pair, old, new, aspect, context)
+
+    def preview(self, pair: Pair, allowance: Allowance, context: Context) -> Tables | None:
+        from binoc_vcs.rules.table.preview import preview
+
+        old, new = _table(pair.left, context), _table(pair.right, context)
+        return {"": preview(pair, old, new, allowance, context)}
 
 
 def _table(node: Node | None, context: Context) -> Table | None:

@@ -11,6 +11,7 @@ from binoc_vcs.sdk import Artifact, Context, Descriptor, Edit, Explanation, Extr
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, records
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.semantics import settings_in
+from binoc_vcs.sdk.previews import Allowance, Tables
 from binoc_vcs.tables.nested.differences import ABSENT
 
 if TYPE_CHECKING:
@@ -56,6 +57,12 @@ class DocumentWriter:
     def extract(self, pair: Pair, aspect: str, context: Context) -> Extracted | None:
         parsed = _parsed(pair, context)
         return _fields_changed(pair, parsed, context) if len(parsed) == 2 else None
+
+    def preview(self, pair: Pair, allowance: Allowance, context: Context) -> Tables:
+        from binoc_vcs.rules.table.preview import preview
+
+        tables, _ = _split(pair, _parsed(pair, context), context)
+        return {t.name: preview(t.pair, *t.tables, allowance, context) for t, _ in tables}
 
 
 def same_document(pair: Pair, context: Context) -> bool:

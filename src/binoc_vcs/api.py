@@ -17,6 +17,7 @@ from binoc_vcs.sdk.report import Section, Verbosity
 from binoc_vcs.workflows import changelog as changelogs
 from binoc_vcs.workflows import diff as diffs
 from binoc_vcs.workflows import extract as extracts
+from binoc_vcs.workflows import previews
 
 __all__ = [
     "BinocError",
@@ -146,11 +147,13 @@ def render(
     format: str = "markdown",
     *,
     verbosity: Verbosity = "examples",
+    repo: Place | None = None,
+    max_rows: int | None = None,
 ) -> str:
-    """One changeset as a report, or several as a changelog."""
+    """One changeset as a report, or several as a changelog. HTML reads its rows from `repo`."""
     every = [changesets] if isinstance(changesets, Changeset) else changesets
-    report = renders.report(map(Section.of, every))
-    report = replace(report, changelog=every is changesets, verbosity=verbosity)
+    report = renders.report(map(Section.of, every), origin=previews.Held(_path(repo)))
+    report = replace(report, changelog=every is changesets, verbosity=verbosity, max_rows=max_rows)
     return renders.renderer(format)(report)
 
 

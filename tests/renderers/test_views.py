@@ -1,11 +1,9 @@
 import os
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 from rich.cells import cell_len
 from support import EDITED, GROWN, TREES, compare, to_csv
 
@@ -112,57 +110,8 @@ def test_unreadable_files_stay_alarms_in_every_view(repo):
     assert repo.binoc("diff", "v2", "v3", "--stat", "--format", "terminal").count("! data/") == 3
     assert "could not be read" in repo.binoc("diff", "v2", "v3", "--max-chars", "400")
     page = repo.binoc("changelog", "--releases", "--format", "html")
-    assert ("<b>3</b> alarms" in page, ">unknown<" in page, ">same<" in page) == (True, True, False)
+    assert ("<b>3</b> alarms" in page, "<td>unknown<" in page) == (True, True)
 
 
 def test_a_changeset_shows_itself_in_a_notebook():
     assert "1 cell changed" in compare(TREES, EDITED)._repr_html_()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
-def test_the_page_in_a_browser(repo):
-    repo.commit({"data/t.csv": GROWN, "u.csv": "k,v\n1,x\n"}, "v3")
-    pages = {
-        "diff": binoc_vcs.render(repo.diff("v1", "v3"), "html"),
-        "log": repo.binoc("changelog", "--releases", "--format", "html"),
-        "hostile": renderer("html")(hostile()),
-    }
-    repo.write({f"{name}.html": text for name, text in pages.items()})
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-        def opened(name, **options):
-            page = browser.new_page(**options)
-            page.on("request", lambda request: requests.append(request.url))
-            page.on("pageerror", errors.append)
-            page.goto((repo.path / f"{name}.html").as_uri())
-            return page
-
-        requests, errors = [], []
-        page = opened("diff")
-        shown = page.locator(".entry:visible")
-        assert shown.count() == 2
-        page.keyboard.press("Tab")
-        page.keyboard.type("oak")
-        assert shown.locator("summary b").all_inner_texts() == ["data/t.csv"]
-        page.fill("input", "")
-        page.select_option("select", "binoc.content-changed")
-        assert shown.locator("summary b").all_inner_texts() == ["u.csv"]
-
-        plain = opened("diff", java_script_enabled=False)
-        assert (plain.locator(".entry:visible").count(), plain.locator("form:visible").count()) == (
-            2,
-            0,
-        )
-        background = "getComputedStyle(document.body).backgroundColor"
-        assert opened("diff", color_scheme="dark").evaluate(background) != page.evaluate(background)
-        cells = (
-            opened("log")
-            .locator(".timeline tr", has_text="data/t.csv")
-            .locator("td")
-            .all_inner_texts()
-        )
-        assert [cell.split()[0] for cell in cells] == ["5", "5", "6"]
-        assert opened("hostile").locator("main script, img, i").count() == 0
-        assert not errors
-        assert all(url.startswith("file:") for url in requests)

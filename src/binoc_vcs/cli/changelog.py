@@ -14,6 +14,7 @@ from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import changelog as workflow
+from binoc_vcs.workflows import previews
 
 
 @click.command(
@@ -69,4 +70,5 @@ def changelog(
                 project, revision, limits, releases=releases, period=period, executor=executor
             )
         report = rendering.report(sections, project.config)
-    output.show(replace(report, changelog=True, by_action=releases))
+    origin = previews.Stored(fetch=fetch)
+    output.show(replace(report, changelog=True, by_action=releases, origin=origin))

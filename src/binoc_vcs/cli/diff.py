@@ -13,6 +13,7 @@ from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff as workflow
+from binoc_vcs.workflows import previews
 
 
 @click.command(
@@ -91,5 +92,6 @@ def diff(
         changesets = [
             workflow.explain(comparison, executor, identify=identify) for comparison in comparisons
         ]
-    output.show(rendering.report(map(Section, changesets), comparisons[-1].config))
+    origin = previews.Compared(changesets, comparisons, config)
+    output.show(rendering.report(map(Section, changesets), comparisons[-1].config, origin))
     return int(exit_code and any(changeset.changed for changeset in changesets))

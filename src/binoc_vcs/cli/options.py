@@ -117,5 +117,11 @@ output = _all(
         metavar="N",
         help="Fit the Markdown into a comment of this size.",
     ),
+    click.option(
+        "--max-rows",
+        type=click.IntRange(0),
+        metavar="N",
+        help="How many changed rows of a table the HTML report holds. By default 5000.",
+    ),
     click.option("--strict", is_flag=True, help="Exit with 2 if anything could not be read."),
 )

@@ -40,6 +40,7 @@ class Output:
     stat: bool = False
     color: str = "auto"
     max_chars: int | None = None
+    max_rows: int | None = None
     strict: bool = False
 
     def __post_init__(self) -> None:
@@ -62,6 +63,7 @@ class Output:
             verbosity=self.verbosity or report.verbosity,
             stat=self.stat,
             max_chars=self.max_chars,
+            max_rows=self.max_rows,
         )
         for format, path in self._files():
             atomic.write(path, _encoded(renderer(format)(report)))

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import generate
+import reports
 import sharded
 from timing import MILLION, Timing, commit, dvc_project, ours, report, run, timed
 
@@ -243,6 +244,7 @@ CASES = (
     long_history,
     dvc,
     *sharded.CASES,
+    *reports.CASES,
 )
 
 if __name__ == "__main__":

@@ -173,10 +173,24 @@ _TABLE = _object(
     ref="table",
 )
 _BEFORE_AND_AFTER = _object({"before": _COUNT, "after": _COUNT})
+_NUMBER = core.float_schema(strict=True)
+_VERSION_PROFILE = _object(
+    {"rows": _COUNT, "blanks": _COUNT},
+    {
+        "values": core.dict_schema(_STRING, _COUNT),
+        "counts": core.list_schema(_COUNT),
+        "median": _NUMBER,
+    },
+)
+_PROFILE = _object(
+    {"before": _VERSION_PROFILE, "after": _VERSION_PROFILE}, {"bins": core.list_schema(_NUMBER)}
+)
 _DETAILS = _object(
     {},
     {
         "table": _TABLE,
+        "tables": core.dict_schema(_STRING, _TABLE),
+        "profile": core.dict_schema(_STRING, _PROFILE),
         "edits": core.list_schema(_object({"verb": _STRING, "params": _MAP})),
         "cells_within_tolerance": _COUNT,
         "unclaimed": _STRING,

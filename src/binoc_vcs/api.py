@@ -148,11 +148,13 @@ def render(
     *,
     verbosity: Verbosity = "examples",
     repo: Place | None = None,
+    config: Place | None = None,
     max_rows: int | None = None,
 ) -> str:
-    """One changeset as a report, or several as a changelog. HTML reads its rows from `repo`."""
+    """One changeset as a report, or several as a changelog. HTML reads rows as `extract` does."""
     every = [changesets] if isinstance(changesets, Changeset) else changesets
-    report = renders.report(map(Section.of, every), origin=previews.Held(_path(repo)))
+    report = renders.report(map(Section.of, every))
+    report = replace(report, origin=previews.Held(_path(repo), config=_path(config)))
     report = replace(report, changelog=every is changesets, verbosity=verbosity, max_rows=max_rows)
     return renders.renderer(format)(report)
 

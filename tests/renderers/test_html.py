@@ -200,3 +200,16 @@ def test_marks_lose_no_text_and_what_is_not_marked_is_shared(old, new):
 
 def test_a_blank_does_not_look_like_the_word():
     assert len({markup.value(values.alone(v)) for v in ("", None, "blank", "(blank)", " ")}) == 5
+
+
+def test_a_new_column_shows_in_every_row_and_an_ignored_one_in_none(tmp_path):
+    header, *lines = survey(40, [7])[1].splitlines()
+    wider = "\n".join([f"{header},owner", *(f"{line},o{n}" for n, line in enumerate(lines))])
+    config = "dataset: {tables: {defaults: {ignore_columns: [zone]}}}"
+    changeset = binoc_vcs.diff(*sides(tmp_path, survey(40)[0], wider, config), no_index=True)
+    [grid] = grids(binoc_vcs.render(changeset, "html"))
+    assert [column["name"] for column in grid["columns"]] == ["id", "name", "depth", "owner"]
+    assert [row[2][-1] for row in grid["rows"]] == [f"o{n}" for n in range(40)]
+    page = binoc_vcs.render(changeset, "html", max_rows=5)
+    assert "shows the columns that came or went in 5 of 40 rows" in text(page)
+    assert commands(page)[-1].endswith("t.csv columns_added")

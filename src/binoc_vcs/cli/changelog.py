@@ -14,7 +14,6 @@ from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import count
 from binoc_vcs.workflows import changelog as workflow
-from binoc_vcs.workflows import previews
 
 
 @click.command(
@@ -70,5 +69,8 @@ def changelog(
                 project, revision, limits, releases=releases, period=period, executor=executor
             )
         report = rendering.report(sections, project.config)
-    origin = previews.Stored(fetch=fetch)
-    output.show(replace(report, changelog=True, by_action=releases, origin=origin))
+    if output.reads_data:
+        from binoc_vcs.workflows.previews import Stored
+
+        report = replace(report, origin=Stored(fetch=fetch))
+    output.show(replace(report, changelog=True, by_action=releases))

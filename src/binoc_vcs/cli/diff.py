@@ -1,5 +1,6 @@
 """`git binoc-diff`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from binoc_vcs.comparison.period import Period
 from binoc_vcs.comparison.project import Project, in_repository
 from binoc_vcs.sdk import Section
 from binoc_vcs.workflows import diff as workflow
-from binoc_vcs.workflows import previews
 
 
 @click.command(
@@ -92,6 +92,10 @@ def diff(
         changesets = [
             workflow.explain(comparison, executor, identify=identify) for comparison in comparisons
         ]
-    origin = previews.Compared(changesets, comparisons, config)
-    output.show(rendering.report(map(Section, changesets), comparisons[-1].config, origin))
+    report = rendering.report(map(Section, changesets), comparisons[-1].config)
+    if output.reads_data:
+        from binoc_vcs.workflows.previews import Compared
+
+        report = replace(report, origin=Compared(changesets, comparisons, config))
+    output.show(report)
     return int(exit_code and any(changeset.changed for changeset in changesets))

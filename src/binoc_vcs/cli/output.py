@@ -57,6 +57,11 @@ class Output:
     def formats(self) -> set[str]:
         return {self._printed(), *(format for format, _ in self._files())}
 
+    @property
+    def reads_data(self) -> bool:
+        """Whether a format shows more than the changesets hold, and so needs their origin."""
+        return "html" in self.formats
+
     def show(self, report: Report, *, paged: bool = True) -> None:
         report = replace(
             report,

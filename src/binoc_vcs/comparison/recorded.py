@@ -19,19 +19,37 @@ from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import Snapshot, identities
 
 
+class OutdatedError(BinocError):
+    """The snapshots or the config are no longer those of a changeset."""
+
+
 def facts(changeset: Changeset) -> dict[str, str]:
     return {key.removeprefix(PREFIX): value for key, value in changeset.metadata.items()}
 
 
 def with_options(comparison: Comparison, recorded: Mapping[str, str]) -> Comparison:
     """A comparison with the key, the tolerance and the scope that were recorded."""
+    if recorded.get("config", comparison.config.fingerprint) != comparison.config.fingerprint:
+        raise OutdatedError(
+            "The changeset was made under another config. Name that one with --config."
+        )
+    key, tolerance, specs = options(recorded)
     return replace(
         comparison,
-        key=tuple(json.loads(recorded.get("key", "[]"))),
-        tolerance=json.loads(recorded.get("tolerance", "null")),
-        pathspec=Pathspec.parse(json.loads(recorded.get("paths", "[]"))),
+        key=key,
+        tolerance=tolerance,
+        pathspec=Pathspec.parse(specs),
         data_only=recorded.get("scope") == "data",
     )
+
+
+def options(recorded: Mapping[str, str]) -> tuple[tuple[str, ...], float | None, tuple[str, ...]]:
+    """The key, the tolerance and the pathspecs that the command line gave."""
+    try:
+        key, specs = (tuple(map(str, json.loads(recorded.get(n, "[]")))) for n in ("key", "paths"))
+        return key, float(recorded["tolerance"]) if "tolerance" in recorded else None, specs
+    except (ValueError, TypeError) as error:
+        raise BinocError("The changeset's record of its options is damaged.") from error
 
 
 def reopened(
@@ -58,13 +76,9 @@ def reopened(
             )
         [comparison] = arguments.of_paths(snapshots or names, config=config)
     comparison = with_options(comparison, recorded)
-    if recorded.get("config", comparison.config.fingerprint) != comparison.config.fingerprint:
-        raise BinocError(
-            "The changeset was made under another config. Name that one with --config."
-        )
     for name, side, now in zip(names, ("from", "to"), identities(*comparison.sides), strict=True):
         if recorded.get(side, now) != now:
-            raise BinocError(
+            raise OutdatedError(
                 f"The snapshot {name} has changed since the changeset was made. Compare again."
             )
     return comparison

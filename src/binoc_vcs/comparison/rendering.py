@@ -14,13 +14,10 @@ from binoc_vcs.config.model import Config
 from binoc_vcs.engine.run import checked
 from binoc_vcs.errors import BinocError
 from binoc_vcs.sdk import Report, Section, words
-from binoc_vcs.sdk.previews import Origin
 from binoc_vcs.sdk.report import Renderer
 
 
-def report(
-    sections: Iterable[Section], config: Config | None = None, origin: Origin | None = None
-) -> Report:
+def report(sections: Iterable[Section], config: Config | None = None) -> Report:
     markdown = (config or Config()).output.markdown
     return Report(
         sections=tuple(sections),
@@ -28,7 +25,6 @@ def report(
         groups=markdown.groups,
         max_examples=markdown.max_examples_per_block,
         max_value_chars=max(8, markdown.max_value_chars),
-        origin=origin,
     )
 
 

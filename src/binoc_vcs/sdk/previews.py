@@ -76,7 +76,7 @@ class TablePreview:
     rows: Sequence[ChangedRow]
     """In the new table's order, with each removed row where it used to be.
 
-    If only columns came or went, these are a few of the rows that did not change.
+    If columns came or went, rows that are otherwise "identical" are among them.
     """
     added: int
     removed: int

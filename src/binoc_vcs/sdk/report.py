@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from binoc_vcs.changeset.model import Changeset
-from binoc_vcs.sdk.previews import Origin
+
+if TYPE_CHECKING:
+    from binoc_vcs.sdk.previews import Origin
 
 Verbosity = Literal["summary", "examples", "full"]
 _LABELS = ("binoc-vcs.title", "binoc-vcs.date", "binoc-vcs.notice", "binoc-vcs.author")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +19,8 @@ from binoc_vcs.engine.reopening import Reopened
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import Repository
+from binoc_vcs.history import store, values
+from binoc_vcs.sdk.data.identity import IdentityError
 from binoc_vcs.sdk.previews import Extraction, NoPreview, Preview, Request, Revision
 from binoc_vcs.sources import filters
 from binoc_vcs.sources.stability import require_stable
@@ -97,17 +98,19 @@ class Stored:
         if not (trees := _trees(facts)):
             return Extraction()
         left, right = (_short(facts.get(f"{side}-commit")) or trees[side] for side in _SIDES)
-        return Extraction(f"{left}..{right}", _options(facts))
+        return Extraction(f"{left}..{right}", list(_options(facts)))
 
     def previews(self, changeset: Changeset, requests: Sequence[Request]) -> Sequence[Preview]:
-        with suppress(BinocError):
+        try:
             if comparison := self._comparison(changeset):
                 return _previews(comparison, requests)
+        except recorded.OutdatedError:
+            return [NoPreview.DIFFERS] * len(requests)
+        except BinocError:
+            pass
         return [NoPreview.NOT_AT_HAND] * len(requests)
 
     def _comparison(self, changeset: Changeset) -> Comparison | None:
-        from binoc_vcs.history import store, values  # a plain diff has no need of history
-
         facts = recorded.facts(changeset)
         if not (self._project and _trees(facts)):
             return None
@@ -123,14 +126,17 @@ class Stored:
         return None
 
 
+@dataclass(frozen=True)
 class Held(Stored):
     """The origin of changesets that a program holds. Their snapshots open as for `extract`."""
+
+    config: Path | None = None
 
     def _comparison(self, changeset: Changeset) -> Comparison | None:
         facts = recorded.facts(changeset)
         of_a_diff = (facts.get("scope"), facts.get("values")) == ("all", "always")
         if of_a_diff and all(side in facts for side in _SIDES):
-            return recorded.reopened(changeset, self.start)
+            return recorded.reopened(changeset, self.start, config=self.config)
         return super()._comparison(changeset)
 
 
@@ -140,7 +146,12 @@ def _previews(comparison: Comparison, requests: Sequence[Request]) -> Sequence[P
         return [NoPreview.WITHHELD] * len(requests)
     left, right = comparison.sides if run.values == "always" else filters.sealed(*comparison.sides)
     snapshots = Reopened(run, left.root, right.root, comparison.stores)
-    found = [preview(snapshots, node, allowance) for node, allowance in requests]
+    try:
+        found = [preview(snapshots, node, allowance) for node, allowance in requests]
+    except IdentityError:  # history was then compared without judging the old side's keys
+        if comparison.new_side_only:
+            raise
+        return _previews(replace(comparison, new_side_only=True), requests)
     try:
         require_stable(comparison.sides)
     except BinocError:
@@ -159,9 +170,11 @@ def _short(commit: str | None) -> str | None:
     return commit and commit[:_ID_DIGITS]
 
 
-def _options(facts: Mapping[str, str]) -> list[str]:
-    key = ["--key", ",".join(json.loads(facts["key"]))] if "key" in facts else []
-    return [*key, *(["--tolerance", facts["tolerance"]] if "tolerance" in facts else [])]
+def _options(facts: Mapping[str, str]) -> Iterator[str]:
+    with suppress(BinocError):
+        key, tolerance, _ = recorded.options(facts)
+        yield from ("--key", ",".join(key)) if key else ()
+        yield from () if tolerance is None else ("--tolerance", repr(tolerance))
 
 
 def _name(repository: Repository | None) -> str:

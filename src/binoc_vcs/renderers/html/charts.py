@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,11 @@ from binoc_vcs.renderers.html import counts
 
 _FEW_ROWS = 5
 """A chart of fewer modified rows says no more than the rows do."""
+
+_Profile = Mapping[str, Any]
+"""One version of a column in `details.profile`."""
+_Class = tuple[str, int, int]
+"""A category or a bin, with its rows before and after."""
 
 
 class ByColumn(NamedTuple):
@@ -50,12 +55,13 @@ def by_column(node: DiffNode) -> Iterator[ByColumn]:
 
 def distributions(node: DiffNode) -> Iterator[Distribution]:
     for column, profile in node.details.get("profile", {}).items():
-        old, new = profile["before"], profile["after"]
-        rows = _rows(profile)
+        old, new, bins = profile["before"], profile["after"], profile.get("bins", ())
+        binned = len(bins) > 2 and all({"counts", "median"} <= own.keys() for own in (old, new))
         shares = [
-            Share(label, a / (old["rows"] or 1), b / (new["rows"] or 1)) for label, a, b in rows
+            Share(label, before / (old["rows"] or 1), after / (new["rows"] or 1))
+            for label, before, after in (_bins(bins, old, new) if binned else _categories(old, new))
         ]
-        if bins := profile.get("bins"):
+        if binned and shares:
             medians = _number(old["median"]), _number(new["median"])
             yield Distribution(column, shares, (_number(bins[0]), _number(bins[-1])), medians)
         elif len(shares) > 1:
@@ -69,21 +75,22 @@ def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
 
 
-def _rows(profile: Mapping[str, Any]) -> list[tuple[str, int, int]]:
-    """The rows of both versions in each class. The outermost bins take all that lies beyond."""
-    old, new = profile["before"], profile["after"]
-    if bins := profile.get("bins"):
-        edges = list(map(_number, bins[1:-1]))
-        inner = (f"{low} to {high}" for low, high in pairwise(edges))
-        labels = f"up to {edges[0]}", *inner, f"over {edges[-1]}"
-        return list(zip(labels, old["counts"], new["counts"], strict=True))
-    named = [(f"'{value}'", n, new["values"][value]) for value, n in old.get("values", {}).items()]
+def _bins(bins: Sequence[float], old: _Profile, new: _Profile) -> Iterable[_Class]:
+    """The outermost bins take all that lies beyond them."""
+    edges = list(map(_number, bins[1:-1]))
+    inner = (f"{low} to {high}" for low, high in pairwise(edges))
+    labels = f"up to {edges[0]}", *inner, f"over {edges[-1]}"
+    return zip(labels, old["counts"], new["counts"], strict=False)
+
+
+def _categories(old: _Profile, new: _Profile) -> Iterator[_Class]:
+    before, after = old.get("values", {}), new.get("values", {})
+    yield from ((f"'{value}'", rows, after.get(value, 0)) for value, rows in before.items())
     rest = [own["rows"] - own["blanks"] - sum(own.get("values", {}).values()) for own in (old, new)]
-    others = "other values" if named else "filled", rest[0], rest[1]
-    return [
-        *named,
-        *(row for row in (others, ("blank", old["blanks"], new["blanks"])) if any(row[1:])),
-    ]
+    if any(rest):
+        yield "other values" if before else "filled", rest[0], rest[1]
+    if old["blanks"] or new["blanks"]:
+        yield "blank", old["blanks"], new["blanks"]
 
 
 def _number(number: float) -> str:

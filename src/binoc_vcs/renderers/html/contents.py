@@ -26,8 +26,6 @@ _COMPARISON_ROWS = 250_000
 _PAGE_CHARACTERS = 30_000_000
 _TABLE_CHARACTERS = 10_000_000
 """The room of a page and of each table in it, unless `--max-rows` is given."""
-_SAMPLE_ROWS = 10
-"""The room of a table in which only columns came or went."""
 _CHANGELOG_TABLES = 1000
 _CHANGELOG_READING = 20_000_000
 """To keep a changelog quick, only its newest tables are read again, up to so many rows in all."""
@@ -62,7 +60,7 @@ def _shows_data(report: Report) -> bool:
 
 def _table_room(cards: Sequence[Card], report: Report) -> dict[Card, Allowance]:
     tables = {card: counts.tables(card.node).values() for card in cards if card.node}
-    wants = {card: max(map(_wanted, own), default=0) for card, own in tables.items()}
+    wants = {card: max(map(counts.touched_rows, own), default=0) for card, own in tables.items()}
     chosen = [card for card, rows in wants.items() if rows and _shows_data(report)]
     if report.max_rows is not None:
         return dict.fromkeys(chosen, Allowance(report.max_rows))
@@ -81,11 +79,6 @@ def _table_room(cards: Sequence[Card], report: Report) -> dict[Card, Allowance]:
     }
 
 
-def _wanted(table: counts.Counts) -> int:
-    columns = table["columns_added"] or table["columns_removed"]
-    return counts.changed_rows(table) or (_SAMPLE_ROWS if columns else 0)
-
-
 def _images(cards: Sequence[Card]) -> Iterator[Card]:
     """A few of each card's images, spread over its list."""
     for card in cards:
@@ -100,11 +93,10 @@ def _fill(card: Card, node: DiffNode, preview: Preview, how: Extraction) -> None
     elif not isinstance(preview, NoPreview) and _agrees(preview, tables):
         grids = (Grid(name, preview[name], counts.changed_rows(tables[name])) for name in tables)
         card.grids = [grid for grid in grids if grid.rows]
-        held = sum(grid.held for grid in card.grids)
-        card.omission = omissions.of_rows(node, held, NoPreview.NO_ROOM, how)
+        card.omission = omissions.of_rows(node, card.grids, NoPreview.NO_ROOM, how)
     else:
         why = preview if isinstance(preview, NoPreview) else NoPreview.DIFFERS
-        card.omission = omissions.of_rows(node, 0, why, how)
+        card.omission = omissions.of_rows(node, (), why, how)
     card.omission = card.omission or omissions.of_examples(node, card.blocks, how)
 
 

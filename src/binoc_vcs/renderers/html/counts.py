@@ -50,6 +50,13 @@ def changed_rows(table: Counts) -> int:
     return sum(table[field] for field in ROW_FIELDS)
 
 
+def touched_rows(table: Counts) -> int:
+    """The changed rows, or all rows if columns came or went."""
+    if table["columns_added"] or table["columns_removed"]:
+        return int(table["rows_before"] + table["rows_added"])
+    return changed_rows(table)
+
+
 def has_news(node: DiffNode) -> bool:
     return node.action != "identical" and (bool(node.summary) or not node.children)
 

@@ -19,7 +19,12 @@ _PRINTABLE = 6
 """More columns than this do not fit a sheet of paper side by side."""
 _LONG = 80
 """A value of more characters may be cut short on the screen."""
-_ACTIONS = ("add", "Added"), ("remove", "Removed"), ("modify", "Modified")
+_ACTIONS = (
+    ("add", "Added"),
+    ("remove", "Removed"),
+    ("modify", "Modified"),
+    ("identical", "Only in columns that came or went"),
+)
 
 
 class Heading(NamedTuple):
@@ -78,6 +83,11 @@ class Grid:
     @property
     def held(self) -> int:
         return len(self.rows) - self.actions["identical"]
+
+    @cached_property
+    def listed(self) -> list[Row]:
+        """The rows that show at first. Those that only gained or lost columns would bury edits."""
+        return [row for row in self.rows if row.action != "identical"] or self.rows
 
     @property
     def unfolded(self) -> list[int]:

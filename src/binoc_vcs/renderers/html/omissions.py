@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.renderers.html import counts
-from binoc_vcs.sdk import Block, words
+from binoc_vcs.renderers.html.grid import Grid
+from binoc_vcs.sdk import Block
 from binoc_vcs.sdk.previews import Extraction, NoPreview
 
 _REASONS = {
@@ -18,7 +19,9 @@ _REASONS = {
     NoPreview.DIFFERS: ", as the data or the config has changed since the comparison",
     NoPreview.NO_ROOM: "; --max-rows makes room for more",
 }
-_ASPECTS = "rows_added", "rows_removed", "cells_changed"
+_ASPECTS = "rows_added", "rows_removed", "cells_changed", "columns_added", "columns_removed"
+_DOCUMENTS = "binoc.write.document"
+"""This writer gives the rows of all the tables in a document under one aspect."""
 
 
 class Omission(NamedTuple):
@@ -26,20 +29,25 @@ class Omission(NamedTuple):
     commands: Sequence[str]
 
 
-def of_rows(node: DiffNode, held: int, why: NoPreview, how: Extraction) -> Omission | None:
-    """`held` rows of a node's tables are in the page."""
+def of_rows(
+    node: DiffNode, grids: Sequence[Grid], why: NoPreview, how: Extraction
+) -> Omission | None:
     tables = counts.tables(node).values()
-    total = sum(map(counts.changed_rows, tables))
-    if held >= total:
+    total, held = sum(map(counts.changed_rows, tables)), sum(grid.held for grid in grids)
+    touched, rows = sum(map(counts.touched_rows, tables)), sum(len(grid.rows) for grid in grids)
+    if 0 < held < total:
+        said = f"This page holds {held:,} of the {total:,} changed rows"
+    elif held < total:
+        subject = "changed row is" if total == 1 else f"{total:,} changed rows are"
+        said = f"The {subject} not listed here"
+    elif rows < touched and "binoc.reshaped" not in node.tags:
+        said = f"This page shows the columns that came or went in {rows:,} of {touched:,} rows"
+    else:
         return None
-    rows = words.count(total, "changed row")
-    said = f"This page holds {held:,} of the {rows}" if held else f"The {rows} are not listed here"
-    said = said if total > 1 else "The changed row is not listed here"
-    said += _REASONS.get(why, "") + "."
     aspects = [aspect for aspect in _ASPECTS if any(table[aspect] for table in tables)]
-    if node.item_type != "tabular" and ("tables" in node.details or "fields" in node.details):
+    if node.comparator == _DOCUMENTS:
         aspects = ["fields_changed"]
-    return Omission(said, list(_commands(node, aspects, how)))
+    return Omission(f"{said}{_REASONS.get(why, '')}.", list(_commands(node, aspects, how)))
 
 
 def of_examples(node: DiffNode, blocks: Sequence[Block], how: Extraction) -> Omission | None:

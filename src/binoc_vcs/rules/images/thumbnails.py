@@ -9,8 +9,8 @@ from PIL import Image
 
 from binoc_vcs.rules.images import pixels
 from binoc_vcs.rules.images.picture import opened
-from binoc_vcs.sdk import Item
-from binoc_vcs.sdk.previews import Thumbnail
+from binoc_vcs.sdk import Item, Pair
+from binoc_vcs.sdk.previews import ImagePreview, Thumbnail
 
 _SIDE = 256
 """Pixels. A report shows half as many, so that they stay sharp on a dense screen."""
@@ -18,7 +18,13 @@ _JPEG_QUALITY = 80
 _WHITE = 255
 
 
-def thumbnail(item: Item) -> Thumbnail | None:
+def preview(pair: Pair) -> ImagePreview:
+    """Two versions that look the same are shown as one."""
+    before, after = (_thumbnail(node.item) if node else None for node in (pair.left, pair.right))
+    return ImagePreview(None if before == after else before, after)
+
+
+def _thumbnail(item: Item) -> Thumbnail | None:
     """Of the first frame. None if the image is too large to decode."""
     with opened(item) as picture, picture.decoding():
         if picture.size[0] * picture.size[1] > pixels.MAX_PIXELS:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from binoc_vcs.rules.images.names import IMAGE, ITEM_TYPE
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Pair, words
-from binoc_vcs.sdk.previews import Allowance, ImagePreview
+
+if TYPE_CHECKING:
+    from binoc_vcs.sdk.previews import Allowance, ImagePreview
 
 
 class ImageWriter:
@@ -21,7 +25,6 @@ class ImageWriter:
         return Explanation(ITEM_TYPE, (Edit(verb, summary, tags=words.tags("content-changed")),))
 
     def preview(self, pair: Pair, allowance: Allowance, context: Context) -> ImagePreview:
-        from binoc_vcs.rules.images.thumbnails import thumbnail
+        from binoc_vcs.rules.images.thumbnails import preview
 
-        before, after = (thumbnail(node.item) if node else None for node in (pair.left, pair.right))
-        return ImagePreview(None if before == after else before, after)
+        return preview(pair)

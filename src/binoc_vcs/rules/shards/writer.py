@@ -1,9 +1,15 @@
 """Explain a table that is kept in several files. The libraries load only when there is one."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from binoc_vcs.rules.shards import reading
 from binoc_vcs.rules.table.writer import ASPECTS, CONTENT
 from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Pair
-from binoc_vcs.sdk.previews import Allowance, Tables
+
+if TYPE_CHECKING:
+    from binoc_vcs.sdk.previews import Allowance, Tables
 
 
 class ShardsWriter:

@@ -26,8 +26,6 @@ from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.naming import PairNamer
 from binoc_vcs.tables.read.cells import Indexes
 
-_UNCHANGED_ROWS = 10
-"""Where only columns came or went, so many rows show what those columns hold."""
 _CHARS_IN_A_CELL = 4
 """The least that a cell costs in a page. It bounds how many rows of a wide table are read."""
 
@@ -40,7 +38,10 @@ Placed = tuple[float, ChangedRow]
 def preview(
     pair: Pair, old: Table | None, new: Table | None, allowance: Allowance, context: Context
 ) -> TablePreview:
-    """If not all rows fit, the removed, the added and the edited ones get equal room."""
+    """If not all rows fit, the removed, the added and the edited ones get equal room.
+
+    Where columns came or went, the other rows get the room that is left, to show those columns.
+    """
     sides, alignment = aligned(pair, old, new, context)
     settings = settings_in(context.dataset(), pair.node)
     reader = _Reader(PairNamer((sides[0].exact(), sides[1].exact()), alignment, settings.label))
@@ -55,10 +56,12 @@ def preview(
         *(reader.unpaired(side, alignment.unpaired[side][: shares[side]]) for side in (0, 1)),
         reader.paired("modify", edits),
     ]
-    if not any(kinds) and any(alignment.spare):
-        same = np.flatnonzero(alignment.partner != joins.UNPAIRED)[: min(room, _UNCHANGED_ROWS)]
-        kinds = [reader.paired("identical", {row: {} for row in same.tolist()})]
-    rows = sorted(_fitting(kinds, allowance.characters), key=lambda placed: placed[0])
+    rows = list(filter(None, chain.from_iterable(zip_longest(*kinds))))
+    if old and new and any(alignment.spare) and len(rows) < room:
+        paired = np.flatnonzero(alignment.partner != joins.UNPAIRED)
+        same = np.setdiff1d(paired, list(edits))[: room - len(rows)]
+        rows += reader.paired("identical", {row: {} for row in same.tolist()})
+    rows = sorted(_fitting(rows, allowance.characters), key=lambda placed: placed[0])
     namer = reader.namer.namer(1 if new else 0)
     naming = [*namer.label, *namer.key]
     named = {field.name for field in naming if not field.path}
@@ -150,9 +153,7 @@ def _former_positions(alignment: Alignment, removed: Indexes) -> np.typing.NDArr
     return np.asarray(places[np.searchsorted(kept, removed)] + 0.5, np.float64)
 
 
-def _fitting(kinds: Sequence[Sequence[Placed]], characters: int | None) -> Iterator[Placed]:
-    """The kinds take turns until the characters are used up."""
-    rows = list(filter(None, chain.from_iterable(zip_longest(*kinds))))
+def _fitting(rows: Sequence[Placed], characters: int | None) -> Iterator[Placed]:
     for placed, used in zip(rows, accumulate(map(_size, rows)), strict=True):
         if characters is not None and used > characters:
             return

@@ -1,8 +1,14 @@
 """Explain a table. The comparison's libraries load only when there is one to explain."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Node, Pair
 from binoc_vcs.sdk.data import TABLE, Table
-from binoc_vcs.sdk.previews import Allowance, Tables
+
+if TYPE_CHECKING:
+    from binoc_vcs.sdk.previews import Allowance, Tables
 
 CONTENT = ("content", "content_left", "content_right")
 ASPECTS = (

@@ -11,11 +11,11 @@ from binoc_vcs.sdk import Artifact, Context, Descriptor, Edit, Explanation, Extr
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, records
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.sdk.data.semantics import settings_in
-from binoc_vcs.sdk.previews import Allowance, Tables
 from binoc_vcs.tables.nested.differences import ABSENT
 
 if TYPE_CHECKING:
     from binoc_vcs.rules.write.document_tables import InnerTable
+    from binoc_vcs.sdk.previews import Allowance, Tables
 
 _Told = list[tuple["InnerTable", Explanation]]
 _MESSAGE_CHARS = 1000

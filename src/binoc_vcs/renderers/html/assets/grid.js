@@ -26,10 +26,11 @@ class Grid {
     this.status = root.querySelector(".status output");
     this.more = root.querySelector(".status button");
     this.corner = this.table.rows[0].cells[0].firstChild.cloneNode(true);
+    this.listed = Number(root.dataset.rows);
     this.tools.hidden = false;
     this.tools.onchange = () => this.draw();
     this.tools.elements.download.onclick = () => this.download();
-    this.more.hidden = this.drawn >= Number(root.dataset.rows);
+    this.more.hidden = this.drawn >= this.listed;
     this.more.onclick = () => this.draw(5 * this.drawn);
     const scroller = root.querySelector(".scroll");
     scroller.onscroll = () => {
@@ -78,9 +79,11 @@ class Grid {
     const [action, column, pattern] = ["action", "column", "pattern"].map(this.setting, this);
     const fits = (edit) => edit && (!pattern || edit[1].includes(pattern));
     const edited = ({ edits }) => (column ? fits(edits[column]) : Object.values(edits).some(fits));
+    // Rows that only gained or lost columns are listed if they are asked for, or if no others changed.
+    const listed = action || this.narrow || this.listed === this.data.rows.length;
     const rows = this.data.rows.filter(
       (row) =>
-        (!action || row.action === action) &&
+        (action ? row.action === action : listed || row.action !== "identical") &&
         (!(column || pattern) || edited(row)) &&
         (!this.narrow || this.query.test(row.text)),
     );
@@ -91,27 +94,26 @@ class Grid {
   shownColumns(rows) {
     const { columns, names } = this.data;
     const [only, all] = [this.setting("column"), this.setting("unfolded")];
-    const narrowed = rows.length < this.data.rows.length;
-    const whole = narrowed && rows.length && rows.every((row) => row.action !== "modify");
-    const edited = new Set(rows.flatMap((row) => Object.keys(row.edits)));
-    const holds = (row, n) => this.query.test(fold(row.cells[n] + BOUNDARY + (row.edits[n]?.[0] ?? "")));
-    const found = (n) =>
-      this.query.test(names[n]) ||
-      (this.narrow && rows.some((row) => !this.query.test(fold(row.name)) && holds(row, n)));
+    const narrowed = rows.length !== this.listed;
+    const whole = narrowed && rows.length && rows.every(({ action }) => action === "add" || action === "remove");
+    const [edited, found] = [new Set(), new Set()];
+    for (const { edits, text } of narrowed || this.narrow ? rows : []) {
+      for (const n in edits) edited.add(Number(n));
+      if (this.narrow) found.add(boundariesBefore(text, text.search(this.query)) - 1);
+    }
     const wanted = (column, n) => {
       if (only) return String(n) === only;
       if (whole) return !column.in_row_name;
-      return column.edits && !column.note && narrowed ? edited.has(String(n)) : !column.folded;
+      return column.edits && !column.note && narrowed ? edited.has(n) : !column.folded;
     };
-    return columns.flatMap((column, n) =>
-      all || wanted(column, n) || this.order?.[0] === n || (this.query && found(n)) ? [n] : [],
-    );
+    const sought = (n) => found.has(n) || this.query?.test(names[n]) || this.order?.[0] === n;
+    return columns.flatMap((column, n) => (all || wanted(column, n) || sought(n) ? [n] : []));
   }
 
   draw(least = 0) {
     this.stale = false;
     this.rows = this.selected();
-    this.columns = this.shownColumns(this.rows.slice(0, MAX_PRINTED_ROWS));
+    this.columns = this.shownColumns(this.rows);
     this.root.classList.toggle("wide", this.columns.length > this.data.printable);
     this.root.classList.toggle("whole", Boolean(this.setting("whole")));
     this.root.classList.toggle("unfolded", Boolean(this.setting("unfolded")));
@@ -130,7 +132,7 @@ class Grid {
     }
     const [drawn, selected, held] = [this.drawn, this.rows.length, this.data.rows.length];
     const said = [];
-    if (selected < held) said.push(`${selected.toLocaleString("en")} of ${count(held, "row")} selected`);
+    if (selected !== this.listed) said.push(`${selected.toLocaleString("en")} of ${count(held, "row")} selected`);
     if (drawn < selected) said.push(`Showing ${drawn.toLocaleString("en")} of ${count(selected, "row")}`);
     this.status.value = said.join(". ");
     this.more.hidden = drawn >= selected;
@@ -204,10 +206,16 @@ class Grid {
     const text = [header, ...lines].map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("");
     const href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
     const stem = this.root.dataset.name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
-    const part = "cut" in this.root.dataset || lines.length < this.data.rows.length;
+    const part = "cut" in this.root.dataset || lines.length < this.listed;
     element("a", { href, download: `${stem}-${part ? "some-" : ""}changes.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
+}
+
+function boundariesBefore(text, end) {
+  let found = 0;
+  for (let at = text.indexOf(BOUNDARY); at >= 0 && at < end; at = text.indexOf(BOUNDARY, at + 1)) found++;
+  return found;
 }
 
 function sorter(label) {

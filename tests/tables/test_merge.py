@@ -241,6 +241,12 @@ def test_a_row_that_moved_with_its_new_key_is_not_added_twice():
     assert conflicted(BASE, ours, theirs, config=BY_ID)[1][0].startswith("id 3: ours seems")
 
 
+def test_a_removal_is_not_undone_by_a_new_name_in_a_new_place():
+    base = "tree,sold\nash,no\nbirch,yes\nelm,no\nfir,yes\noak,no\n"
+    theirs = base.replace("birch,yes\n", "")
+    assert conflicted(base, theirs + "yew,yes\n", theirs)[1][0].startswith("birch: ours seems")
+
+
 def test_a_key_of_two_columns():
     base = "site,year,n\n" + "".join(f"{s},{y},7\n" for s in ("Ely", "Rye") for y in (2021, 2022))
     ours = edit("Rye,2021", "Ely,2023,8\nRye,2021", text=base)

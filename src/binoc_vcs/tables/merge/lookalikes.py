@@ -12,7 +12,7 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import fields, guessing
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.merge.keys import KeyValues
-from binoc_vcs.tables.merge.versions import ABSENT, BASE, differing
+from binoc_vcs.tables.merge.versions import ABSENT, BASE, differing, hashed
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.cells import Indexes, Mask, Pairs
 from binoc_vcs.tables.read.sides import Sides
@@ -33,7 +33,8 @@ def with_those_at_stake(sides: Sides, alignment: Alignment, at_stake: Mask) -> A
     """Find partners for the removed rows that the other side touched, or changed a column of.
 
     A declared key ends no guessing here. A new row in the same place is alike if it keeps half the
-    cells, or in any case if the key is only a name, which may have been corrected.
+    cells. A key that is only a name may have been corrected. Then any new row in the same place is
+    alike, and so is one elsewhere that differs in nothing but its name.
     """
     old, new = alignment.unpaired
     if not (len(new) and at_stake[old].any()):
@@ -42,10 +43,13 @@ def with_those_at_stake(sides: Sides, alignment: Alignment, at_stake: Mask) -> A
     if alignment.key and not inferred:
         every = fields.every_field(sides, alignment.columns)
         alignment = guessing.guess(sides, alignment, every, (old[at_stake[old]], new))
+    if by_name := inferred and _has_worded_key(sides, alignment):
+        old, new = _same_but_for_key(sides, alignment)
+        alignment = alignment.with_pairs((old[at_stake[old]], new[at_stake[old]]), Basis.SIMILAR)
     old, new = _neighbours(alignment)
     old, new = old[at_stake[old]], new[at_stake[old]]
     changes = differing(sides, (old, new), (alignment.places(0), alignment.places(1))).sum(axis=1)
-    most = len(alignment.columns) // (1 if inferred and _has_worded_key(sides, alignment) else 2)
+    most = len(alignment.columns) // (1 if by_name else 2)
     best = np.argsort(changes, kind="stable")[: np.count_nonzero(changes <= most)]
     return alignment.with_pairs(_one_to_one(old[best], new[best]), Basis.SIMILAR)
 
@@ -65,6 +69,17 @@ def places_left(alignment: Alignment) -> Pairs:
         )
     )
     return old, np.append(owner, ABSENT)[new]
+
+
+def _same_but_for_key(sides: Sides, alignment: Alignment) -> Pairs:
+    """Pairs of a removed row and an added row, wherever they stand, that no third one rivals."""
+    (old, new), own = alignment.unpaired, {field.places[0] for field in alignment.key}
+    rest = {i: j for i, j in alignment.columns.items() if i not in own}
+    if not (rest and len(old)):
+        return old[:0], new[:0]
+    [before], [after] = hashed(sides[0], old, [[*rest]]), hashed(sides[1], new, [[*rest.values()]])
+    i, j = joins.pair_unique(before, after)
+    return old[i], new[j]
 
 
 def _neighbours(alignment: Alignment) -> Pairs:

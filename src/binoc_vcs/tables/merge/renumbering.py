@@ -14,9 +14,9 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.merge.keys import Key
-from binoc_vcs.tables.merge.versions import ABSENT, differing
+from binoc_vcs.tables.merge.versions import ABSENT, differing, hashed
 from binoc_vcs.tables.read import values
-from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
+from binoc_vcs.tables.read.cells import Indexes, Mask, Pairs
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
 
@@ -85,16 +85,10 @@ def _with_same_content(
     new = np.sort(np.append(alignment.partner[alignment.edited], alignment.unpaired[1]))
     linked = [[alignment.columns[column] for column in rival] for rival in rivals]
     partner, free = np.full(len(old), ABSENT), np.ones(len(new), np.bool_)
-    hashes = _hashes(sides[0], old, rivals), _hashes(sides[1], new, linked)
+    hashes = hashed(sides[0], old, rivals), hashed(sides[1], new, linked)
     for before, after in zip(*hashes, strict=True):
         i, j = joins.pair_unique(before, after)
         fresh = (partner[i] == ABSENT) & free[j]
         partner[i[fresh]], free[j[fresh]] = j[fresh], False
     i, j = joins.pairs(partner)
     return old[i], new[j]
-
-
-def _hashes(table: Rows, rows: Indexes, groups: Sequence[list[int]]) -> list[Hashes]:
-    """For each group of columns, the hashes of some rows."""
-    batches = [[cells.select(group).hashes() for group in groups] for cells in table.fetch(rows)]
-    return [np.concatenate(parts) for parts in zip(*batches, strict=True)]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.read.cells import Indexes, Mask, Pairs
+from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
 from binoc_vcs.tables.read.rows import Rows, aligned
 
 BASE, OURS, THEIRS = 0, 1, 2
@@ -71,3 +71,9 @@ def differing(
         for column, lines in left.select(columns[0]).differences(right.select(columns[1])).items():
             found[part][lines, column] = True
     return found
+
+
+def hashed(table: Rows, rows: Indexes, groups: Sequence[list[int]]) -> list[Hashes]:
+    """For each group of columns, the hashes of some rows."""
+    batches = [[cells.select(group).hashes() for group in groups] for cells in table.fetch(rows)]
+    return [np.concatenate(parts) for parts in zip(*batches, strict=True)]

@@ -450,3 +450,13 @@ def test_where_git_is_clean_with_the_same_rows_its_result_stands():
 def test_values_can_be_withheld():
     _, messages = conflicted(BASE, TALLER, edit("33", "35"), config="history: {values: never}")
     assert messages == ["row 3 of base, height: values withheld"]
+
+
+def test_of_very_many_conflicts_all_are_marked_and_the_first_are_told():
+    versions = ("id,size\n" + "".join(f"{n},{size}\n" for n in range(1002)) for size in "SML")
+    text, messages = conflicted(*versions, config=BY_ID)
+    assert messages[999:1001] == [
+        "id 999, size: base S, ours M, theirs L",
+        "and 2 more conflicts, marked in the file",
+    ]
+    assert "1001,M\n=======\n0,L\n" in text

@@ -26,6 +26,8 @@ _MAX_CHARS = 80
 """So much of a value is shown. The file has all of it."""
 _MAX_CELLS = 3
 """So many of the cells in which two versions of a row differ are shown."""
+_MAX_CONFLICTS = 1000
+"""Nobody reads more lines than this. The file has them all marked."""
 _ABOUT_ROWS = {
     Cause.ROW_REMOVED: "{side} removed this row, and {other} edited it",
     Cause.KEY_CHANGED: "{side} seems to have changed the key of this row, and {other} {did} it",
@@ -83,7 +85,7 @@ class Phrases:
         return f"{first} in ours, and by {second} in theirs (inferred keys)"
 
     def conflicts(self, encoding: str) -> Iterator[str]:
-        for conflict in self.plan.conflicts:
+        for conflict in self.plan.conflicts[:_MAX_CONFLICTS]:
             if conflict.cause is Cause.ORDER:
                 yield "the two sides put the same rows in different orders"
             elif conflict.row == ABSENT:
@@ -92,6 +94,8 @@ class Phrases:
                 yield f"{self._row(conflict)}: {self._of_row(conflict, encoding)}"
             else:
                 yield f"{self._row(conflict)}, {self._of_cell(conflict)}"
+        if more := len(self.plan.conflicts[_MAX_CONFLICTS:]):
+            yield f"and {words.count(more, 'more conflict')}, marked in the file"
 
     def _changes(self, side: int) -> Iterator[str]:
         alignment = self.plan.branches[side].reported
@@ -183,11 +187,12 @@ class Phrases:
 
     @cached_property
     def _cells(self) -> list[dict[int, Sequence[Cell]]]:
-        """For each version, the cells of each disputed row that it has."""
-        found = []
+        """For each version, the cells of each row that it has and whose conflict is told."""
+        told = {conflict.row for conflict in self.plan.conflicts[:_MAX_CONFLICTS]} - {ABSENT}
+        found, disputed = [], np.array(sorted(told), np.int64)
         for version, table in enumerate(self.plan.tables):
             numbers = self.plan.rows[:, version]
-            lines = np.flatnonzero(self.plan.disputed & (numbers != ABSENT))
+            lines = disputed[numbers[disputed] != ABSENT]
             batches = (cells.select(range(table.width)) for cells in table.fetch(numbers[lines]))
             rows = (row for cells in batches for row in cells.rows())
             found.append(dict(zip(lines.tolist(), rows, strict=True)))

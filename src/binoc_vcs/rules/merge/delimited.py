@@ -87,7 +87,7 @@ class Delimited:
     def can_copy(self, version: int, columns: Columns) -> bool:
         same = columns.of(version) == list(range(len(columns.names)))
         whole = len(columns.names) >= len(self.tables[version].columns)
-        return same and whole and self._dialects[version] == self._dialect
+        return same and whole and self._in_dialect[version]
 
     def compose(
         self, bodies: Sequence[bytes | None], sources: Sequence[int], columns: Columns
@@ -104,7 +104,7 @@ class Delimited:
             ]
             version = self._speller(given) if source == EITHER else source
             field = "" if source == BLANK else given[version]
-            foreign = source == BLANK or self._dialects[version] != self._dialect
+            foreign = source == BLANK or not self._in_dialect[version]
             fields.append(self._dialect.spell(field) if foreign and field is not None else field)
         while fields and fields[-1] is None:  # a short row stays short
             fields.pop()
@@ -131,10 +131,14 @@ class Delimited:
 
     def _speller(self, given: Sequence[str | None]) -> int:
         """Of two sides that agree on a value, the one whose way of writing it is kept."""
-        fitting = [side for side in SIDES if self._dialects[side] == self._dialect]
-        if len(fitting) == 1:
-            return fitting[0]
+        if self._in_dialect[OURS] != self._in_dialect[THEIRS]:
+            return OURS if self._in_dialect[OURS] else THEIRS
         return THEIRS if given[OURS] == given[BASE] else OURS
+
+    @cached_property
+    def _in_dialect(self) -> list[bool]:
+        """For each version, whether it is written in the dialect of the merge."""
+        return [own == self._dialect for own in self._dialects]
 
     @cached_property
     def _dialects(self) -> list[_Dialect]:

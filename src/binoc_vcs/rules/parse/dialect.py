@@ -72,7 +72,7 @@ def split_all(text: str, delimiter: str) -> list[list[str]]:
     """As `split`, and faster where no line needs the splitter's care."""
     with contextlib.suppress(csv.Error):
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
-        if not any(row[0].isspace() for row in rows if len(row) == 1):
+        if 1 not in map(len, rows) or not any(r[0].isspace() for r in rows if len(r) == 1):
             return rows
     return list(split(text, delimiter))
 
@@ -103,9 +103,17 @@ def sniff(text: str, usual: str) -> str:
 def describe(text: str, delimiter: str) -> dict[str, str]:
     """The form aspects that the start of a file shows."""
     d = re.escape(delimiter)
-    bare = re.sub(rf"(?<![^{d}\r\n]){_QUOTED}(?![^{d}\r\n])", '"', text) if '"' in text else text
-    form = decoding.line_ending(bare.count("\r\n"), bare.count("\r"), bare.count("\n"))
-    return form | {"quoting": _quoting(text, delimiter)}
+    pairs, returns, feeds = counts = _line_ends(text)
+    mixed = returns and feeds and not pairs == returns == feeds
+    if mixed and '"' in text:  # one of the kinds may occur only within cells
+        counts = _line_ends(re.sub(rf"(?<![^{d}\r\n]){_QUOTED}(?![^{d}\r\n])", '"', text))
+    return decoding.line_ending(*counts) | {"quoting": _quoting(text, delimiter)}
+
+
+def _line_ends(text: str) -> tuple[int, int, int]:
+    """How many CRLF, CR and LF there are."""
+    returns = text.count("\r") if "\r" in text else 0
+    return returns and text.count("\r\n"), returns, text.count("\n")
 
 
 def count_blank_lines(text: str, delimiter: str) -> int:

@@ -11,6 +11,19 @@ from binoc_vcs.errors import BinocError
 
 FIRST_DAY = 1_704_110_400
 """Noon on 2024-01-01. Each commit is made a day after the one before."""
+CODES = """code,name,capital,area
+TUR,Turkey,Ankara,784
+PER,Peru,Lima,1285
+TCD,Chad,Ndjamena,1284
+FJI,Fiji,Suva,18
+NOR,Norway,Oslo,324
+LAO,Laos,Vientiane,232
+"""
+RENAMED = CODES.replace("Turkey", "Türkiye")
+
+
+def without(text, code):
+    return "".join(line for line in text.splitlines(True) if not line.startswith(code))
 
 
 class History:
@@ -20,6 +33,13 @@ class History:
         self.repo, self.stream, self.files, self.ids = repo, [], {0: {}}, {}
         for files in snapshots:
             self.commit(files)
+
+    @classmethod
+    def of(cls, repo):
+        """The commits that a repository has already."""
+        history = cls(repo)
+        history.ids = dict(enumerate(repo.git("rev-list", "--reverse", "HEAD").split(), 1))
+        return history
 
     def commit(self, files, *parents):
         """The first parent's files with these changes. None deletes, and a text is t.csv."""
@@ -59,12 +79,15 @@ class History:
         found = self._numbered(binoc_vcs.blame(path, *revision, repo=self.repo.path, **options))
         return {(b["row"], b["column"]) if b["column"] else b["row"]: b["commit"] for b in found}
 
-    def run(self, *argv):
-        """stdout and stderr, or the error, with `#3` for the short id of a commit."""
+    def invoke(self, *argv):
         self._write()
         os.chdir(self.repo.path)
+        return CliRunner().invoke(main.binoc, argv, catch_exceptions=False)
+
+    def run(self, *argv):
+        """stdout and stderr, or the error, with `#3` for the short id of a commit."""
         try:
-            text = CliRunner().invoke(main.binoc, argv, catch_exceptions=False).output
+            text = self.invoke(*argv).output
         except BinocError as error:
             text = f"error: {error}"
         for number, oid in self.ids.items():

@@ -45,6 +45,5 @@ def blame(
     [file], row = in_repository([file]), row and in_repository([row])[0]
     question = Question(file, row, in_repository(columns), key=key)
     find = partial(workflow.blame, Project.find(fetch=fetch), question, revision)
-    headings = ["Row"] * (row is None) + ["Column", "Value"] * question.narrow
-    worded = partial(lines.of_blame, one_row=row is not None)
+    headings, worded = lines.blame_headings(question), partial(lines.of_blame, question=question)
     listing.Listing(Blame.FIELDS, headings, worded, _ALIGNED_LINES).show(find, format)

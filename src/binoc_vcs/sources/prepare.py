@@ -25,7 +25,7 @@ from binoc_vcs.sources.snapshot import (
 )
 from binoc_vcs.sources.stored import Stored
 
-_MAX_POINTER = 1024
+MAX_POINTER = 1024
 """Git LFS allows no longer pointer, and those of git-annex are shorter still."""
 
 
@@ -120,7 +120,7 @@ def pointed_to(objects: Objects, snapshot: Snapshot, path: str, item: Item) -> S
     if item.external or item.kind not in ("file", "symlink"):
         return None
     try:
-        if not 0 < (item.size() or 0) < _MAX_POINTER:
+        if not 0 < (item.size() or 0) < MAX_POINTER:
             return None
         text = item.read()
     except UNLISTABLE:

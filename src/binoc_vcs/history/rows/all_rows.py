@@ -68,8 +68,7 @@ def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Re
     found: Sequence[Iterator[Event] | list[Event]] = [_events(step, t, focus) for t in transitions]
     own, discarded = merges.divide(found)
     for transition, more in zip(transitions, discarded, strict=True):
-        earlier = focus.before(transition) if focus.column else focus
-        walk.hand(transition.old, Thread(earlier, thread.discarded | more))
+        walk.hand(transition.old, Thread(focus.before(transition), thread.discarded | more))
     if _matters(transitions[0], focus):
         yield from events.of_transition(transitions[0], focus.column)
     yield from (event for event in own if not merges.is_among(event, thread.discarded))
@@ -77,9 +76,7 @@ def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Re
 
 def _matters(transition: Transition, focus: Focus) -> bool:
     old, new = transition.old, transition.new
-    return focus.may_show_in(new) or (
-        focus.before(transition) if focus.column else focus
-    ).may_show_in(old)
+    return focus.may_show_in(new) or (focus.before(transition)).may_show_in(old)
 
 
 def _events(step: Step, transition: Transition, focus: Focus) -> Iterator[Event]:

@@ -43,6 +43,8 @@ def _summary(step: Step) -> str:
         size = f"{words.count(len(new.columns), 'column')}, {words.count(new.count, 'row')}"
         return f"the oldest version that can be read ({size})"
     old = step.sources[0]
+    if step.sources[1:] and len(new.commit.parents) == 1:
+        return f"gathered from {words.series(source.path for source in step.sources)}"
     change = reports.summary(old, new)
     if step.gaps:
         against = f"against {short(old.commit)}: {change}"

@@ -17,7 +17,7 @@ from binoc_vcs.sdk.data.semantics import TableSettings
 
 @dataclass(frozen=True)
 class Step:
-    """A version and the usable versions that it was made from: two or more for a merge."""
+    """A version and the usable versions that it was made from: several for a merge."""
 
     version: Version
     sources: Sequence[Version]
@@ -105,6 +105,10 @@ class Lineage:
 
     def _read(self, sighting: Sighting) -> Version | Gap:
         found = versions.read(sighting, self.settings)
+        if isinstance(found, Gap) and found.cause == versions.NO_TABLE:
+            # Today's config may be the first to say where the records are.
+            anew = self.finder.look(sighting.commit, sighting.path, own_config=False)
+            found = versions.read(anew, self.settings)
         parent = next(iter(self._parents.get(_place(sighting), ())), None)
         if isinstance(found, Version) and (damage := reports.damage(parent, found)):
             found = Gap(
@@ -137,12 +141,12 @@ class Lineage:
         if parents is None:
             commits = (self._commits[oid] for oid in sighting.commit.parents)
             parents = [self.finder.look(commit, sighting.path) for commit in commits]
-        for n, parent in enumerate(parents):
+        found = []
+        for parent in parents:
             lost = parent.absent and sighting.located
-            if lost and (path := self.finder.other_path(parent.commit, sighting)):
-                parents[n] = self.finder.look(parent.commit, path)
+            found += (self.finder.elsewhere(parent.commit, sighting) if lost else []) or [parent]
         # A branch that left before the table came has no part in it.
-        return [parent for parent in parents if not parent.absent] or parents
+        return [parent for parent in found if not parent.absent] or found
 
 
 def _place(sighting: Sighting) -> tuple[str, str]:

@@ -9,7 +9,16 @@ from itertools import groupby
 from typing import Any
 
 from binoc_vcs.git.revisions import Commit
-from binoc_vcs.history.rows.records import Blame, Doubt, Event, Record, Remark, Revision, short
+from binoc_vcs.history.rows.records import (
+    Blame,
+    Doubt,
+    Event,
+    Question,
+    Record,
+    Remark,
+    Revision,
+    short,
+)
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 from binoc_vcs.sdk.values import NULL_SHOWN
@@ -17,6 +26,7 @@ from binoc_vcs.tables.geometry import naming
 
 _log = logging.getLogger(__name__)
 _MAX_VALUE = 80
+_BLANKS: Mapping[Cell, str] = {None: "absent", NULL: "null"}
 MARKS: Mapping[Doubt, tuple[str, str]] = {
     Doubt.OLDER: ("^", "nothing before this commit can be read, so the value may be older"),
     Doubt.GAP: ("~", "the change was made in this commit or in an unreadable one before it"),
@@ -50,15 +60,25 @@ def of_log(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[Lin
             yield Line(short(commit), commit.date, commit.author, cells, commit.subject, bool(n))
 
 
-def of_blame(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[Line | Remark]:
-    """Without the row's name if there is only one. The marks that were used are explained."""
+def blame_headings(question: Question) -> list[str]:
+    """A line leaves out the row or the column if all lines have the same."""
+    row = ["Row"] * (question.row is None)
+    if row and len(question.columns) < 2:
+        return [*row, *question.columns]
+    return [*row, "Column", "Value"]
+
+
+def of_blame(records: Iterable[Record | Remark], question: Question) -> Iterator[Line | Remark]:
+    """The marks that were used are explained at the end."""
     used = Doubt.NONE
     for record in records:
         if isinstance(record, Blame):
             used |= record.doubt
             marks = "".join(mark for doubt, (mark, _) in MARKS.items() if record.doubt & doubt)
-            cell = () if record.column is None else (record.column, _shown(record.value))
-            cells = (*(() if one_row else (str(record.row),)), *cell)
+            cells = (str(record.row),) * (question.row is None)
+            if record.column is not None:
+                named = question.row is not None or len(question.columns) > 1
+                cells += (record.column,) * named + (_shown(record.value),)
             commit = record.commit
             yield Line(short(commit) + marks, commit.date, commit.author, cells, commit.subject)
         elif isinstance(record, Remark):
@@ -149,6 +169,8 @@ def _notes(notes: Sequence[str]) -> str:
 def _change(old: Cell, new: Cell) -> str:
     if naming.of_cell(old) or naming.of_cell(new):
         return f"{_shown(old)} → {_shown(new)}" if _shown(old) != _shown(new) else "changed"
+    if not (text(old) or text(new)):
+        return " → ".join(_BLANKS.get(cell, "empty") for cell in (old, new))
     if not (text(old) and text(new)):
         return f"{_shown(old)} → {_shown(new)}"
     return " → ".join(map(words.quote, words.focus(text(old), text(new), _MAX_VALUE)))

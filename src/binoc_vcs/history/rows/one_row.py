@@ -107,7 +107,7 @@ class RowHistory:
 
     def _visit(self, step: Step, thread: Thread) -> None:
         if thread.row is None:
-            self._seek(step, thread)
+            self._seek(step, thread, [Transition(source, step.version) for source in step.sources])
         else:
             self._follow(step, thread, thread.row)
             self._walk.hold(events.of_gaps(self._walk.new_gaps(step.gaps), step))
@@ -132,37 +132,42 @@ class RowHistory:
         walk.hold(added)
         if version.names(np.array([row]))[0].key and every:
             self._open = True
-            for t in every:
-                walk.hand(t.old, Thread(focus.before(t), None, _Arrival(step, row, focus, added)))
+            self._seek(step, Thread(focus, None, _Arrival(step, row, focus, added)), every)
 
-    def _seek(self, step: Step, thread: Thread) -> None:
-        """Look for the row in the sources of a version that lacks it."""
-        version, walk, removals = step.version, self._walk, list[list[Event]]()
-        for source in step.sources:
-            self._later.setdefault(source.commit.oid, (version.commit, version.sighting.path))
-            row, transition = self._find(source, thread.arrival), Transition(source, version)
-            focus = thread.focus.before(transition) if thread.focus.column else thread.focus
-            if row is None:
+    def _seek(self, step: Step, thread: Thread, transitions: Sequence[Transition]) -> None:
+        """Look for the row in the sources of a version that lacks it, or has just gained it."""
+        walk, removals = self._walk, list[list[Event]]()
+        for transition in transitions:
+            source, focus = transition.old, thread.focus.before(transition)
+            self._later.setdefault(
+                source.commit.oid, (step.version.commit, step.version.sighting.path)
+            )
+            if (row := self._find(source, thread.arrival)) is None:
                 walk.hand(source, replace(thread, focus=focus))
-            elif transition.alignment.partner[row] == joins.UNPAIRED:
-                removals.append(
-                    list(events.departures(step, source, np.array([row]), focus, step.loss))
-                )
+            elif (heir := int(transition.alignment.partner[row])) != joins.UNPAIRED:
+                self._lives_on(step.version, heir)
+            else:
+                gone = events.departures(step, source, np.array([row]), focus, step.loss)
+                removals.append(list(gone))
                 if thread.arrival:
                     self._came_back(thread.arrival, source, row)
                 walk.hand(source, Thread(focus, row))
                 self._found = True
-            elif not (self._found or self._anchor):
-                raise RenamedRowError(
-                    self._last_seen(version, int(transition.alignment.partner[row]))
-                )
-        if removals and len(removals) == len(step.sources):
+        if removals and len(removals) == len(transitions):
             walk.hold(removals[0])
             self._left_out, self._open = [], False
         elif removals and not self._left_out:
             self._left_out, self._open = removals[0], True
         if removals or not self._found:
             walk.hold(events.of_gaps(walk.new_gaps(step.gaps), step))
+
+    def _lives_on(self, version: Version, row: int) -> None:
+        """A row that had the name which is sought has another name in this version."""
+        if not (self._found or self._anchor):
+            raise RenamedRowError(self._last_seen(version, row))
+        [name] = version.names(np.array([row]))
+        said = f"before this, the key was that of another row, which became {name}"
+        self._walk.hold([Remark(said, version.commit, warns=False)])
 
     def _find(self, version: Version, arrival: _Arrival | None) -> int | None:
         if arrival:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from binoc_vcs.changeset.model import Side
+from binoc_vcs.comparison.tables import LocatedTable
 from binoc_vcs.engine.explain import explain
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
@@ -14,8 +15,10 @@ from binoc_vcs.history.rows.sightings import Sighting
 from binoc_vcs.history.rows.versions import Version
 from binoc_vcs.sdk import Artifact, Node, Pair, words
 from binoc_vcs.sdk.data import TABLE, Table
+from binoc_vcs.sdk.data.semantics import Dataset, TableSettings, settings_in
 
 _DAMAGE_RULES = "binoc.write.failed_download", "binoc.write.damage"
+_POLICIES = "on_null_key", "on_duplicate_key"
 _DAMAGE = words.tags("unreadable", "conflict-markers", "truncated")
 
 
@@ -74,10 +77,20 @@ def _pair(old: Sighting | None, new: Version) -> tuple[Pair, _Held]:
     run = new.sighting.located.context
     assert isinstance(run, Run)
     before = old and old.located
-    datasets: dict[Side, object] = {
-        "from": (before.context if before else run).dataset(),
-        "to": run.dataset(),
+    datasets: dict[Side, Dataset] = {
+        "from": _dataset(before or new.sighting.located, new.settings),
+        "to": _dataset(new.sighting.located, new.settings),
     }
     left = replace(before.node, side="from") if before else None
     held = _Held(run.rules, datasets, run.rule_options, tables={new.node: new.table})
     return Pair(new.node.path, left, new.node), held
+
+
+def _dataset(located: LocatedTable, today: TableSettings) -> Dataset:
+    """A version's own config, with today's settings. A faulty key in history stops nothing."""
+    own: Dataset = located.context.dataset()
+    identity = today.row_identity
+    errors = (name for name in _POLICIES if getattr(identity, name) == "error")
+    lenient = replace(identity, **dict.fromkeys(errors))
+    settings = replace(today, parse=settings_in(own, located.node).parse, row_identity=lenient)
+    return replace(own, tables=replace(own.tables, defaults=settings, entries={}))

@@ -36,8 +36,6 @@ def open_subject(
     path = places.logical(finder, commits[0], question.path)
     lineage = Lineage(finder, commits, progress)
     sighting = finder.look(commits[0], path)
-    if sighting.located:  # a sheet stays the subject, also where the workbook had others
-        sighting = replace(sighting, path=sighting.located.node.path)
     newest, gaps = lineage.newest(sighting)
     if not newest or (gaps and gaps[0].cause == NO_TABLE and _holds_others(sighting)):
         raise _no_table(finder, commits[0], path, gaps)
@@ -84,8 +82,9 @@ def _holds_others(sighting: Sighting) -> bool:
 
 
 def _or_moved(finder: Finder, gap: Gap, last: Version) -> Gap:
-    if gap.kind == "deleted" and (path := finder.other_path(gap.commit, last.sighting)):
-        return replace(gap, kind="moved", cause=f"moved to {shown_path(path)}")
+    if gap.kind == "deleted" and (found := finder.elsewhere(gap.commit, last.sighting)):
+        where = words.series(shown_path(sighting.path) for sighting in found)
+        return replace(gap, kind="moved", cause=f"moved to {where}")
     return gap
 
 
@@ -97,4 +96,6 @@ def _no_table(finder: Finder, commit: Commit, path: str, gaps: Sequence[Gap]) ->
         )
         return BinocError(f"{said}.")
     said = f"{path or 'The repository'} is not one table." if gaps else f"No commit has {path}."
+    if gaps and path.lower().endswith((".json", ".yaml", ".yml")):
+        said += " If it has several lists of records, name one in the config's parse.records_path."
     return BinocError(said + places.tables_near(finder, commit, path))

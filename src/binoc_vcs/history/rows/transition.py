@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.history.rows import shortcuts
 from binoc_vcs.history.rows.cells import CellChange
 from binoc_vcs.history.rows.versions import Version
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import Cell, text
-from binoc_vcs.sdk.data.semantics import Parse, RowIdentity, TableSettings
+from binoc_vcs.sdk.data.semantics import Parse, TableSettings
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.align.matching import align
@@ -26,12 +27,6 @@ from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import chunk_size
 from binoc_vcs.tables.read.sides import Sides, open_sides
 
-_FEW_ROWS = 8
-"""Looking for up to this many rows one by one is quicker than aligning the tables."""
-_MANY_ROWS = 1000
-"""From this size on, inferring the key again at each step would take most of the time."""
-_SMALL_CHANGE = 0.05
-"""If a key leaves more than this share of the rows changed, it may no longer be the key."""
 _RESPELLINGS = kinds.NUMBER, kinds.REGROUPED, kinds.DATE, kinds.ZONE
 
 
@@ -42,7 +37,7 @@ class Transition:
         """With `rows`, only those are asked about."""
         self.old, self.new = old, new
         self._rows = rows
-        self._identical = None if rows is None else _identical(old, new, rows)
+        self._identical = None if rows is None else shortcuts.identical(old, new, rows)
 
     @cached_property
     def former_rows(self) -> Indexes:
@@ -71,10 +66,14 @@ class Transition:
         key, settings = self.new.key, self.new.settings
         if key.names and key.declared:
             settings = _with_key(settings, key.names)
-        alignment = self._by_known_key() or align(*self._sides, settings)
+        alignment = shortcuts.by_known_key(self._sides, self.old, self.new) or align(
+            *self._sides, settings
+        )
         self.old.inherit_key(
             self.new, {after: before for before, after in alignment.renamed.items()}
         )
+        if not shortcuts.may_be_rekeyed(self._sides, alignment):
+            return alignment
         return alignment.with_pairs(rekeyed.find(self._sides, alignment), Basis.SIMILAR)
 
     @cached_property
@@ -158,25 +157,6 @@ class Transition:
         # Deciding anew where the header is would renumber the rows.
         return open_sides(old, new, TableSettings(Parse(header=True)))
 
-    def _by_known_key(self) -> Alignment | None:
-        """Keep to an inferred key if the change is small and its pairs agree in most cells."""
-        key, count = self.new.key, self.new.count
-        steady = self.old.table.columns == self.new.table.columns
-        if key.declared or not (key.names and steady) or count < _MANY_ROWS:
-            return None
-        settings = self.new.settings
-        guessing = RowIdentity(on_null_key="ignore", on_duplicate_key="ignore")
-        found = align(*self._sides, _with_key(replace(settings, row_identity=guessing), key.names))
-        if len(found.edited) + min(map(len, found.unpaired)) > _SMALL_CHANGE * count:
-            return None
-        for batch in edited_rows(*self._sides, found):
-            changed = np.bincount(
-                np.concatenate([np.empty(0, np.int64), *batch.differences.values()])
-            )
-            if 2 * changed.max(initial=0) > len(found.columns) - len(key.names):
-                return None
-        return found
-
     def _in_batch(self, layout: Layout, batch: EditedRows) -> Iterator[CellChange]:
         pending, nested = layout.split(batch)
         for changes in pending.fields.values():
@@ -210,20 +190,6 @@ class Transition:
             names = (dotted(steps), indexed(steps)) if steps else (field.name, field.name)
             respelled = is_respelling(compared[0][n], compared[1][n])
             yield CellChange(row, column, *names, written[0][n], written[1][n], respelled)
-
-
-def _identical(old: Version, new: Version, rows: Indexes) -> list[int] | None:
-    """The old numbers of a few rows, if each stands unchanged and without a twin in both."""
-    before, after = old.records, new.records
-    by_place = new.settings.row_identity.fallback == "position"
-    if before is None or after is None or len(rows) > _FEW_ROWS or by_place:
-        return None
-    if (old.table.columns, old.table.format) != (new.table.columns, new.table.format):
-        return None
-    wanted = [after[row] for row in rows]
-    if any(before.count(record) != 1 or after.count(record) != 1 for record in wanted):
-        return None
-    return [before.index(record) for record in wanted]
 
 
 def _with_key(settings: TableSettings, names: tuple[str, ...]) -> TableSettings:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from binoc_vcs.renderers import examples, outline
+from binoc_vcs.renderers import examples, outline, wording
 from binoc_vcs.renderers.outline import Entry, Outline
-from binoc_vcs.sdk import CELLS, ROWS, Block, Example, Report, Section, forges, words
+from binoc_vcs.sdk import Block, Report, Section, forges, words
 from binoc_vcs.sdk.words import markdown as escape
 
 MARKER = "<!-- binoc-vcs:report -->"
-_ROW_CHARS = 160
 
 
 def render(report: Report) -> str:
@@ -69,7 +68,7 @@ def _entry(entry: Entry, report: Report) -> Iterator[str]:
 
 
 def _block(block: Block, limit: int) -> Iterator[str]:
-    lines = [escape(_line(block, line, limit)) for line in examples.lines(block)]
+    lines = [escape(wording.line(block, line, limit)) for line in examples.lines(block)]
     label = escape(block.label or "Examples")
     if block.total_count > len(block.examples):
         label += f" ({len(block.examples)} of {block.total_count:,} shown)"
@@ -78,44 +77,6 @@ def _block(block: Block, limit: int) -> Iterator[str]:
     if lines:
         yield f"  - {label}:"
         yield from (f"    - {line}" for line in lines)
-
-
-def _line(block: Block, line: Sequence[Example], limit: int) -> str:
-    if block.kind == ROWS:
-        return _row(line[0], limit)
-    where = outline.place(line[0])
-    if block.kind == CELLS:
-        return f"{where}: {'; '.join(_cell(example, limit) for example in line)}"
-    before, after = map(_value, outline.versions(line[0], limit))
-    if before and after:
-        change = f"{before} → {after}"
-    else:
-        change = f"added {after}" if after else f"removed {before}"
-    return f"{where}: {change}" if where else change
-
-
-def _cell(example: Example, limit: int) -> str:
-    if change := example.fields.get("change"):
-        return str(change)
-    before, after = map(_value, outline.versions(example, limit))
-    return f"{example.locator.get('column', '')} {before or 'missing'} → {after or 'missing'}"
-
-
-def _row(example: Example, limit: int) -> str:
-    """Its name, and as many cells as a line can bear."""
-    cells: list[str] = []
-    for column, value in example.fields.items():
-        cell = f"{column} {words.shown(str(value), limit // 2)}"
-        if cells and sum(map(len, cells)) + len(cell) > _ROW_CHARS:
-            cells.append("…")
-            break
-        cells.append(cell)
-    name = example.after or example.before or ""
-    return f"{name}: {', '.join(cells)}" if cells else name
-
-
-def _value(text: str | None) -> str | None:
-    return None if text is None else words.shown(text, len(text))
 
 
 def _fitted(report: Report, limit: int) -> str:

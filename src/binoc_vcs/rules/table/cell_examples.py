@@ -44,10 +44,19 @@ class _Case(NamedTuple):
         return line_of(self.row, self.change.steps)
 
 
+class FieldChanges(NamedTuple):
+    """What befell one field in one way."""
+
+    path: str
+    action: str
+    total: int
+    cases: list[_Case]
+
+
 def exceptions(facts: TableFacts, namer: PairNamer) -> Block:
     """The changes that fit no pattern, and the list items that came or went."""
     modified = facts.modified
-    groups = [(count, cases) for _, count, cases in _exceptions_by_field(facts)]
+    groups = [(field.total, field.cases) for field in _exceptions_by_field(facts)]
     total = sum(count for count, _ in groups)
     leading = [r.outlier.row for r in facts.remainders if r.outlier]
     if 2 * modified.rest.busiest[1] > modified.rest.count:
@@ -59,16 +68,26 @@ def exceptions(facts: TableFacts, namer: PairNamer) -> Block:
 
 def by_field(
     facts: TableFacts, namer: PairNamer, most: int
-) -> list[tuple[str, int, Sequence[Example]]]:
-    """The same changes as each field's path, count and examples. The fields take turns."""
-    fields = sorted(_exceptions_by_field(facts), key=lambda field: field[1])[:most]
-    # One change in each row comes before a row's second, so that many rows are named.
-    queues = [list(_in_turns(_by_line(cases).values())) for _, _, cases in fields]
-    chosen = list(islice(_in_turns([(n, c) for c in q] for n, q in enumerate(queues)), most))
-    examples: list[list[Example]] = [[] for _ in fields]
+) -> list[tuple[FieldChanges, Sequence[Example]]]:
+    """The same changes and the blanks that came or went, with up to `most` examples in all.
+
+    The fields take turns, and so do the rows within a field.
+    """
+    blanks = (
+        FieldChanges(p.column, p.name, p.count, [_Case(c.row, p.column, c) for c in p.examples])
+        for p in facts.patterns
+        if p.name in ("filled", "cleared")
+    )
+    fields = sorted([*_exceptions_by_field(facts), *blanks], key=lambda field: field.total)
+    queues = [
+        [(n, case) for case in islice(_in_turns(_by_line(field.cases).values()), MAX_EXAMPLES)]
+        for n, field in enumerate(fields[:most])
+    ]
+    chosen = list(islice(_in_turns(queues), most))
+    examples: list[list[Example]] = [[] for _ in queues]
     for (n, _), example in zip(chosen, _examples([c for _, c in chosen], namer), strict=True):
         examples[n].append(example)
-    return [(path, count, some) for (path, count, _), some in zip(fields, examples, strict=True)]
+    return list(zip(fields, examples, strict=False))
 
 
 def instances(facts: TableFacts, namer: PairNamer) -> Block:
@@ -111,16 +130,13 @@ def place(row: RowName, steps: Steps) -> str:
     return f"{row}, {path_in_words(record, inside)}" if record else str(row)
 
 
-def _exceptions_by_field(facts: TableFacts) -> list[tuple[str, int, list[_Case]]]:
+def _exceptions_by_field(facts: TableFacts) -> Iterator[FieldChanges]:
+    for rest in facts.remainders:
+        cases = [_Case(change.row, rest.column, change) for change in rest.examples]
+        yield FieldChanges(rest.column, "changed", rest.count, cases)
     modified = facts.modified
-    turnovers = [*modified.rare_turnovers, *(t for t in modified.turnovers if not _is_field(t))]
-    return [
-        *(
-            (rest.column, rest.count, [_Case(c.row, rest.column, c) for c in rest.examples])
-            for rest in facts.remainders
-        ),
-        *((turnover.path, len(turnover.rows), _cases(turnover)) for turnover in turnovers),
-    ]
+    for t in (*modified.rare_turnovers, *(t for t in modified.turnovers if not _is_field(t))):
+        yield FieldChanges(t.path, t.action, len(t.rows), _cases(t))
 
 
 def _in_turns(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:

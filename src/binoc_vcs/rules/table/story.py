@@ -76,7 +76,7 @@ def explain(
         saved = _form_edits(old, new, shown, data_changed=False)
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
     blocks = examples.blocks() if examples else []
-    more = more_examples.details(examples, blocks) if examples else {}
+    more = more_examples.details(examples) if examples else {}
     told = replace(
         blank,
         edits=tuple(edits),

@@ -83,9 +83,11 @@ class Structure:
         if key not in self._turnovers:
             self._turnovers[key] = Turnover(*key, difference.is_item)
         turnover = self._turnovers[key]
+        new_row = turnover.rows[-1:] != [row]
         turnover.rows.append(row)
         turnover.empty &= difference.old is None or difference.new is None
-        if len(turnover.examples) < MAX_EXAMPLES:
+        # One row that gains a hundred items must leave room for examples from the others.
+        if len(turnover.examples) < (2 * MAX_EXAMPLES if new_row else MAX_EXAMPLES):
             turnover.examples.append((row, difference))
 
 

@@ -26,6 +26,8 @@ def test_data_in_comments_and_messages_is_inert_and_reads_the_same(repo):
     comment = html.unescape(repo.binoc("diff", "v3", "HEAD", "--max-chars", "9000"))
     entry = repo.binoc("release", "v4")
     assert LIVE.search(entry)  # a file notifies nobody, and keeps the exact values
-    for text in (message, comment, repo.git("tag", "--list", "--format=%(body)", "v4")):
+    for text in (message, comment):
         assert not LIVE.search(text)
         assert all(lure in text.replace("\u200b", "") for lure in LURES)
+    tag = repo.git("tag", "--list", "--format=%(body)", "v4")  # which quotes one change
+    assert (LIVE.search(tag), LURES[0] in tag.replace("\u200b", "")) == (None, True)

@@ -27,3 +27,13 @@ def test_entries_name_the_author_or_whoever_tagged(repo):
     releases = [c.metadata for c in binoc_vcs.changelog(repo=repo.path, releases=True)]
     authors = {m["binoc-vcs.title"]: m["binoc-vcs.author"] for m in releases}
     assert authors == {"v3": "Archive", "v2": "Field team", "v1": "Field team"}
+
+
+def test_file_modes_are_not_published(repo):
+    for files in ({}, {"data/t.csv": TREES}):
+        repo.write(files)
+        (repo.path / "data/t.csv").chmod(0o644 if files else 0o755)
+        repo.commit(message="Edit" if files else "Mode alone")
+    repo.binoc("changelog", "--write")
+    for text in (repo.binoc("changelog"), (repo.path / "CHANGELOG.md").read_text("utf-8")):
+        assert ("Edit" in text, "Mode alone" in text, "executable" in text) == (True, False, False)

@@ -24,8 +24,9 @@ def test_a_release_states_the_net_change_and_spares_the_users_text(repo):
     text = (repo.path / "CHANGELOG.md").read_bytes().decode("utf-8", "surrogateescape")
     assert text.startswith(HEAD + "<!-- binoc-vcs:begin v3 -->\r\n## [v3] - ")
     assert text.endswith(TAIL)
-    assert ("yew" in text, "oak" in text, "### Changed" in text) == (True, False, True)
-    assert "1 row added" in repo.git("cat-file", "tag", "v3")
+    assert ("yew" in text, "oak" in text, "### Added" in text) == (True, False, True)
+    message = repo.git("tag", "--list", "--format=%(contents:body)", "v3").strip()
+    assert message == printed.stdout.split("\n\n")[1] == "data/t.csv has 1 row added."
     assert repo.git("status", "--short") == "M  README\n"
     repo.binoc("diff", "-q", "v2", "v3", "--note")  # finds the release's note current
     assert len(note(repo)) == 1

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from binoc_vcs.changeset.model import DiffNode
+from binoc_vcs.changeset.model import Changeset, DiffNode
 
 FACTS_BLOCK = "facts"
 """The id of the block that has the sentences beneath a node's summary."""
@@ -39,6 +39,15 @@ def statements(node: DiffNode) -> list[Statement]:
         found += (Statement(fact.after or "", headline=False) for fact in facts)
     loose = node.tags.difference(*(statement.tags for statement in found))
     return [replace(found[0], tags=found[0].tags | loose), *found[1:]]
+
+
+def only_modes(changeset: Changeset) -> bool:
+    """Whether files became executable, or ceased to be, and nothing else changed."""
+    told = [node for node in changeset.root.walk() if node.summary or not node.children]
+    return changeset.complete and all(
+        node.action == "modify" and [said.verb for said in statements(node)] == ["file.mode"]
+        for node in told
+    )
 
 
 def _statement(edit: Mapping[str, Any], sentence: Mapping[str, Any]) -> Statement:

@@ -19,6 +19,13 @@ def of_sections(sections: Iterable[Section], config: Config, *, releases: bool) 
 
 
 def summary(section: Section) -> str:
-    """A sentence for each file, for the message of a commit or a tag."""
-    report = replace(rendering.report([section]), embedded=True, verbosity="summary")
+    """A sentence for each file, for the message of a commit."""
+    report = replace(
+        rendering.report([section]), changelog=True, embedded=True, verbosity="summary"
+    )
     return forges.inert(rendering.renderer("markdown")(report))
+
+
+def opening(section: Section) -> str:
+    """The sentence or two that open a release, for the message of its tag."""
+    return forges.inert(rendering.renderer("text")(rendering.report([section])))

@@ -10,7 +10,7 @@ from binoc_vcs.git.repository import Repository, decode, encode
 HEADING = "Data changes, by git binoc:"
 MESSAGE_SOURCE = "PRE_COMMIT_COMMIT_MSG_SOURCE"
 """Where git took the message from. The pre-commit framework sets this, and so does our hook."""
-_SUMMARY = re.compile(rf"\n\n{HEADING}(?:\n+(?:- .*|Claims:|Changes:|\*.*\*))*")
+_SUMMARY = re.compile(rf"\n\n{HEADING}(?:\n+(?: *- .*|Claims:|Changes:|\*.*\*))*")
 _SCISSORS = "-" * 24 + " >8 " + "-" * 24
 """Below this comment, `commit -v` shows the diff."""
 _AUTOMATIC_MARKS = "#;@!$%^&|:"

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
+from binoc_vcs.changeset.statements import only_modes
 from binoc_vcs.renderers import examples, outline, wording
 from binoc_vcs.renderers.outline import Entry, Outline
+from binoc_vcs.renderers.published import published
 from binoc_vcs.sdk import Block, Report, Section, forges, words
 from binoc_vcs.sdk.words import markdown as escape
 
@@ -16,38 +18,63 @@ MARKER = "<!-- binoc-vcs:report -->"
 
 
 def render(report: Report) -> str:
+    if _is_published(report):
+        sections = (
+            replace(section, changeset=published(section.changeset))
+            for section in report.sections
+            if report.by_action or not (report.changelog and only_modes(section.changeset))
+        )
+        report = replace(report, sections=tuple(sections))
     if report.stat:
         report = replace(report, verbosity="summary", embedded=len(report.sections) == 1)
-    if report.max_chars is None:
-        return _document(report, [outline.outline(s.changeset, report) for s in report.sections])
-    return _fitted(report, report.max_chars)
+    if report.max_chars is not None:
+        return _fitted(report, report.max_chars)
+    if report.changelog and report.verbosity != "full" and not report.stat:
+        # Loaded late, as a plain diff needs none of it.
+        from binoc_vcs.renderers.changelog.section import paragraphs
+
+        return _document(report, (paragraphs(section, report) for section in report.sections))
+    return _outlined(report, [outline.outline(s.changeset, report) for s in report.sections])
 
 
-def _document(report: Report, outlines: list[Outline]) -> str:
+def _is_published(report: Report) -> bool:
+    """Changelogs and comments are read by people who do not use this tool."""
+    return report.changelog or report.max_chars is not None
+
+
+def _outlined(report: Report, outlines: list[Outline]) -> str:
+    return _document(report, map(partial(_body, report), report.sections, outlines))
+
+
+def _document(report: Report, bodies: Iterable[Iterable[str]]) -> str:
     parts = ["# Changelog"] if report.changelog and not report.embedded else []
-    for section, found in zip(report.sections, outlines, strict=False):
-        parts += _section(section, found, report)
+    for section, body in zip(report.sections, bodies, strict=False):
+        parts += [*_heading(section, report), *body]
     if not report.sections:
         parts.append("No data changes.")
     return "\n\n".join(parts) + "\n"
 
 
-def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
-    title, level = escape(outline.title(section, "->")), "###" if report.changelog else "##"
-    if report.changelog:
+def _heading(section: Section, report: Report) -> Iterator[str]:
+    title = escape(outline.title(section, "->"))
+    if report.changelog and (section.title or not report.embedded):
         title = f"[{title}]" if report.by_action and section.title else title
         yield f"## {title} - {section.date}" if section.date else f"## {title}"
     elif not report.embedded:
         yield f"# Changelog: {title}"
+
+
+def _body(report: Report, section: Section, found: Outline) -> Iterator[str]:
+    level, labelled = "###" if report.changelog else "##", not _is_published(report)
     if section.notice:
         yield f"*{escape(section.notice)}*"
     if found.claims:
-        yield "Claims:"
+        yield from ["Claims:"] * labelled
         yield "\n".join(line for claim in found.claims for line in _entry(claim, report))
-    elif not (report.changelog or report.embedded or report.stat or section.changeset.claims):
+    elif labelled and not (report.embedded or report.stat or section.changeset.claims):
         yield "Claims: none"
     for heading, entries in found.groups.items():
-        if heading or found.claims:
+        if heading or (found.claims and labelled):
             yield f"{level} {escape(heading)}" if heading else "Changes:"
         yield "\n".join(line for entry in entries for line in _entry(entry, report))
     if not section.changeset.changed and not section.notice:
@@ -56,10 +83,8 @@ def _section(section: Section, found: Outline, report: Report) -> Iterator[str]:
 
 
 def _entry(entry: Entry, report: Report) -> Iterator[str]:
-    # A space beside the asterisks would undo the emphasis.
-    name = re.sub(r" $", "&#x20;", escape(entry.path))
-    extent = f" ({entry.extent})" if entry.extent else ""
-    yield f"- **{name}**{extent}: {escape(entry.summary)}" if name else f"- {escape(entry.summary)}"
+    name = wording.bold(entry.path) + (f" ({entry.extent})" if entry.extent else "")
+    yield f"- {name}: {escape(entry.summary)}" if entry.path else f"- {escape(entry.summary)}"
     yield from (f"  - {escape(fact)}" for fact in entry.facts)
     for block in entry.blocks:
         yield from _block(block, report.max_value_chars)
@@ -96,8 +121,6 @@ def _fitted(report: Report, limit: int) -> str:
     every = sorted(
         (e for found in outlines for e in found.everything), key=lambda e: not e.alarming
     )
-    # Without the title and its "Claims: none", which a dropped claim would make false.
-    brief = replace(brief, embedded=any(found.claims for found in outlines))
 
     def first(count: int) -> str:
         kept = set(map(id, every[:count]))
@@ -119,7 +142,7 @@ def _only(found: Outline, kept: set[int]) -> Outline:
 
 
 def _comment(report: Report, outlines: list[Outline], omitted: str) -> str:
-    text = forges.inert(_document(report, outlines), gap="&#8203;")
+    text = forges.inert(_outlined(report, outlines), gap="&#8203;")
     if omitted:
         text += f"\n*Left out to fit: {omitted}. `git binoc-diff` shows everything.*\n"
     return f"{MARKER}\n{text}"

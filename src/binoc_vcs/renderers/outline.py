@@ -16,7 +16,7 @@ from binoc_vcs.renderers.folders import File, Limits
 from binoc_vcs.renderers.summaries import Summary
 from binoc_vcs.sdk import FACTS, Block, Diagnostic, Example, Report, Section, words
 
-_ALARMS = words.tags(
+ALARMS = words.tags(
     "duplicate-rows", "ragged-rows", "row-correspondence-uncertain", "split-overlap"
 ).union(DAMAGE)
 _BY_ACTION = {"add": "Added", "copy": "Added", "modify": "Changed", "remove": "Removed"}
@@ -51,10 +51,13 @@ class Entry:
     unread: bool = False
     extent: str = ""
     """How many files the path stands for, to follow it in brackets: "3 → 5 shards"."""
+    node: DiffNode | None = field(default=None, compare=False)
+    """The node that the entry tells of, or that stands for all the files of a claim."""
+    claim: Claim | None = field(default=None, compare=False)
 
     @property
     def alarming(self) -> bool:
-        return self.unread or bool(self.tags & _ALARMS)
+        return self.unread or bool(self.tags & ALARMS)
 
 
 Listed = tuple[DiffNode, Entry | None]
@@ -218,6 +221,7 @@ def _claim(claim: Claim, nodes: Mapping[str, DiffNode], report: Report) -> Entry
         tags=tags,
         remarks=list(remarks),
         covers=[node.path for node in folded],
+        claim=claim,
     )
 
 
@@ -239,14 +243,14 @@ def _entries(
     if _told_by_set(node, nodes):
         summary = ""
     elif _folded(node, report):
-        moved = _origin(node)
+        moved = origin(node)
         yield node, Entry(node.path, node.action, moved, node.tags) if moved else None
     elif node.action != "identical" and (summary or not node.children):
         entry = _entry(node, report)
         urgent = entry.alarming or any(d.severity == "warning" for d in entry.remarks)
         if node.action != within or urgent or "shards" in node.details:
             yield node, entry
-    if summary and _came_or_went_whole(node) and report.verbosity != "full":
+    if summary and came_or_went_whole(node) and report.verbosity != "full":
         within = node.action
     for child in node.children:
         yield from _entries(child, nodes, report, within)
@@ -256,28 +260,28 @@ def _told_by_set(node: DiffNode, nodes: Mapping[str, DiffNode]) -> bool:
     """Whether a node is a shard, or a folder that came or went with nothing but shards."""
     if node.in_set:
         return node.details["set"] in nodes and not has_error(node.diagnostics)
-    if not (node.item_type == "directory" and _came_or_went_whole(node) and node.children):
+    if not (node.item_type == "directory" and came_or_went_whole(node) and node.children):
         return False
     own = (child for child in node.children if not paths.name(child.path).startswith("_"))
     told = [("shards" in child.details or _told_by_set(child, nodes)) for child in own]
     return bool(told) and all(told)
 
 
-def _came_or_went_whole(node: DiffNode) -> bool:
+def came_or_went_whole(node: DiffNode) -> bool:
     return node.action in ("add", "remove") and node.item_type in ("directory", "archive")
 
 
 def _entry(node: DiffNode, report: Report) -> Entry:
     summary = _unclaimed(node, report) or node.summary
     summary = summary or _STOCK.get(node.action) or words.sentence(node.action.replace("_", " "))
-    if moved := _origin(node):
+    if moved := origin(node):
         summary = f"{moved}; {words.clause(summary)}"
     facts = [e.after or "" for b in node.detail_blocks if b.kind == FACTS for e in b.examples]
     facts += [f"{note['key']}: {note['value']}" for note in node.annotations]
     blocks = [block for block in node.detail_blocks if block.kind != FACTS]
     files = (child for child in node.children if not child.is_set)
     names = [paths.name(child.path) for child in files if child.action == node.action]
-    if names and _came_or_went_whole(node) and report.verbosity == "examples":
+    if names and came_or_went_whole(node) and report.verbosity == "examples":
         summary += f": {words.series(names, 5)}"
     if report.verbosity == "summary":
         facts, blocks = [], []
@@ -302,6 +306,7 @@ def _entry(node: DiffNode, report: Report) -> Entry:
         node.details.get("table", {}),
         unread=unread,
         extent=_shards(node),
+        node=node,
     )
 
 
@@ -319,7 +324,7 @@ def _shards(node: DiffNode) -> str:
     return ("" if before == after else f"{before:,} → ") + words.count(after, "shard")
 
 
-def _origin(node: DiffNode) -> str:
+def origin(node: DiffNode) -> str:
     """The summary of a move or a copy that has edits covers only those."""
     if node.tags & words.tags("move.modified") or "overlap" in node.details:
         verb = "Copied" if node.action == "copy" else "Moved"
@@ -327,11 +332,15 @@ def _origin(node: DiffNode) -> str:
     return ""
 
 
+def group_of(tags: frozenset[str], report: Report) -> str:
+    """The heading that the config gives to a change with these tags."""
+    return next((g.heading for g in report.groups if tags.intersection(g.tags)), "Other changes")
+
+
 def _grouped(entries: list[Entry], report: Report) -> dict[str, list[Entry]]:
     def heading(entry: Entry) -> str:
         if report.groups:
-            fitting = (g.heading for g in report.groups if entry.tags.intersection(g.tags))
-            return next(fitting, "Other changes")
+            return group_of(entry.tags, report)
         return _BY_ACTION.get(entry.action, "Changed") if report.by_action else ""
 
     order = [group.heading for group in report.groups] or list(_BY_ACTION.values())

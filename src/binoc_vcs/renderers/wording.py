@@ -1,7 +1,8 @@
-"""An example as a line of plain text."""
+"""The words for examples and paths, which every kind of Markdown report shares."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from binoc_vcs.renderers import outline
@@ -10,9 +11,14 @@ from binoc_vcs.sdk import CELLS, ROWS, Block, Example, words
 _ROW_CHARS = 160
 
 
+def bold(path: str) -> str:
+    """In Markdown. A space beside the asterisks would undo the emphasis."""
+    return f"**{re.sub(r' $', '&#x20;', words.markdown(path))}**"
+
+
 def line(block: Block, examples: Sequence[Example], limit: int) -> str:
     if block.kind == ROWS:
-        return _row(examples[0], limit)
+        return row(examples[0], limit)
     where = outline.place(examples[0])
     if block.kind == CELLS:
         return f"{where}: {'; '.join(cell(example, limit) for example in examples)}"
@@ -31,7 +37,7 @@ def cell(example: Example, limit: int) -> str:
     return f"{example.locator.get('column', '')} {before or 'missing'} → {after or 'missing'}"
 
 
-def _row(example: Example, limit: int) -> str:
+def row(example: Example, limit: int, link: str = ": ") -> str:
     """Its name, and as many cells as a line can bear."""
     cells: list[str] = []
     for column, value in example.fields.items():
@@ -41,7 +47,7 @@ def _row(example: Example, limit: int) -> str:
             break
         cells.append(cell)
     name = example.after or example.before or ""
-    return f"{name}: {', '.join(cells)}" if cells else name
+    return f"{name}{link}{', '.join(cells)}" if cells else name
 
 
 def value(text: str | None) -> str | None:

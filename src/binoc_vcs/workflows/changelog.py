@@ -9,6 +9,7 @@ from pathlib import Path
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import NO_CHANGE, Changeset, DiffNode
+from binoc_vcs.changeset.statements import only_modes
 from binoc_vcs.comparison import rendering
 from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project
@@ -76,13 +77,17 @@ def write(
     told = {
         names[step]: section
         for step, section in zip(wanted, sections, strict=True)
-        if releases or section.changeset.changed or section.notice
+        if releases or section.notice or _is_news(section.changeset)
     }
     if not told:
         return file.path, 0
     texts = entries.of_sections(told.values(), project.config, releases=releases)
     order = _every_name(project, revision or "HEAD", releases)
     return file.path, _add(project, dict(zip(told, texts, strict=True)), order)
+
+
+def _is_news(changeset: Changeset) -> bool:
+    return changeset.changed and not only_modes(changeset)
 
 
 def _one_for_each_release(steps: Sequence[Step]) -> list[Step]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from binoc_vcs import atomic
-from binoc_vcs.comparison import arguments, rendering
+from binoc_vcs.changeset.statements import only_modes
+from binoc_vcs.comparison import arguments
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.git.repository import encode
 from binoc_vcs.history import entries, values
@@ -22,12 +23,11 @@ def draft(project: Project, message: Path | None = None) -> str:
     config = values.restricted(staged.config, project)
     comparison = replace(staged, config=config, data_only=True, for_history=True)
     changeset = comparison.changeset(identify=False)
-    if not changeset.changed:
+    if not changeset.changed or only_modes(changeset):
         return ""
-    report = replace(rendering.report([Section(changeset)], comparison.config), embedded=True)
-    text = rendering.renderer("markdown")(report)
+    [entry] = entries.of_sections([Section(changeset)], comparison.config, releases=False)
     saved.parent.mkdir(exist_ok=True)
-    atomic.write(saved, encode(text))
+    atomic.write(saved, encode(entry.text))
     if message:
         summarise(project.repository, message, entries.summary(Section(changeset)))
-    return text
+    return entry.text

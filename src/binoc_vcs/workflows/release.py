@@ -113,7 +113,7 @@ def _release(
             file=file,
             entry=entry,
             older=[step.title for step in earlier],
-            summary=entries.summary(section),
+            summary=entries.opening(section),
             note_for=partial(_note, project, base, changeset, file),
         )
         transaction.publish(project.objects, plan)

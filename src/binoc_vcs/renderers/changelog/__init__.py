@@ -1,0 +1,1 @@
+"""A section of a changelog: what matters most comes first, and the length is bounded."""

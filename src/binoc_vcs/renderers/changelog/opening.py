@@ -1,0 +1,103 @@
+"""The sentence or two that open a release, in plain text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from binoc_vcs.changeset.statements import Statement
+from binoc_vcs.renderers.changelog.stories import BREAKING, WARNINGS, Story
+from binoc_vcs.sdk import words
+
+NO_CHANGE = "No data changes."
+_NAMES = 3
+"""Up to this many columns, fields or files are named."""
+_SHORT = 120
+"""A first clause that is shorter than this leaves room to tell of a second file."""
+_QUOTED_CHARS = 160
+_COUNTS = 8
+"""More than there are kinds of count, so that none is left out."""
+_DEEDS = {"add": "added", "copy": "added", "remove": "removed", "move": "moved"}
+
+
+def of(stories: Sequence[Story]) -> str:
+    """What changed most, and then what a user of the data must know before relying on it."""
+    return " ".join(filter(None, [_gist(stories), _caution(stories)])) if stories else NO_CHANGE
+
+
+def _gist(stories: Sequence[Story]) -> str:
+    """A clause for the weightiest story, perhaps one for the next, and a count of the others."""
+    first, *rest = (story for story in stories if not story.source)
+    clauses = [_counted(first) or _in_its_words(first)]
+    if rest and len(clauses[0]) < _SHORT and (second := _counted(rest[0])):
+        clauses.append(second)
+        rest = rest[1:]
+    told = {path for story in stories[: len(clauses)] for path in story.files}
+    deeds = {p: _DEEDS.get(s.action, "changed") for s in rest for p in s.files if p not in told}
+    counts = [
+        f"{count:,} {deed}" if n else f"{_were(count, 'other file')} {deed}"
+        for n, (deed, count) in enumerate(Counter(deeds.values()).most_common())
+    ]
+    return "; ".join(filter(None, [*clauses, words.series(counts)])) + "."
+
+
+def _were(count: int, noun: str) -> str:
+    return f"{words.count(count, noun)} {'was' if count == 1 else 'were'}"
+
+
+def _counted(story: Story) -> str:
+    """A clause made of a table's counts. It is empty for anything else."""
+    subject, details = words.series(story.paths, _NAMES), story.node.details if story.node else {}
+    several = len(story.paths) > 1
+    if "rows" in details and story.action in ("add", "remove"):
+        rows = words.count(details["rows"], "row") + " each" * several
+        return f"{subject} {'were' if several else 'was'} {_DEEDS[story.action]} ({rows})"
+    if "table" in details and story.action == "modify" and "binoc.reshaped" not in story.tags:
+        counts = words.series(_counts(details["table"], [said for _, said in story.said]), _COUNTS)
+        return counts and f"{subject} {'each have' if several else 'has'} {counts}"
+    return ""
+
+
+def _in_its_words(story: Story) -> str:
+    said = _quoted("; ".join(words.clause(s.text) for _, s in story.said if s.headline))
+    return (
+        f"In {words.series(story.paths, _NAMES)}: {said}" if story.paths else words.sentence(said)
+    )
+
+
+def _counts(table: Mapping[str, Any], said: Sequence[Statement]) -> Iterator[str]:
+    nested = [s for s in said if s.verb.endswith("_fields") and s.headline]
+    fields = [path for s in nested if s.verb == "tabular.add_fields" for path in s.params["paths"]]
+    for noun, names in (("column", table["columns_added"]), ("field", fields)):
+        if names:
+            yield f"{words.count(len(names), noun)} added ({words.series(names, _NAMES + 1)})"
+    for deed in ("removed", "renamed"):
+        if columns := table[f"columns_{deed}"]:
+            yield f"{words.count(len(columns), 'column')} {deed}"
+    for deed in ("added", "removed"):
+        if rows := table[f"rows_{deed}"]:
+            yield f"{words.count(rows, 'row')} {deed}"
+    if nested:  # a row that only gained such a field would count as edited
+        yield from (s.text for s in said if s.verb == "tabular.edit_cells")
+    elif table["rows_modified"]:
+        yield f"{words.count(table['rows_modified'], 'row')} edited"
+
+
+def _caution(stories: Sequence[Story]) -> str:
+    """The first breaking change and the first warning, and how many more places have any."""
+    clauses = []
+    for heading, verb in ((BREAKING, "breaks compatibility"), (WARNINGS, "needs care")):
+        found = [(story, [s for h, s in story.said if h == heading]) for story in stories]
+        if found := [(story, said) for story, said in found if said]:
+            (story, said), others = found[0], len(found) - 1
+            where = f" in {words.series(story.paths, _NAMES)}" if story.paths else ""
+            what = _quoted(words.clause(said[0].text))
+            elsewhere = f" and in {words.count(others, 'other place')}" if others else ""
+            clauses.append(f"{verb}{where} ({what}){elsewhere}")
+    return f"This release {', and '.join(clauses)}." if clauses else ""
+
+
+def _quoted(text: str) -> str:
+    """A long text is cut between words."""
+    return text if len(text) <= _QUOTED_CHARS else text[:_QUOTED_CHARS].rpartition(" ")[0] + " …"

@@ -51,12 +51,7 @@ def key_hashes(
     sides: Sequence[Rows], key: Sequence[Field], *, declared: bool
 ) -> tuple[KeyHashes, KeyHashes]:
     """This takes a pass over both tables, unless an earlier pass has measured the same key."""
-
-    def of(side: int) -> KeyHashes:
-        [(hashes, blank)] = sides[side].measure(KeyMeasure(tuple(key), side, declared))
-        return KeyHashes(hashes, blank)
-
-    return both(sides, of)
+    return both(sides, lambda n: sides[n].summary(KeyMeasure(tuple(key), n, declared), KeyHashes))
 
 
 def repeats(keys: Sequence[KeyHashes], side: int, rows: Indexes) -> Mask:

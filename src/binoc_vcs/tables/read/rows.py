@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +55,7 @@ class Rows:
         self._in_frames = bulk
         self._met_sparse_rows = False
         self._measured: dict[Measure, list[NDArray[Any]]] = {}
+        self._summaries: dict[Measure, Any] = {}
         self._distinct: dict[tuple[int, ...], int] = {}
         self._names: Sequence[str] = ()
         self._head: Cells | None = None
@@ -86,6 +87,7 @@ class Rows:
         self._in_frames, self._head = False, None
         self._held, self._held_rows = self._cells([]), np.empty(0, np.int64)
         self._measured.clear()
+        self._summaries.clear()
 
     def exact(self) -> Rows:
         """These rows as the file spells them."""
@@ -137,6 +139,12 @@ class Rows:
             for measure in wanted:
                 self._measured[measure] = [next(arrays) for _ in measure(self._cells([]))]
         return [self._measured[measure] for measure in measures]
+
+    def summary(self, measure: Measure, of_arrays: Callable[..., _T]) -> _T:
+        """What is made of a measure's arrays. It is made once, as it may take a sort."""
+        if measure not in self._summaries:
+            self._summaries[measure] = of_arrays(*self.measure(measure)[0])
+        return cast(_T, self._summaries[measure])
 
     def hashes(self, columns: Sequence[int]) -> Hashes:
         """A hash of each row, over some of its columns."""

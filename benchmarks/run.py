@@ -22,6 +22,11 @@ duckdb.sql('''SELECT count(*) FROM read_csv('old/t.csv', all_varchar = true) a
 FULL JOIN read_csv('new/t.csv', all_varchar = true) b USING (id)
 WHERE a IS DISTINCT FROM b''').fetchall()
 """
+LOAD = """
+import json
+for side in "old", "new":
+    json.load(open(f"{side}/t.json"))
+"""
 
 
 def tables(folder, rows, *options, **shape):
@@ -107,6 +112,14 @@ def merge(folder):
         sys.exit("wrong answer: the merge is not the expected one")
     diff = timed(folder, "git-binoc-diff", "--no-index", "base.csv", "ours.csv", cpu=True)
     report("Merging 1M rows, CPU time", mine, "a diff of one side", diff, 3)
+    report("The same, memory", mine, "A limit", Timing(0, 1024), 1, "mib")
+
+
+def json_records(folder):
+    mine = tables(folder, 1_730_000, suffix="json")
+    report(
+        "JSON records, 300 MB", mine, "`json.load`", timed(folder, sys.executable, "-c", LOAD), 4
+    )
     report("The same, memory", mine, "A limit", Timing(0, 1024), 1, "mib")
 
 
@@ -236,6 +249,7 @@ CASES = (
     unrelated,
     ten_million,
     merge,
+    json_records,
     wide,
     small,
     many_files,

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.parse import json_text, records, typed
@@ -16,13 +17,14 @@ from binoc_vcs.sdk import (
     Item,
     Node,
 )
-from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names
+from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names, table_settings
 from binoc_vcs.sdk.data.records import are_plenty_in
-from binoc_vcs.sdk.items import IN_MEMORY
+from binoc_vcs.sdk.items import IN_MEMORY, reading
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 _AHEAD = 64
 """So many characters after the first line tell whether there is a second."""
+_BLANK = object()
 
 
 class Json:
@@ -33,11 +35,18 @@ class Json:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if _is_shard_of_lines(node):
             return None
-        text, _ = decoding.read_text(node.item)
-        if not text.strip():
+        item, name = node.item, self.descriptor.name
+        encoding = decoding.require(item)
+        if (item.size() or item.local_path().stat().st_size) > IN_MEMORY:
+            from binoc_vcs.rules.parse.long_lists import reading as long_list
+
+            declared = table_settings(node, context).parse.records_path
+            if table := long_list.table(item, encoding, declared):
+                whole = partial(_whole, item, encoding)
+                return records.StreamedDocument(DOCUMENT, name, table=table, read_whole=whole)
+        if (value := _whole(item, encoding)) is _BLANK:
             return None
-        value = documents.check_depth(json_text.loads(text))
-        return Artifact(DOCUMENT, self.descriptor.name, value, data=are_plenty_in(value))
+        return Artifact(DOCUMENT, name, value, data=are_plenty_in(value))
 
 
 class JsonLines:
@@ -64,12 +73,20 @@ class JsonShard:
         return JsonLines().parse(node, context) if _is_shard_of_lines(node) else None
 
 
+def _whole(item: Item, encoding: decoding.Encoding) -> Any:
+    with reading(item), encoding.open(item) as stream:
+        text = stream.read()
+        return documents.check_depth(json_text.loads(text)) if text.strip() else _BLANK
+
+
 def _is_shard_of_lines(node: Node) -> bool:
     """Whether a file is named as a shard, and its first line is a whole record."""
     if not shard_names.holding(node.path):
         return False
     with decoding.require(node.item).open(node.item) as stream:
-        first, more = stream.readline(), bool(stream.read(_AHEAD).strip())
+        if (first := stream.readline(1)) == "[":  # a list may fill its file with one line
+            return False
+        first, more = first + stream.readline(), bool(stream.read(_AHEAD).strip())
     try:
         record = json.loads(first)
     except (ValueError, RecursionError):

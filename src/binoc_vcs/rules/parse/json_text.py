@@ -13,8 +13,11 @@ from binoc_vcs.sdk.data import documents
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
 
-def loads(text: str, line: int | None = None) -> Any:
-    """Parse a document, or the record of JSON Lines that stands on a `line`."""
+def loads(text: str, line: int | None = None, *, lines_before: int = 0) -> Any:
+    """Parse a document, or the record of JSON Lines that stands on a `line`.
+
+    If the text leaves out some lines of its file, `lines_before` corrects the place of an error.
+    """
     if "\\ud" in text or "\\uD" in text:
         text = _SURROGATES.sub(lambda found: "\\" + found[0] if found[1] else found[0], text)
     try:
@@ -24,7 +27,7 @@ def loads(text: str, line: int | None = None) -> Any:
             raise UnsupportedError("it is JSON with comments") from error
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         format = "JSON Lines" if line else "JSON"
-        where = f"{cause}, line {line or error.lineno}"
+        where = f"{cause}, line {line or lines_before + error.lineno}"
         raise DamagedError(f"it is not valid {format} ({where})") from error
     except RecursionError as error:
         raise TooLargeError(documents.TOO_DEEP) from error

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -30,9 +30,25 @@ YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (*JSON_SUFFIXES, *YAML_SUFFIXES)
 Record = dict[str, Any]
 Path = tuple[str, ...]
+MAX_OBVIOUS_DEPTH = 2
+"""A list of records that lies in more objects than this is a table only if it is declared one."""
 _BATCH = 20_000
 _MANY_NAMED = 5
 """An object of fewer records is more likely a config with a section for each environment."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamedDocument(Artifact):
+    """A large document that is one table. Its `value` is read only if something asks for it."""
+
+    value: Any = field(init=False, repr=False, compare=False)
+    table: Table
+    read_whole: Callable[[], Any]
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "value":
+            raise AttributeError(name)
+        return vars(self).setdefault(name, self.read_whole())
 
 
 class Records:
@@ -42,21 +58,32 @@ class Records:
         document = context.artifact(node, DOCUMENT)
         if document is None:
             return None
-        root, declared = document.value, table_settings(node, context).parse.records_path
-        path = _obvious_path(root) if declared is None else _declared_path(root, declared)
-        if path is None:
+        if isinstance(document, StreamedDocument):
+            return Artifact(TABLE, self.descriptor.name, document.table)
+        root = document.value
+        if (path := path_in(root, table_settings(node, context).parse.records_path)) is None:
             return None
         held, encoding = _at(root, path), decoding.require(node.item)
         format = "YAML" if node.item.name.lower().endswith(YAML_SUFFIXES) else "JSON"
         found = of_map(held, format) if isinstance(held, dict) else of_list(held, format)
-        about = _without(root, path) if path else {}
-        found = replace(found, about=about, form=encoding.form, guesses=encoding.guesses)
+        found = placed(found, root, path, encoding)
         return Artifact(TABLE, self.descriptor.name, found, data=bool(held))
 
 
+def path_in(root: Any, declared: str | None) -> Path | None:
+    """Where a document's records lie. None if it is not a table."""
+    return _obvious_path(root) if declared is None else _declared_path(root, declared)
+
+
+def placed(found: Table, root: Any, path: Path, encoding: Encoding) -> Table:
+    """The table of the records at a path, with what their file says beside them."""
+    about = _without(root, path) if path else {}
+    return replace(found, about=about, form=encoding.form, guesses=encoding.guesses)
+
+
 def of_list(rows: list[Record], format: str) -> Table:
-    if rows and all(row.get("type") == "Feature" and "geometry" in row for row in rows):
-        rows = list(map(_feature, rows))
+    if are_features(rows):
+        rows = list(map(feature, rows))
     return table(lambda: rows, format, None, large=False)
 
 
@@ -85,9 +112,9 @@ def table(
     kinds: dict[str, set[type]] = {}
     shapes = Counter((tuple(r), tuple(map(type, r.values()))) for r in each())
     for shape in shapes:
-        for field, kind in zip(*shape, strict=True):
-            kinds.setdefault(field, set()).add(kind)
-    places = {field: place for place, field in enumerate(kinds)}
+        for name, kind in zip(*shape, strict=True):
+            kinds.setdefault(name, set()).add(kind)
+    places = {name: place for place, name in enumerate(kinds)}
     cells = sum(len(fields) * count for (fields, _), count in shapes.items())
     sparse = is_sparse(cells, shapes.total() * len(places))
 
@@ -101,6 +128,14 @@ def table(
         while batch := list(islice(rows, _BATCH)):
             yield batch
 
+    found = of_fields(kinds, read, format, large=large)
+    return replace(found, form=encoding.form, guesses=encoding.guesses) if encoding else found
+
+
+def of_fields(
+    kinds: Mapping[str, set[type]], read: Callable[[], Iterable[Batch]], format: str, *, large: bool
+) -> Table:
+    """A table with a column for each field. `kinds` gives the types of each one's values."""
     columns = column_names(kinds)
     return Table(
         columns=columns,
@@ -108,9 +143,7 @@ def table(
         format=format,
         large=large,
         types=typed.column_types(columns, kinds.values()),
-        form=encoding.form if encoding else {},
         ordered_columns=False,
-        guesses=encoding.guesses if encoding else (),
     )
 
 
@@ -121,8 +154,7 @@ def _cell(value: Any) -> Cell:
 def _obvious_path(root: Any) -> Path | None:
     """The path to a document's records: its root, or its one list of them if that is most of it."""
     if records.is_list(root):
-        fields = Counter(chain.from_iterable(root))
-        return () if not fields or 2 * max(fields.values()) > len(root) else None
+        return () if share_a_field(Counter(chain.from_iterable(root)), len(root)) else None
     if not isinstance(root, dict):
         return None
     if len(root) >= _MANY_NAMED and records.is_map(root) and not _has_one_list(root):
@@ -141,14 +173,23 @@ def _obvious_path(root: Any) -> Path | None:
     return paths[0] if dominant else None
 
 
+def share_a_field(fields: Counter[str], count: int) -> bool:
+    """Whether most of so many objects have one field, or none has any."""
+    return not fields or 2 * max(fields.values()) > count
+
+
 def _has_one_list(root: Record) -> bool:
     return (
         sum(bool(v) and records.is_list(v) for inner in root.values() for v in inner.values()) == 1
     )
 
 
+def steps(declared: str) -> Path:
+    return tuple(re.findall(r"""[^.[\]'"*]+""", declared.removeprefix("$")))
+
+
 def _declared_path(root: Any, declared: str) -> Path:
-    path = tuple(re.findall(r"""[^.[\]'"*]+""", declared.removeprefix("$")))
+    path = steps(declared)
     held = _at(root, path)
     if not records.is_list(list(held.values()) if isinstance(held, dict) else held):
         raise UnreadableError(
@@ -169,11 +210,15 @@ def _without(value: Record, path: Path) -> Record:
     }
 
 
-def _feature(feature: Record) -> Record:
+def are_features(rows: Iterable[Record]) -> bool:
+    return all(row.get("type") == "Feature" and "geometry" in row for row in rows)
+
+
+def feature(given: Record) -> Record:
     """A GeoJSON feature's properties are its columns, beside its id and geometry."""
-    properties = feature.get("properties")
+    properties = given.get("properties")
     if not isinstance(properties, dict):
-        return feature
-    own = {key: value for key, value in feature.items() if key not in ("type", "properties")}
+        return given
+    own = {key: value for key, value in given.items() if key not in ("type", "properties")}
     first = [("id", own.pop("id"))] if "id" in own else []
     return documents.mapping([*first, *properties.items(), *own.items()])

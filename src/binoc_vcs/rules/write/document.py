@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from binoc_vcs.rules.parse.records import StreamedDocument
 from binoc_vcs.rules.write import form, record_lists, values
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Edit, Explanation, Extracted, Pair, words
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, records
@@ -68,6 +69,10 @@ class DocumentWriter:
 def same_document(pair: Pair, context: Context) -> bool:
     """False only if both sides are documents of one format, and their values differ."""
     old, new = (context.artifact(node, DOCUMENT) for node in pair.nodes)
+    if isinstance(old, StreamedDocument) and isinstance(new, StreamedDocument):
+        marks = [(t.about, t.type_digest and t.type_digest()) for t in (old.table, new.table)]
+        if marks[0] == marks[1]:
+            return True
     return not (old and new and old.producer == new.producer) or old.value == new.value
 
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from itertools import product
 
@@ -67,3 +68,10 @@ def test_init_finds_a_flawless_key_and_proposes_a_label(empty):
         "panel.csv": (("land", "year", "sex", "age", "state"), None),
     }
     assert keyed == 3
+
+
+def test_a_data_package_is_not_proposed_as_a_table(repo):
+    resources = [{"name": name, "path": f"{name}.csv"} for name in "ab"]
+    repo.commit({"datapackage.json": json.dumps({"resources": resources})})
+    repo.binoc("init")
+    assert "/datapackage.json" not in (repo.path / ".binoc.yaml").read_text()

@@ -12,7 +12,7 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.comparison.project import Project, config_in
 from binoc_vcs.comparison.request import Comparison
-from binoc_vcs.config import load
+from binoc_vcs.config import load, packages
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.engine.trees import child_nodes, root_node
@@ -64,7 +64,8 @@ def init(project: Project) -> tuple[Path, int]:
     now = git.uncommitted(project.objects, staged=False)
     comparison = Comparison(project.objects, EMPTY, now, Config(), data_only=True)
     leaves = list(_leaves(comparison.run, root_node(comparison.sides[1].root, "to")))
-    proposed = ((node.path, _proposal(comparison.run, node)) for node in leaves[:_MAX_TABLES])
+    candidates = [node for node in leaves if node.item.name != packages.FILE][:_MAX_TABLES]
+    proposed = ((node.path, _proposal(comparison.run, node)) for node in candidates)
     tables = {table: proposal for table, proposal in proposed if proposal}
     found = list(dict.fromkeys(paths.outermost(node.path) for node in leaves))
     listed = found[:_MAX_LISTED] or ["none"]

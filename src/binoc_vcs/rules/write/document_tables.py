@@ -54,7 +54,7 @@ def find(
     return [
         InnerTable(
             _UNNAMED if found.named_by_data and not shown else found.name,
-            (found.place, found.place),
+            (found.former or found.place, found.place),
             _part_of(pair),
             found.tables(format),
             found.rest,
@@ -77,6 +77,10 @@ def explain(inner: InnerTable, context: Context) -> Explanation | None:
         told = replace(told, tags=told.tags - words.tags("identity-diagnostic"))
     if not (name := inner.name):
         return replace(told, edits=edits, diagnostics=tuple(remarks))
+    if inner.places[0] != inner.places[1]:
+        old, new = (place[-1] for place in inner.places)
+        said = f"the elements were renamed from {words.quote(old)}"
+        edits = (Edit("document.records_renamed", said, {"from": old, "to": new}), *edits)
     details = {**told.details, "tables": {name: told.details["table"]}}
     del details["table"]
     details["fields"] = {f"{name}[].{path}": rows for path, rows in _fields(told).items()}

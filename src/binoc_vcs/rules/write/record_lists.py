@@ -26,6 +26,8 @@ class RecordList:
     """Whether its name is that of a group of records, and so may be a value."""
     rest: tuple[Any, Any] = records.PLACEHOLDER, records.PLACEHOLDER
     """What is left at its place in each version, once the records are taken out."""
+    former: Place | None = None
+    """Its place in the old version, if that is another."""
 
     @property
     def name(self) -> str:
@@ -45,7 +47,7 @@ def changed(old: Any, new: Any) -> list[RecordList]:
     every = list(_walk(old, new, (), named_by_data=False))
     if not any(len(side) >= records.MANY for found in every for side in found.versions):
         return []
-    found = [each for each in every if each.versions[0] != each.versions[1]]
+    found = [each for each in every if each.versions[0] != each.versions[1] or each.former]
     return found if len(found) <= _MAX_TABLES else []
 
 
@@ -82,11 +84,21 @@ def _walk(old: Any, new: Any, place: Place, *, named_by_data: bool) -> Iterator[
             yield RecordList(place, named, named_by_data, others)
             return
         keyed = any(records.is_grouping(side) or records.is_map(side) for side in (old, new))
-        for name in old | new if isinstance(old, Element) else (n for n in new if n in old):
+        gone, come = _tags_only_in(old, new), _tags_only_in(new, old)
+        if len(gone) == len(come) == 1 and _are_tables(*(lists := (old[gone[0]], new[come[0]]))):
+            yield RecordList((*place, come[0]), lists, named_by_data, former=(*place, gone[0]))
+        # Where one tag gave way to another, its elements may live on, so it is no emptied list.
+        one_sided = isinstance(old, Element) and not (gone and come)
+        for name in old | new if one_sided else (n for n in new if n in old):
             a, b = old.get(name, []), new.get(name, [])
             if isinstance(old, Element) and isinstance(a, list) and len(a) == len(b) == 1:
                 a, b = a[0], b[0]
             yield from _walk(a, b, (*place, str(name)), named_by_data=named_by_data or keyed)
+
+
+def _tags_only_in(element: Any, other: Any) -> list[str]:
+    tags = element.order if isinstance(element, Element) else ()
+    return [tag for tag in dict.fromkeys(tags) if tag not in other]
 
 
 def _are_tables(old: Any, new: Any) -> bool:

@@ -60,7 +60,7 @@ def summarise(
 ) -> TableFacts:
     """Read the changes once. With `private`, no nested name that may be a value is kept."""
     sides = old, new
-    surveys = [Survey(header=list(side.table.columns)) for side in sides]
+    surveys = [Survey(table=side.table) for side in sides]
     edits = Edits(sides, alignment, tolerance, private=private)
     categories = Categories(sides, alignment)
     for batch in changes(old, new, alignment, tolerance):

@@ -63,5 +63,5 @@ def _is_ragged(rows: Rows, cells: Cells) -> Mask:
 _TESTS: dict[str, _Test] = {
     "ragged-rows": _is_ragged,
     "text-damaged": lambda rows, cells: cells.contains(DAMAGE),
-    "header-repeated": lambda rows, cells: health.spell_header(cells, list(rows.table.columns)),
+    "header-repeated": lambda rows, cells: health.spell_header(cells, rows.table),
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.sdk.data.artifacts import Cell, Table
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.read.cells import Cells, Mask
@@ -39,7 +39,7 @@ class Shared:
 class Survey(Shared):
     """What the added rows of a table are like, or the removed ones."""
 
-    header: list[str] = field(default_factory=list)
+    table: Table = field(kw_only=True)
     first: list[Sequence[Cell]] = field(default_factory=list)
     headers: int = 0
     """The rows that repeat the header."""
@@ -52,7 +52,7 @@ class Survey(Shared):
         self.damaged += int(rows.contains(DAMAGE).sum())
         empty_start = np.flatnonzero(rows.select([0]).blanks())
         self.blank += int(rows.take(empty_start).blanks().all(axis=1).sum())
-        self.headers += int(spell_header(rows, self.header).sum())
+        self.headers += int(spell_header(rows, self.table).sum())
 
 
 def alarms(
@@ -82,8 +82,13 @@ def alarms(
     return {name: rows for name, rows in found.items() if rows > 0}
 
 
-def spell_header(cells: Cells, header: list[str]) -> Mask:
-    """Which rows spell most column names. Unnamed and repeated columns are spelled otherwise."""
+def spell_header(cells: Cells, table: Table) -> Mask:
+    """Which rows spell most column names. Unnamed and repeated columns are spelled otherwise.
+
+    Records have no header to repeat, so one of those must spell every name.
+    """
+    header = table.columns
+    needed = len(header) // 2 + 1 if table.ordered_columns else len(header)
     found = np.zeros(len(cells), np.bool_)
     if not header:
         return found
@@ -92,5 +97,5 @@ def spell_header(cells: Cells, header: list[str]) -> Mask:
     suspects = [n for n, (a, z) in enumerate(ends) if a == header[0] or z == header[last]]
     rows = cells.take(np.array(suspects, np.int64)).rows()
     agreeing = (sum(a == b for a, b in zip(row, header, strict=False)) for row in rows)
-    found[suspects] = [2 * count > len(header) for count in agreeing]
+    found[suspects] = [count >= needed for count in agreeing]
     return found

@@ -87,6 +87,8 @@ class Spelling:
     """Whether the digits are not even numbers: 3.10 is another section than 3.1."""
     quantities: bool = True
     """Whether the numbers measure anything. An id may be respelled, but is never revised."""
+    padded_to: frozenset[int] = frozenset()
+    """The lengths of the new side's codes that have leading zeros. One that fits lost none."""
 
     def fitted(
         self, columns: Sequence[Sequence[Cell]], changed: Sequence[tuple[Cell, Cell]]
@@ -95,8 +97,10 @@ class Spelling:
         old, new = (values.filled([*columns[n], *(pair[n] for pair in changed)]) for n in (0, 1))
         pairs = [(a, b) for a, b in changed if a and b]
         marks = values.decimal_mark(old, self.marks[0]), values.decimal_mark(new, self.marks[1])
+        padded = (len(cell) for cell in new if cell[0] == "0" and cell[1:].isdigit())
+        known = replace(self, marks=marks, padded_to=self.padded_to.union(padded))
         if not any(values.any_moment(a) for a, _ in pairs[:_FIRST_PAIRS]):
-            return replace(self, marks=marks)
+            return known
         # Where a column leaves day and month open, they are read alike on both sides.
         orders = list(product(values.date_orders(old), values.date_orders(new)))
         undecided = len({o[0] for o in orders}) > 1 and len({o[1] for o in orders}) > 1
@@ -104,7 +108,7 @@ class Spelling:
         fits = {o: sum(values.same_moment(*pair, o) for pair in pairs) for o in alike}
         best = max(fits, key=fits.__getitem__)
         guessed = undecided and len(set(fits.values())) > 1
-        return replace(self, marks=marks, orders=best, assumed_order=best[0] if guessed else None)
+        return replace(known, orders=best, assumed_order=best[0] if guessed else None)
 
     def numbers(self, old: str, new: str) -> tuple[Decimal, Decimal] | None:
         a = None if self.codes else values.number(old, self.marks[0])
@@ -141,7 +145,8 @@ class Spelling:
     def _judge_digits(self, old: str, new: str) -> ChangeKind | None:
         if old[0] == "0" and old[1:].isdigit():
             bare = new.removesuffix(".0")
-            return ZEROS if len(bare) < len(old) and bare.zfill(len(old)) == old else None
+            lost = len(bare) < len(old) and bare.zfill(len(old)) == old
+            return ZEROS if lost and len(bare) not in self.padded_to else None
         if old[0] == "+" and old[1:].isdigit() and len(old) > _PHONE_DIGITS:
             return None
         numbers = self.numbers(old, new)

@@ -125,7 +125,7 @@ def touched(account: Account, rule: str) -> Account:
 
 def _write(run: Run, pair: Pair, failures: list[RuleError]) -> Account | None:
     for writer in run.rules.write:
-        if any(failure.unavailable for failure in failures):
+        if any(failure.unavailable or failure.over_capacity for failure in failures):
             return None
         if not writer.descriptor.additive and (explanation := _try(writer, run, pair, failures)):
             return Account(explanation, writer.descriptor.name)

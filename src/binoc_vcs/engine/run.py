@@ -14,6 +14,7 @@ from binoc_vcs.errors import stops_the_run
 from binoc_vcs.sdk.items import (
     DamagedError,
     Item,
+    OverCapacityError,
     TooLargeError,
     UnavailableError,
     UnreadableError,
@@ -37,9 +38,10 @@ class RuleError(Exception):
     side: Side | None
     reason: str | None = None
     """Why the item is unreadable, if the rule knew: "damaged", "unsupported" or "too large"."""
+    over_capacity: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleError, (self.diagnostic, self.cause, self.side, self.reason)
+        return RuleError, (self.diagnostic, self.cause, self.side, self.reason, self.over_capacity)
 
     @property
     def unavailable(self) -> bool:
@@ -71,7 +73,8 @@ def contained(
             message = could_not_read(_VERSIONS[side], None, error.strerror)
         else:
             message = f"The rule {name} failed: {type(error).__name__}: {error}"
-        raise RuleError(Diagnostic("error", code, message), str(error), side, reason) from error
+        diagnostic, vast = Diagnostic("error", code, message), isinstance(error, OverCapacityError)
+        raise RuleError(diagnostic, str(error), side, reason, vast) from error
 
 
 def could_not_read(version: str, reason: str | None, cause: str) -> str:

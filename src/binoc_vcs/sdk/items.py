@@ -44,6 +44,10 @@ class TooLargeError(UnreadableError):
     """The item may be sound, but exceeds a limit."""
 
 
+class OverCapacityError(TooLargeError):
+    """The item is so large that it is not read in any other way either."""
+
+
 class UnavailableError(Exception):
     """The item's content is not on this machine. The message says how to get it."""
 

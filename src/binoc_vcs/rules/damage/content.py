@@ -13,6 +13,7 @@ from binoc_vcs.rules.pair.reading import or_none
 from binoc_vcs.rules.parse import delimited, dialect, json, records
 from binoc_vcs.sdk import Context, Node
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, Table, table_settings
+from binoc_vcs.sdk.data.semantics import capacity_in
 from binoc_vcs.sdk.items import chunks
 
 XML_SUFFIXES = (".xml", ".kml", ".gpx", ".rdf")
@@ -83,6 +84,7 @@ class Version:
         rest = b""
         for chunk in self.chunks():
             *whole, rest = (rest + chunk).splitlines(keepends=True) or [b""]
+            capacity_in(self.context).check_row(len(rest))
             yield from map(as_text, whole)
         if rest:
             yield as_text(rest)

@@ -10,6 +10,7 @@ from binoc_vcs.rules.damage.content import Version
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import MAX_EXAMPLES
 from binoc_vcs.sdk.data import markers
+from binoc_vcs.sdk.data.semantics import capacity_in
 
 _STARTS = (b"<<<<<<<", b">>>>>>>", b"=======", b"<!DOCTYPE", b"<!doctype", b"<html", b"<HTML")
 _PAGE = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
@@ -60,6 +61,6 @@ def _records(version: Version, delimiter: str | None) -> Iterator[tuple[int, Seq
             read += 1
             yield line
 
-    splitter = Splitter(counted(), delimiter)
+    splitter = Splitter(counted(), delimiter, capacity_in(version.context))
     for record in splitter:
         yield read - len(splitter.pending), record

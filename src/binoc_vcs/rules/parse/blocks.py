@@ -20,6 +20,8 @@ from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.data.artifacts import Batch
+from binoc_vcs.sdk.data.capacity import Capacity
+from binoc_vcs.sdk.items import reading
 
 BLOCK = 4 << 20
 _FEW = 0.25
@@ -48,11 +50,12 @@ class BlockReader:
     skip: int
     """The number of records before the data."""
     width: int
+    capacity: Capacity
     spans: list[Span] | None = None
     """What the first whole pass found, which spares later ones the checks."""
 
     def __call__(self) -> Iterator[Batch]:
-        with self.item.local_path().open("rb") as stream:
+        with reading(self.item), self.item.local_path().open("rb") as stream:
             if self.spans is None:
                 yield from self._first_pass(stream)
             else:
@@ -90,7 +93,7 @@ class BlockReader:
             spans.append(Span(start, stream.tell(), len(batch), not isinstance(batch, list)))
             yield batch
             start = stream.tell()
-            if not (block := _whole_records(stream)):
+            if not (block := _whole_records(stream, self.capacity)):
                 break
             if (frame := self._checked(self._normalised(block))) is None:
                 stream.seek(start)
@@ -137,18 +140,19 @@ class BlockReader:
         waiting: deque[bytes] = deque()
 
         def lines() -> Iterator[str]:
-            for line in stream:
+            for line in self.capacity.lines(stream):
                 waiting.extend(line.splitlines(keepends=True))  # a lone CR ends a line too
                 while waiting:
                     yield self._decode(waiting.popleft())
 
-        splitter = Splitter(lines(), self.delimiter)
+        splitter = Splitter(lines(), self.delimiter, self.capacity)
         records, rows = iter(splitter), []
         deque(islice(records, skip), maxlen=0)
         while waiting or splitter.pending or stream.tell() < end:
             if (row := next(records, None)) is None:
                 break
             if row:
+                self.capacity.check_columns(len(row))
                 rows.append(row)
         return rows
 
@@ -156,13 +160,16 @@ class BlockReader:
         return data.decode(self.encoding.codec, self.encoding.errors)
 
 
-def _whole_records(stream: IO[bytes]) -> bytes:
+def _whole_records(stream: IO[bytes], capacity: Capacity) -> bytes:
     """A block that ends at a line end, and outside quotes if one can be found nearby."""
-    parts = [stream.read(BLOCK), stream.readline()]
+    furthest = stream.tell() + BLOCK + capacity.max_row_bytes
+    parts = [stream.read(BLOCK), capacity.line(stream)]
     quotes = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == _QUOTE)) for part in parts)
-    while quotes % 2 and len(parts) < _MAX_CELL_LINES and (line := stream.readline()):
+    while quotes % 2 and len(parts) < _MAX_CELL_LINES and (line := capacity.line(stream)):
         parts.append(line)
         quotes += line.count(b'"')
+        if stream.tell() > furthest:
+            break
     return b"".join(parts)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import IO
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
@@ -23,8 +24,16 @@ from binoc_vcs.sdk import (
 )
 from binoc_vcs.sdk.data import TABLE, Table
 from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch
-from binoc_vcs.sdk.data.semantics import Borrowed, Dataset, Parse, resource_of, settings_in
-from binoc_vcs.sdk.items import IN_MEMORY
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
+from binoc_vcs.sdk.data.semantics import (
+    Borrowed,
+    Dataset,
+    Parse,
+    capacity_in,
+    resource_of,
+    settings_in,
+)
+from binoc_vcs.sdk.items import IN_MEMORY, reading
 
 _USUAL = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 SUFFIXES = tuple(_USUAL)
@@ -59,7 +68,9 @@ class Delimited:
     descriptor = Descriptor(name="binoc.parse.csv", suffixes=SUFFIXES, formats=(TABLE,), data=True)
 
     def parse(self, node: Node, context: Context) -> Artifact:
-        table = read(node.item, parse_settings(node, context.dataset(node.side)))
+        table = read(
+            node.item, parse_settings(node, context.dataset(node.side)), capacity_in(context)
+        )
         return Artifact(TABLE, self.descriptor.name, table)
 
 
@@ -71,7 +82,9 @@ class DelimitedText:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if not is_table(node, context.dataset(node.side)):
             return None
-        table = read(node.item, parse_settings(node, context.dataset(node.side)))
+        table = read(
+            node.item, parse_settings(node, context.dataset(node.side)), capacity_in(context)
+        )
         return Artifact(TABLE, self.descriptor.name, table)
 
 
@@ -99,18 +112,20 @@ def parse_settings(node: Node, dataset: Dataset) -> Parse:
     return parse
 
 
-def read(item: Item, parse: Parse) -> Table:
-    return read_file(item, parse).table
+def read(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> Table:
+    return read_file(item, parse, capacity).table
 
 
-def read_file(item: Item, parse: Parse) -> DelimitedFile:
+def read_file(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> DelimitedFile:
     size = item.size()
-    if size is None:  # a compressed stream: inflate it once
+    if size is None:  # a compressed stream: inflate it once, unless its start is too much already
+        with Encoding("Latin-1", "latin-1").open(item) as stream:
+            _head(stream, capacity)
         size = item.local_path().stat().st_size
     large = size > IN_MEMORY or item.streamed
     encoding = decoding.require(item, parse.encoding)
     with encoding.open(item) as stream:
-        text = stream.read(_HEAD) + stream.readline() if large else stream.read()
+        text = _head(stream, capacity) if large else stream.read()
     if re.match(r'\s*(<(!doctype html|html|\?xml)|\[?\s*\{\s*"[^"]*"\s*:)', text, re.IGNORECASE):
         raise DamagedError("it is HTML, XML or JSON, not a table. A download may have failed")
     declared = SEP_LINE.match(text)
@@ -118,6 +133,7 @@ def read_file(item: Item, parse: Parse) -> DelimitedFile:
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)
     skip = int(bool(declared))
     top = list(islice(dialect.split(text, delimiter), skip, skip + header.sample_size(parse)))
+    _fitting(top, capacity)
     layout = header.locate(top, parse)
     skip += layout.start
     form = encoding.form | dialect.describe(text, delimiter) | layout.form
@@ -128,7 +144,7 @@ def read_file(item: Item, parse: Parse) -> DelimitedFile:
     if not large:
         form["final-newline"] = "present" if text.endswith(("\n", "\r")) else "absent"
         form["blank-lines"] = str(dialect.count_blank_lines(text, delimiter))
-        reader = partial(_all_rows, text, delimiter, skip)
+        reader = partial(_all_rows, item, text, delimiter, skip, capacity)
     elif (
         encoding.codec in ("utf-8", "cp1252")
         and delimiter.isascii()
@@ -137,9 +153,11 @@ def read_file(item: Item, parse: Parse) -> DelimitedFile:
         from binoc_vcs.rules.parse.blocks import BlockReader
 
         widths = Counter(len(row) for row in top[layout.start :] if row) or Counter([1])
-        reader = BlockReader(item, encoding, delimiter, skip, widths.most_common(1)[0][0])
+        reader = BlockReader(item, encoding, delimiter, skip, widths.most_common(1)[0][0], capacity)
     else:
-        reader = partial(_streamed_rows, item, encoding, delimiter, skip, len(layout.columns))
+        reader = partial(
+            _streamed_rows, item, encoding, delimiter, skip, len(layout.columns), capacity
+        )
     table = Table(
         columns=layout.columns,
         read=reader,
@@ -153,17 +171,28 @@ def read_file(item: Item, parse: Parse) -> DelimitedFile:
     return DelimitedFile(table, encoding, delimiter, skip, has_header)
 
 
-def _all_rows(text: str, delimiter: str, skip: int) -> list[Batch]:
-    return [list(filter(None, dialect.split_all(text, delimiter)[skip:]))]
+def _head(stream: IO[str], capacity: Capacity) -> str:
+    return stream.read(_HEAD) + capacity.line(stream)
+
+
+def _fitting(rows: list[list[str]], capacity: Capacity) -> list[list[str]]:
+    capacity.check_columns(max(map(len, rows), default=0))
+    return rows
+
+
+def _all_rows(item: Item, text: str, delimiter: str, skip: int, capacity: Capacity) -> list[Batch]:
+    with reading(item):
+        return [_fitting(list(filter(None, dialect.split_all(text, delimiter)[skip:])), capacity)]
 
 
 def _streamed_rows(
-    item: Item, encoding: Encoding, delimiter: str, skip: int, width: int
+    item: Item, encoding: Encoding, delimiter: str, skip: int, width: int, capacity: Capacity
 ) -> Iterator[Batch]:
-    with encoding.open(item) as stream:
-        rows = filter(None, islice(Splitter(stream, delimiter), skip, None))
+    with reading(item), encoding.open(item) as stream:
+        splitter = Splitter(capacity.lines(stream), delimiter, capacity)
+        rows = filter(None, islice(splitter, skip, None))
         while batch := list(islice(rows, 1 + _BATCH_CELLS // max(1, width))):
-            yield batch
+            yield _fitting(batch, capacity)
 
 
 def _is_grid(item: Item) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from binoc_vcs.rules import decoding
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
 from binoc_vcs.tables.read import values
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
@@ -37,7 +38,8 @@ class Splitter:
     So an unclosed quote spoils nothing beyond its own line. A blank line is an empty record.
     """
 
-    def __init__(self, lines: Iterable[str], delimiter: str) -> None:
+    def __init__(self, lines: Iterable[str], delimiter: str, capacity: Capacity = DEFAULT) -> None:
+        self.capacity = capacity
         self.delimiter = delimiter
         self.pending: deque[str] = deque()
         """Lines that were read ahead and are not yet part of a record."""
@@ -59,7 +61,12 @@ class Splitter:
                 yield [unquoted(field) for field in fields(line.rstrip("\r\n"), self.delimiter)]
 
     def _feed(self) -> Iterator[str]:
+        length = 0
         while line := self.pending.popleft() if self.pending else next(self._lines, ""):
+            if self._record:  # a quote is open
+                self.capacity.check_row(length := length + len(line))
+            else:
+                length = len(line)
             self._record.append(line)
             yield line
 

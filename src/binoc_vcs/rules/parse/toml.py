@@ -12,6 +12,10 @@ from binoc_vcs.sdk import (
     TooLargeError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
+from binoc_vcs.sdk.data.capacity import Footprint
+from binoc_vcs.sdk.data.semantics import capacity_in
+
+_FOOTPRINT = Footprint(3, 300, (b"\n", b",", b"[", b"{"))
 
 
 class Toml:
@@ -20,6 +24,7 @@ class Toml:
     def parse(self, node: Node, context: Context) -> Artifact:
         import tomli
 
+        capacity_in(context).check_whole(node.item, _FOOTPRINT)
         text, _ = decoding.read_text(node.item)
         try:
             value = documents.check_depth(tomli.loads(text, parse_float=documents.Number))

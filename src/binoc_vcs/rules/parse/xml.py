@@ -20,7 +20,9 @@ from binoc_vcs.sdk import (
     UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
+from binoc_vcs.sdk.data.capacity import Footprint
 from binoc_vcs.sdk.data.records import are_plenty_in
+from binoc_vcs.sdk.data.semantics import capacity_in
 
 if TYPE_CHECKING:
     from xml.etree import ElementTree
@@ -34,6 +36,7 @@ _EBCDIC = "<?xml".encode("cp037")
 _ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "windows-874": "cp874"}
 _SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 """What Windows writes when it declares each of these encodings."""
+_FOOTPRINT = Footprint(4, 350, (b"<", b"="))
 _PREFIXED = re.compile(r"([\w.-]+):[\w.-]+")
 
 
@@ -47,6 +50,7 @@ class Xml:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if node.item.size() == 0:
             return None
+        capacity_in(context).check_whole(node.item, _FOOTPRINT)
         value = _document(node.item.read())
         is_data = any(map(are_plenty_in, value.values())) and not node.item.name.endswith(".xsd")
         return Artifact(DOCUMENT, self.descriptor.name, value, data=is_data)

@@ -17,12 +17,15 @@ from binoc_vcs.sdk import (
     UnsupportedError,
 )
 from binoc_vcs.sdk.data import DOCUMENT, documents
+from binoc_vcs.sdk.data.capacity import Footprint
 from binoc_vcs.sdk.data.records import are_plenty_in
+from binoc_vcs.sdk.data.semantics import capacity_in
 
 _MAX_EXTRA_VALUES = 1_000_000
 """Values that aliases may add beyond one for each character of the file."""
 _TEMPLATE = re.compile(r"^\s*\{[{%].*[%}]\}|[:-] \{\{.*\}\}", re.MULTILINE)
 """A line of Jinja or Helm, or a value that starts with such an expression."""
+_FOOTPRINT = Footprint(3, 1000, (b"\n", b",", b"[", b"{"))
 _CORE = "tag:yaml.org,2002:"
 
 
@@ -34,6 +37,7 @@ class Yaml:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         import yaml
 
+        capacity_in(context).check_whole(node.item, _FOOTPRINT)
         text, _ = decoding.read_text(node.item)
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         try:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from binoc_vcs.sdk import Context, Descriptor, Explanation, Extracted, Node, Pair
 from binoc_vcs.sdk.data import TABLE, Table
+from binoc_vcs.sdk.data.semantics import capacity_in
+from binoc_vcs.sdk.items import reading
 
 if TYPE_CHECKING:
     from binoc_vcs.sdk.previews import Allowance, Tables
@@ -54,4 +56,9 @@ class TableWriter:
 
 def _table(node: Node | None, context: Context) -> Table | None:
     artifact = node and context.artifact(node, TABLE)
-    return artifact.value if artifact else None
+    if not (node and artifact):
+        return None
+    table: Table = artifact.value
+    with reading(node.item):
+        capacity_in(context).check_columns(len(table.columns))
+    return table

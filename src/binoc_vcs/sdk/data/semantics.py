@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Literal, TypeVar
 
 from binoc_vcs.sdk.data import patterns, shard_names
+from binoc_vcs.sdk.data.capacity import Capacity
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
 from binoc_vcs.sdk.data.limits import Limits
 from binoc_vcs.sdk.data.resources import Resource
@@ -166,10 +167,17 @@ class Dataset:
     tables: Tables = Tables()
     splits: dict[str, tuple[str, ...]] | None = None
     """The files of each split, as gitignore patterns. None finds splits by their usual names."""
+    capacity: Capacity = field(default=Capacity(), kw_only=True)
 
 
 class Borrowed(Dataset):
     """A newer config, lent to a revision that has none. Its files may be written otherwise."""
+
+
+def capacity_in(context: Context) -> Capacity:
+    """The newer config speaks for both sides, since a limit cannot be raised in the past."""
+    capacity: Capacity = context.dataset().capacity
+    return capacity
 
 
 def table_settings(node: Node, context: Context) -> TableSettings:

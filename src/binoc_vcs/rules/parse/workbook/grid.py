@@ -6,11 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from binoc_vcs.sdk import TooLargeError
-
-MAX_CELLS = 100_000_000
-"""A table of more cells than this, blank ones included, would take minutes to compare."""
-
 
 class ErrorValue(str):
     """What a formula that failed shows, such as #REF!. It gives its column no type."""
@@ -58,8 +53,3 @@ class Book(Protocol):
 
     def unread_digest(self) -> str | None:
         """A hash of whatever `unread` names, or None if that cannot be told apart."""
-
-
-def check_size(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise TooLargeError(f"a sheet spans over {MAX_CELLS:,} cells")

@@ -11,8 +11,9 @@ from xml.etree.ElementTree import Element, iterparse, tostring
 
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.rules.parse.workbook import numbers
-from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid, check_size
+from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid
 from binoc_vcs.sdk import UnsupportedError
+from binoc_vcs.sdk.data.capacity import Capacity
 
 _OFFICE, _TABLE, _TEXT, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -41,6 +42,8 @@ _REFERENCE = re.compile(
     r""""(?:[^"]|"")*"|\[\$?('(?:[^']|'')*'|[^.\]]*)\.([$\w#!]+)(?::(?:\$?\1)?\.([$\w#!]+))?\]"""
 )
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_PER_ENTRY = 150
+"""The bytes of memory for a formula or a row, of which one element may stand for millions."""
 _MAX_SPACES = 1 << 16
 
 
@@ -48,7 +51,7 @@ class Ods:
     dialect = "ods"
     unread = "a comment, a link, a name, a chart or a property"
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: zipfile.ZipFile, capacity: Capacity) -> None:
         manifest = "META-INF/manifest.xml"
         if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
             raise UnsupportedError("the workbook is encrypted with a password")
@@ -61,7 +64,7 @@ class Ods:
                 self.beside_cells.append(str(tostring(element)))
             elif element.tag == f"{_TABLE}table-row":
                 rows = range(row, row := row + _repeats(element, "rows"))
-                cells = _add_rows(grid, element, rows, cells)
+                cells = _add_rows(grid, element, rows, cells, capacity)
                 element.clear()
             elif element.tag == f"{_TABLE}table":
                 self.grids[element.get(f"{_TABLE}name", "")] = grid
@@ -84,7 +87,7 @@ class Ods:
             yield from (element for _, element in iterparse(stream))
 
 
-def _add_rows(grid: Grid, element: Element, rows: range, cells: int) -> int:
+def _add_rows(grid: Grid, element: Element, rows: range, cells: int, capacity: Capacity) -> int:
     """Add a row and its repeats to a grid of so many cells, and return the new count."""
     values: dict[int, Any] = {}
     column = 0
@@ -92,7 +95,12 @@ def _add_rows(grid: Grid, element: Element, rows: range, cells: int) -> int:
         columns = range(column, column := column + _repeats(cell, "columns"))
         value, formula = _value(cell), cell.get(f"{_TABLE}formula")
         if value != "" or formula:
-            check_size(cells := cells + len(rows) * len(columns))
+            capacity.check_sheet(cells := cells + len(rows) * len(columns))
+            capacity.check_columns(len(values) + len(columns))
+            held = (
+                len(grid.formulas) + len(grid.rows) + len(rows) * (len(columns) if formula else 1)
+            )
+            capacity.check_memory(held * _PER_ENTRY)
         if value != "":
             values.update(dict.fromkeys(columns, value))
         if formula:

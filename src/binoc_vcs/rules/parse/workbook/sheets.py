@@ -10,12 +10,13 @@ from typing import Any
 
 from binoc_vcs.rules.parse import header, typed
 from binoc_vcs.rules.parse.workbook.files import opened
-from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid, check_size
+from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 from binoc_vcs.sdk.data.artifacts import Batch
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
 from binoc_vcs.sdk.data.definitions import Formulas
-from binoc_vcs.sdk.data.semantics import Parse
+from binoc_vcs.sdk.data.semantics import Parse, capacity_in
 
 _MAX_GAP = 4
 """So many blank columns in a row are spacers within a table. More lead up to a stray cell."""
@@ -39,7 +40,9 @@ class Contents:
 
 class Sheet(TablePart):
     def table(self, node: Node, context: Context) -> Table:
-        return table(self.file, self.name, table_settings(node, context).parse)
+        return table(
+            self.file, self.name, table_settings(node, context).parse, capacity_in(context)
+        )
 
 
 class Workbook:
@@ -52,18 +55,18 @@ class Workbook:
     )
 
     def parse(self, node: Node, context: Context) -> Artifact:
-        with opened(node.item) as book:
+        with opened(node.item, capacity_in(context)) as book:
             contents = Contents(book.dialect, book.unread, book.unread_digest())
         sheets = [Sheet(name, node.item) for name in book.sheets]
         return Artifact(COLLECTION, self.descriptor.name, contents, parts=sheets)
 
 
-def table(file: Item, sheet: str, parse: Parse) -> Table:
+def table(file: Item, sheet: str, parse: Parse, capacity: Capacity = DEFAULT) -> Table:
     """One sheet as a table, without its blank rows and its long runs of blank columns."""
-    with opened(file) as book:
+    with opened(file, capacity) as book:
         grid = book.grid(sheet)
     filled, columns = sorted(grid.rows), _used_columns(grid)
-    check_size(len(filled) * len(columns))
+    capacity.check_sheet(len(filled) * len(columns))
 
     def cells(row: int) -> list[str]:
         values = grid.rows.get(row)
@@ -102,7 +105,7 @@ def table(file: Item, sheet: str, parse: Parse) -> Table:
             above=top + layout.start - 1,
             rows=body,
             columns=columns,
-            sheets={name: partial(table, file, name, Parse()) for name in book.sheets},
+            sheets={name: partial(table, file, name, Parse(), capacity) for name in book.sheets},
         ),
     )
 

@@ -21,6 +21,7 @@ from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import notes
 from binoc_vcs.history import values
+from binoc_vcs.history.abridged import abridged
 from binoc_vcs.history.steps import Step
 from binoc_vcs.sdk import Section
 from binoc_vcs.sdk.data.identity import IdentityError
@@ -182,7 +183,8 @@ def _config(project: Project, snapshot: Snapshot) -> Config:
 
 
 def _line(changeset: Changeset) -> bytes:
-    return json.dumps(wire.dump(changeset), separators=(",", ":"), ensure_ascii=False).encode()
+    stored = wire.dump(abridged(changeset))
+    return json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode()
 
 
 def _by_our_rules(changeset: Changeset) -> bool:

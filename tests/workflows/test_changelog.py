@@ -37,3 +37,13 @@ def test_file_modes_are_not_published(repo):
     repo.binoc("changelog", "--write")
     for text in (repo.binoc("changelog"), (repo.path / "CHANGELOG.md").read_text("utf-8")):
         assert ("Edit" in text, "Mode alone" in text, "executable" in text) == (True, False, False)
+
+
+def test_files_out_of_scope_are_counted_on_stderr(repo):
+    flags = {f"flags/{n}.svg": f"<svg id='{n}'/>\n" for n in range(5)}
+    repo.commit({"data/t.csv": TREES, "Makefile": "all:\n", ".hidden": "x\n"} | flags)
+    notice = "6 changed files are out of scope: 5 .svg and 1 other."
+    for argv in (["changelog", "v2.."], ["release", "v3", "--dry-run"]):
+        done = repo.run("git", "binoc", *argv)
+        assert (notice in done.stderr, "scope" in done.stdout) == (True, False)
+    assert "scope" not in repo.run("git", "binoc", "changelog", "v2..", "--", "data").stderr

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from binoc_vcs.cli import options
+from binoc_vcs.cli import options, streams
 from binoc_vcs.cli.output import Output
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison import arguments, rendering
@@ -53,6 +53,7 @@ def changelog(
     period = Period.parse(since, until)
     if files and period:
         raise click.UsageError("--since and --until select commits, so they take no files.")
+    notices: list[str] = []
     if files:
         report = rendering.report(workflow.of_files(sources, limits), arguments.config_here())
     else:
@@ -60,13 +61,25 @@ def changelog(
         with working("Reading history", jobs, scheduler) as executor:
             if write:
                 path, written = workflow.write(
-                    project, revision, releases=releases, period=period, executor=executor
+                    project,
+                    revision,
+                    releases=releases,
+                    period=period,
+                    executor=executor,
+                    notify=notices.append,
                 )
+                _say(notices)
                 said = f"Wrote {count(written, 'section')} to {path.name}."
                 click.echo(said if written else f"{path.name} needs no new section.", err=True)
                 return
             sections = workflow.of_history(
-                project, revision, limits, releases=releases, period=period, executor=executor
+                project,
+                revision,
+                limits,
+                releases=releases,
+                period=period,
+                executor=executor,
+                notify=notices.append,
             )
         report = rendering.report(sections, project.config)
     if output.reads_data:
@@ -74,3 +87,9 @@ def changelog(
 
         report = replace(report, origin=Stored(fetch=fetch))
     output.show(replace(report, changelog=True, by_action=releases))
+    _say(notices)
+
+
+def _say(notices: list[str]) -> None:
+    for notice in filter(None, notices):
+        click.echo(streams.log_line(notice), err=True)

@@ -41,7 +41,7 @@ def release(
             executor=executor,
         )
     output.write(done.text)
-    for line in done.accepted:
+    for line in filter(None, [*done.accepted, done.out_of_scope]):
         click.echo(streams.log_line(line), err=True)
     if done.previous:
         click.echo(f"Counted from {done.previous}.", err=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
-from binoc_vcs.history import entries
+from binoc_vcs.history import entries, out_of_scope
 from binoc_vcs.history.changelog_file import ChangelogFile, Entry
 from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, Step, commit_steps, release_steps
@@ -24,6 +24,8 @@ from binoc_vcs.history.versions import bare_version
 from binoc_vcs.sdk import Section
 from binoc_vcs.sources.pathspec import Pathspec
 
+Notify = Callable[[str], object]
+"""Is given the notice of the files that are out of scope, which is empty if there are none."""
 _log = logging.getLogger(__name__)
 
 
@@ -35,11 +37,14 @@ def of_history(
     releases: bool = False,
     period: Period = ALL_TIME,
     executor: Map = map,
+    notify: Notify | None = None,
 ) -> list[Section]:
     """Newest first. A commit that changes no data is left out; a release never is."""
-    repository = project.repository
-    sections = NoteStore(project, executor).sections(_steps(project, revision, releases, period))
+    repository, steps = project.repository, _steps(project, revision, releases, period)
+    sections = NoteStore(project, executor).sections(steps)
     pathspec = Pathspec.parse(limits, repository.prefix, repository.work_tree).of_data()
+    if notify:
+        notify(out_of_scope.notice(project, steps, sections, pathspec))
     sections = [replace(s, changeset=_limited(s.changeset, pathspec)) for s in sections]
     return [
         s
@@ -63,6 +68,7 @@ def write(
     releases: bool,
     period: Period = ALL_TIME,
     executor: Map = map,
+    notify: Notify | None = None,
 ) -> tuple[Path, int]:
     """Add the blocks that the changelog file lacks. Returns the file and how many were written."""
     file = ChangelogFile.of(project)
@@ -81,6 +87,8 @@ def write(
     }
     if not told:
         return file.path, 0
+    if notify:
+        notify(out_of_scope.notice(project, wanted, sections))
     texts = entries.of_sections(told.values(), project.config, releases=releases)
     order = _every_name(project, revision or "HEAD", releases)
     return file.path, _add(project, dict(zip(told, texts, strict=True)), order)

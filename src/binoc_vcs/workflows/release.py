@@ -20,7 +20,7 @@ from binoc_vcs.gate import names
 from binoc_vcs.gate.verdict import judge
 from binoc_vcs.git import notes, refs, revisions
 from binoc_vcs.git.hooks import RELEASING, replaying
-from binoc_vcs.history import entries, store, transaction
+from binoc_vcs.history import entries, out_of_scope, store, transaction
 from binoc_vcs.history.changelog_file import ChangelogFile
 from binoc_vcs.history.journal import Journal, settle
 from binoc_vcs.history.lock import changelog_lock
@@ -44,6 +44,8 @@ class Release:
     """The version step that the change suggests: major, minor or patch, and why."""
     accepted: Sequence[str] = ()
     """A line for each fault that the gate found and that was meant."""
+    out_of_scope: str = ""
+    """A sentence on the files that changed and that the text leaves out."""
 
 
 def release(
@@ -105,6 +107,7 @@ def _release(
     accepted = _pass_gate(project, base, unreleased.right, accept, executor)
     section = Section(changeset, tag, date.today().isoformat(), notice)
     [entry] = entries.of_sections([section], project.config, releases=True)
+    untold = out_of_scope.notice(project, [unreleased], [section])
     if not dry_run:
         file = _changelog_without(project, tag)  # again, as the user may have edited it meanwhile
         plan = transaction.Plan(
@@ -119,7 +122,7 @@ def _release(
         transaction.publish(project.objects, plan)
     previous = [step.title for step in earlier if step.right.commit == base.commit]
     suggestion = suggested_step(changeset) if previous and changeset.complete else ""
-    return Release(entry.text, previous[-1] if previous else "", suggestion, accepted)
+    return Release(entry.text, previous[-1] if previous else "", suggestion, accepted, untold)
 
 
 def _pass_gate(

@@ -160,3 +160,10 @@ def test_the_settings_for_markdown_apply():
 def test_the_opening_is_also_plain_text():
     changeset = compare({"my_[trees].csv": TREES}, {"my_[trees].csv": GROWN})
     assert binoc_vcs.render(changeset, "text") == "my_[trees].csv has 1 row added.\n"
+
+
+def test_a_sentence_that_opens_with_a_path_does_not_change_its_case():
+    header, *rows = TREES.splitlines(keepends=True)
+    halves = {"a.csv": "".join([header, *rows[:2]]), "b.csv": "".join([header, *rows[2:]])}
+    text = notes({"all.csv": TREES}, halves)
+    assert ("- all.csv was split" in text, "All.csv" in text) == (True, False)

@@ -59,8 +59,8 @@ def _without_mode(node: DiffNode) -> DiffNode:
     for name in details.keys() & {"edits", "sentences"}:
         details[name] = [details[name][n] for n in kept]
     if "unclaimed" in details:
-        details["unclaimed"] = _without_mode_words(details["unclaimed"])
-    summary = _without_mode_words(node.summary)
+        details["unclaimed"] = words.sentence(_without_mode_words(details["unclaimed"]))
+    summary = words.sentence(_without_mode_words(node.summary))
     if not summary and node.action in ("move", "copy"):
         origin = next(source.path for source in node.sources if source.side == "from")
         summary = f"{'Moved' if node.action == 'move' else 'Copied'} from {origin}"
@@ -71,7 +71,7 @@ def _without_mode(node: DiffNode) -> DiffNode:
 def _without_mode_words(summary: str) -> str:
     """Older changesets have no sentence for each edit, so the words themselves are taken out."""
     clauses = (clause for clause in summary.split("; ") if clause.lower() not in _MODE_WORDS)
-    return words.sentence("; ".join(clauses))
+    return "; ".join(clauses)
 
 
 def _claim(claim: Claim) -> Claim | None:

@@ -145,7 +145,8 @@ def _field(field: Field, leads: dict[str, str], report: Report) -> Detail:
     ]
     most = 2 * report.max_examples if whole else min(_FEW, report.max_examples)
     number = min(fitting(cases, LINE_CHARS), most)
-    full = f"{told}{': ' if whole else ', such as '}{'; '.join(cases[:number])}"
+    link = ", such as " if not whole else "; these are " if ": " in told else ": "
+    full = told + link + "; ".join(cases[:number])
     if whole and (others := [name for names in list(alike.values())[number:] for name in names]):
         full += f"; also in {within(others)}"
     if len(rows) > _MANY_ROWS:

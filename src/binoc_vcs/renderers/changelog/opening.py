@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from binoc_vcs.changeset.statements import Statement
+from binoc_vcs.renderers import folders
 from binoc_vcs.renderers.changelog.stories import BREAKING, WARNINGS, Story
 from binoc_vcs.sdk import words
 
@@ -23,7 +24,10 @@ _DEEDS = {"add": "added", "copy": "added", "remove": "removed", "move": "moved"}
 
 def of(stories: Sequence[Story]) -> str:
     """What changed most, and then what a user of the data must know before relying on it."""
-    return " ".join(filter(None, [_gist(stories), _caution(stories)])) if stories else NO_CHANGE
+    if not stories:
+        return NO_CHANGE
+    gist = _gist(stories)
+    return f"{gist} {_caution(stories, gist)}".rstrip()
 
 
 def _gist(stories: Sequence[Story]) -> str:
@@ -35,8 +39,10 @@ def _gist(stories: Sequence[Story]) -> str:
         rest = rest[1:]
     told = {path for story in stories[: len(clauses)] for path in story.files}
     deeds = {p: _DEEDS.get(s.action, "changed") for s in rest for p in s.files if p not in told}
+    with_folders = any(story.node and story.node.item_type == "directory" for story in rest)
+    noun = "other item" if with_folders else "other file"
     counts = [
-        f"{count:,} {deed}" if n else f"{_were(count, 'other file')} {deed}"
+        f"{count:,} {deed}" if n else f"{_were(count, noun)} {deed}"
         for n, (deed, count) in enumerate(Counter(deeds.values()).most_common())
     ]
     return "; ".join(filter(None, [*clauses, words.series(counts)])) + "."
@@ -47,12 +53,15 @@ def _were(count: int, noun: str) -> str:
 
 
 def _counted(story: Story) -> str:
-    """A clause made of a table's counts. It is empty for anything else."""
-    subject, details = words.series(story.paths, _NAMES), story.node.details if story.node else {}
-    several = len(story.paths) > 1
-    if "rows" in details and story.action in ("add", "remove"):
-        rows = words.count(details["rows"], "row") + " each" * several
-        return f"{subject} {'were' if several else 'was'} {_DEEDS[story.action]} ({rows})"
+    """A clause on what came, went or moved, or on a table's counts. Else it is empty."""
+    if not (node := story.node):
+        return ""
+    subject, details, several = words.series(story.paths, _NAMES), node.details, story.paths[1:]
+    if story.action in ("add", "remove"):
+        rows = f" ({words.count(details['rows'], 'row')})" if "rows" in details else ""
+        return f"{subject} {'were' if several else 'was'} {_DEEDS[story.action]}{rows}"
+    if not several and (origin := folders.source(node)):
+        return f"{subject} was {'moved' if node.action == 'move' else 'copied'} from {origin}"
     if "table" in details and story.action == "modify" and "binoc.reshaped" not in story.tags:
         counts = words.series(_counts(details["table"], [said for _, said in story.said]), _COUNTS)
         return counts and f"{subject} {'each have' if several else 'has'} {counts}"
@@ -60,10 +69,8 @@ def _counted(story: Story) -> str:
 
 
 def _in_its_words(story: Story) -> str:
-    said = _quoted("; ".join(words.clause(s.text) for _, s in story.said if s.headline))
-    return (
-        f"In {words.series(story.paths, _NAMES)}: {said}" if story.paths else words.sentence(said)
-    )
+    said = _quoted(story, [s for _, s in story.said if s.headline] or [s for _, s in story.said])
+    return f"In {words.series(story.paths, _NAMES)}: {said}" if story.paths else said
 
 
 def _counts(table: Mapping[str, Any], said: Sequence[Statement]) -> Iterator[str]:
@@ -72,8 +79,9 @@ def _counts(table: Mapping[str, Any], said: Sequence[Statement]) -> Iterator[str
     for noun, names in (("column", table["columns_added"]), ("field", fields)):
         if names:
             yield f"{words.count(len(names), noun)} added ({words.series(names, _NAMES + 1)})"
+    header_came_or_went = any(s.verb.endswith(("_header", "_first_row")) for s in said)
     for deed in ("removed", "renamed"):
-        if columns := table[f"columns_{deed}"]:
+        if (columns := table[f"columns_{deed}"]) and not header_came_or_went:
             yield f"{words.count(len(columns), 'column')} {deed}"
     for deed in ("added", "removed"):
         if rows := table[f"rows_{deed}"]:
@@ -84,20 +92,22 @@ def _counts(table: Mapping[str, Any], said: Sequence[Statement]) -> Iterator[str
         yield f"{words.count(table['rows_modified'], 'row')} edited"
 
 
-def _caution(stories: Sequence[Story]) -> str:
+def _caution(stories: Sequence[Story], gist: str) -> str:
     """The first breaking change and the first warning, and how many more places have any."""
     clauses = []
     for heading, verb in ((BREAKING, "breaks compatibility"), (WARNINGS, "needs care")):
         found = [(story, [s for h, s in story.said if h == heading]) for story in stories]
         if found := [(story, said) for story, said in found if said]:
             (story, said), others = found[0], len(found) - 1
-            where = f" in {words.series(story.paths, _NAMES)}" if story.paths else ""
-            what = _quoted(words.clause(said[0].text))
+            where = f" in {words.series(story.paths or story.files, _NAMES) or 'the data'}"
+            what = _quoted(story, said[:1])
             elsewhere = f" and in {words.count(others, 'other place')}" if others else ""
-            clauses.append(f"{verb}{where} ({what}){elsewhere}")
+            what = "" if what in gist else f" ({what})"
+            clauses.append(f"{verb}{where}{what}{elsewhere}")
     return f"This release {', and '.join(clauses)}." if clauses else ""
 
 
-def _quoted(text: str) -> str:
-    """A long text is cut between words."""
+def _quoted(story: Story, said: Sequence[Statement]) -> str:
+    """A long text is cut between words. A claim may open with a path, so it keeps its case."""
+    text = "; ".join(words.clause(s.text) if story.paths else s.text for s in said)
     return text if len(text) <= _QUOTED_CHARS else text[:_QUOTED_CHARS].rpartition(" ")[0] + " …"

@@ -91,7 +91,8 @@ def _point(
         main, findings = [*main[:fit], f"and {words.count(more, 'more change')}"], []
         fit += 1
     beneath = [*(Detail(words.sentence(t), t) for t in (*main[fit:], *findings)), *examples]
-    if not (text := words.sentence("; ".join(main[:fit]))):
+    text = "; ".join(main[:fit])
+    if not (text := words.sentence(text) if story.paths else text):  # a claim may open with a path
         text = beneath.pop(0).full if beneath else words.sentence(said[0][1].text)
     return Point(
         heading,

@@ -33,7 +33,16 @@ def undocumented(names, *pages):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", code)]
 
 
-WALK_THROUGHS = ["tutorial", "merging", "gate", "config", "changeset", "datasets", "dvc-and-lfs"]
+WALK_THROUGHS = [
+    "tutorial",
+    "history",
+    "merging",
+    "gate",
+    "config",
+    "changeset",
+    "datasets",
+    "dvc-and-lfs",
+]
 
 
 @pytest.mark.parametrize("page", [f"{name}.md" for name in WALK_THROUGHS])

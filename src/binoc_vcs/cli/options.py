@@ -91,7 +91,8 @@ output = _all(
     click.option(
         "--format",
         metavar="FORMAT",
-        help="markdown, json, html or terminal. By default terminal on a terminal, else markdown.",
+        help="markdown, json, html, terminal, or text for a sentence or two. "
+        "By default terminal on a terminal, else markdown.",
     ),
     click.option(
         "--output",

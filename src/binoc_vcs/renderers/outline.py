@@ -292,8 +292,7 @@ def _entry(node: DiffNode, report: Report) -> Entry:
             if s.evidence and s.side == "from"
         ]
     else:
-        most = report.max_examples
-        blocks = [examples.trimmed(block, most) for block in blocks if most]
+        blocks = examples.fitted(blocks, report.max_examples)
     unread = has_error(node.diagnostics)
     return Entry(
         node.path or ".",

@@ -179,3 +179,30 @@ def test_documents_of_records_are_data_files_and_build_files_are_not(empty):
     empty.commit(data | build)
     [stored] = binoc_vcs.changelog(repo=empty.path)
     assert {child.path for child in stored.root.children} == data.keys()
+
+
+def test_one_item_in_many_rows_is_told_once():
+    new = edited(NESTED, lambda r: {"diet": [*r["diet"], "salt"]})
+    assert told(NESTED, new, "json") == [
+        "'salt' added to 'diet' in 24 rows, such as Aardvark (Z100)"
+    ]
+    new[1]["diet"][-1] = "figs"
+    assert told(NESTED, new, "json")[0] == "24 items added to 'diet' in 24 rows"
+
+
+def test_a_record_that_joined_a_list_is_named_and_a_new_order_is_shown():
+    visit = {"date": "2025-01-02", "vet": "Abe", "kg": 1}
+    new = edited(NESTED, lambda r: {"visits": [*r["visits"], visit]}, slice(1))
+    new[1]["diet"].reverse()
+    *_, joined, turned = told(NESTED, new, "json")
+    assert joined.startswith("Aardvark (Z100): visits[2025-01-02] added: {")
+    assert turned == 'Badger (Z107): diet reordered: ["hay", "roots"] → ["roots", "hay"]'
+
+
+def test_the_tables_of_a_document_share_the_room_for_examples():
+    def document(rows):
+        return {f"list{n}": [{f"f{n}{k}": v for k, v in r.items()} for r in rows] for n in range(6)}
+
+    found = told(document(ZOO[:12]), document(ZOO), "json")
+    assert found.count("Added to list5 (2 of 12 shown):") == 1
+    assert len(found) == 1 + 6 * 3

@@ -88,7 +88,8 @@ def _fields(what: str, p: Params) -> str:
 
 
 def _items(what: str, p: Params) -> str:
-    return f"{count(p['count'], 'item')} {what} {quote(p['path'])} in {count(p['rows'], 'row')}"
+    subject = value(p["item"]) if "item" in p else count(p["count"], "item")
+    return f"{subject} {what} {quote(p['path'])} in {count(p['rows'], 'row')}{parts.where(p)}"
 
 
 def _new_categories(p: Params) -> str:

@@ -20,7 +20,7 @@ from binoc_vcs.tables.analyse.tally import CellChange
 from binoc_vcs.tables.naming import PairNamer, RowName
 from binoc_vcs.tables.nested import arrays
 from binoc_vcs.tables.nested.differences import Difference, Item, Steps, dotted, indexed
-from binoc_vcs.tables.nested.naming import path_in_words
+from binoc_vcs.tables.nested.naming import path_in_words, record_name
 
 _CELLS_IN_A_ROW = MAX_EXAMPLES // FEW_ROWS
 """Where many rows changed, each shows this many of its cells, so that several rows are seen."""
@@ -135,7 +135,8 @@ def _exceptions_by_field(facts: TableFacts) -> Iterator[FieldChanges]:
         cases = [_Case(change.row, rest.column, change) for change in rest.examples]
         yield FieldChanges(rest.column, "changed", rest.count, cases)
     modified = facts.modified
-    for t in (*modified.rare_turnovers, *(t for t in modified.turnovers if not _is_field(t))):
+    untold = (t for t in modified.turnovers if not _is_field(t) and t.item is None)
+    for t in (*modified.rare_turnovers, *untold):
         yield FieldChanges(t.path, t.action, len(t.rows), _cases(t))
 
 
@@ -223,7 +224,10 @@ def _turnover(change: Difference) -> tuple[str, str | None, str | None, dict[str
     where = path_in_words(change.steps[:-1] if change.is_item else change.steps)
     if change.action == "reordered":
         old, new = words.focus(shown.value(change.old), shown.value(change.new), shown.MAX_CHARS)
-        return where, old, new, {"change": f"{where} reordered"}
+        said = f"{where} reordered"
+        if not any(isinstance(item, dict) for item in change.old):
+            said += ": " + " → ".join(words.focus(old, new, shown.MAX_CHARS // 4))
+        return where, old, new, {"change": said}
     added = change.action == "added"
     nested = change.new if added else change.old
     value = words.clip(shown.value(nested), shown.MAX_CHARS)
@@ -232,7 +236,10 @@ def _turnover(change: Difference) -> tuple[str, str | None, str | None, dict[str
         if isinstance(nested, dict | list)
         else words.shown(value)
     )
-    if change.is_item:
+    if isinstance(step := change.steps[-1], Item) and (name := record_name(step)):
+        where = f"{where}[{name}]"
+        said = f"{where} {change.action}: {literal}"
+    elif change.is_item:
         said = f"{literal} {'added to' if added else 'removed from'} {where}"
     else:
         said = f"{where} {change.action}: {literal}"
@@ -254,7 +261,8 @@ def _array(where: str, old: str, new: str) -> tuple[str, str, str, dict[str, str
         said = "; ".join(f"{where}[{n}] '{both[0][n]}' → '{both[1][n]}'" for n in places)
         ours, theirs = (", ".join(side[n] for n in places) for side in both)
         return f"{where}{places}", ours, theirs, {"change": said}
-    said = f"{len(places):,} of the {sizes[0]:,} numbers in {where} changed"
+    some = "all" if len(places) == sizes[0] else f"{len(places):,} of the"
+    said = f"{some} {sizes[0]:,} numbers in {where} changed"
     if "." in old and np.isfinite(furthest := np.abs(a - b).max()):
         said += f", by up to {number(float(furthest), rounded_up=True)}"
     return where, before, f"({sizes[1]:,} other numbers)", {"change": said}

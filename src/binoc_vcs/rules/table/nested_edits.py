@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from binoc_vcs.rules.table import nested_types
 from binoc_vcs.rules.table.examples import Examples
@@ -64,12 +65,21 @@ def _in_schema(turnover: Turnover, facts: TableFacts) -> bool:
     )
 
 
+def _same_item(turnover: Turnover, examples: Examples) -> dict[str, Any]:
+    """The one item that came or went, with all its rows if they are few, or else the first."""
+    rows = list(dict.fromkeys(turnover.rows))
+    if len(rows) <= FEW_ROWS:
+        return {"item": turnover.item, "at": examples.edited(rows)}
+    return {"item": turnover.item, "such_as": examples.edited(rows[:1])[0]}
+
+
 def _edit(group: Sequence[Turnover], facts: TableFacts, examples: Examples | None) -> Edit:
     first = group[0]
     verb, rows = _VERBS[first.action], first.row_count
     if first.of_items or first.action == "reordered":
         path = first.path.removesuffix("[]")
-        return edit(f"tabular.{verb}_items", path=path, count=len(first.rows), rows=rows)
+        same = _same_item(first, examples) if examples and first.item is not None else {}
+        return edit(f"tabular.{verb}_items", path=path, count=len(first.rows), rows=rows, **same)
     everywhere = (
         rows == facts.sides[0].count == facts.sides[1].count and not facts.sides[1].table.partial
     )

@@ -32,6 +32,8 @@ class Turnover:
     examples: list[tuple[int, Difference]] = field(default_factory=list)
     empty: bool = True
     """Whether every value that came or went is null."""
+    item: str | None = None
+    """The text that came or went each time, if it is always the same item of a list."""
     renamed_to: str | None = None
     """For a field that went, the one that came in each of its rows with the same value."""
 
@@ -83,6 +85,9 @@ class Structure:
         if key not in self._turnovers:
             self._turnovers[key] = Turnover(*key, difference.is_item)
         turnover = self._turnovers[key]
+        value = difference.new if difference.action == "added" else difference.old
+        alike = difference.is_item and (not turnover.rows or value == turnover.item)
+        turnover.item = value if alike and isinstance(value, str) else None
         new_row = turnover.rows[-1:] != [row]
         turnover.rows.append(row)
         turnover.empty &= difference.old is None or difference.new is None

@@ -125,8 +125,10 @@ def _table_features(tables: dict[Node, Table], whole: bool, node: Node) -> Itera
         grid = np.sort(cells.loose_hashes().T.astype(np.uint64), axis=0)
         if cells.width == 1:
             yield joins.scramble(grid[grid != 0])
-        for gap in range(1, min(cells.width, 4)):
-            yield joins.scramble((grid[:-gap] << np.uint64(32) | grid[gap:])[grid[:-gap] != 0])
+        elif cells.width:
+            gaps, high = range(1, min(cells.width, 4)), grid << np.uint64(32)
+            pairs = [(high[:-gap] | grid[gap:])[grid[:-gap] != 0] for gap in gaps]
+            yield joins.scramble(np.concatenate(pairs))
         seen += grid.size
         if seen > _GLANCE_CELLS and not whole and tables[node].large:
             return

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import chain
 
 import numpy as np
 
@@ -41,16 +42,16 @@ def alike(
     old: Mapping[Node, Sketch], new: Mapping[Node, Sketch], least: float
 ) -> Iterator[tuple[Node, Node]]:
     """Pairs at least this alike, best first. A kept name is evidence too, and halves the bar."""
-    holders: dict[int, list[Node]] = {}
+    holders: defaultdict[int, list[Node]] = defaultdict(list)
     namesakes: dict[str, list[Node]] = {}
     for node, features in old.items():
         namesakes.setdefault(_stem(node), []).append(node)
         for feature in features:
-            holders.setdefault(feature, []).append(node)
+            holders[feature].append(node)
     scored = []
     for target, features in new.items():
         rarest = sorted(filter(None, map(holders.get, sorted(features))), key=len)[:_PROBES]
-        votes = Counter(node for crowd in rarest for node in crowd[:_CROWD])
+        votes = Counter(chain.from_iterable(crowd[:_CROWD] for crowd in rarest))
         named = namesakes.get(_stem(target), [])[:_CANDIDATES] if votes else []
         leaders = votes.most_common(_CANDIDATES)
         likely = [node for node, count in leaders if 3 * count >= leaders[0][1]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 from typing import Literal
 
@@ -47,7 +47,7 @@ def judge(first: Row, body: Sequence[Row]) -> Verdict:
     ]
     typed = [cell for cell in first if is_typed(cell)]
     contrasting = contrasts(first, body)
-    marked = any(_lacks_a_mark(cell, column) for cell, column in pairs)
+    marked = not contrasting and any(_lacks_a_mark(cell, column) for cell, column in pairs)
     if typed and not contrasting and _typed_like_data(first, body):
         return "data"
     wordy = not (typed or contrasting)
@@ -61,8 +61,7 @@ def judge(first: Row, body: Sequence[Row]) -> Verdict:
 def is_typed(cell: str) -> bool:
     """Whether a cell is a number or a date."""
     text = cell.strip()
-    dated = text[:1].isdigit() and values.any_moment(text)
-    return values.looks_numeric(text) or bool(dated)
+    return values.looks_numeric(text) or bool(text[:1].isdigit() and values.any_moment(text))
 
 
 def are_labels(cells: Sequence[str]) -> bool:
@@ -85,13 +84,11 @@ def _values(rows: Sequence[Row], place: int) -> list[str]:
     return [cell for cell in cells if cell != _SQL_NULL]
 
 
-def _typed_columns(body: Sequence[Row], width: int) -> list[int]:
-    columns = (_values(body[:_TYPE_SAMPLE], place) for place in range(width))
-    return [
-        place
-        for place, cells in enumerate(columns)
-        if cells and sum(map(is_typed, cells)) >= _MOST * len(cells)
-    ]
+def _typed_columns(body: Sequence[Row], width: int) -> Iterator[int]:
+    for place in range(width):
+        cells = _values(body[:_TYPE_SAMPLE], place)
+        if cells and sum(map(is_typed, cells)) >= _MOST * len(cells):
+            yield place
 
 
 def _typed_like_data(first: Row, body: Sequence[Row]) -> bool:

@@ -109,6 +109,8 @@ class ListCells:
 
     def take(self, rows: Indexes) -> ListCells:
         wanted = rows.tolist()
+        if len(wanted) == self.length and wanted == list(range(self.length)):
+            return self  # as when a small table is sampled
         places: dict[int, list[int]] = {}
         missing = Sparse({}, len(wanted))
 

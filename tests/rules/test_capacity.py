@@ -65,18 +65,24 @@ def test_columns(name, content, size):
         ("t.csv", ROWS + "x" * 300 + ",@\n"),
         ("t.csv", ROWS.replace("\n", "\r") + "x" * 300 + ",@\r"),
         ("t.csv", ROWS + '@,"' + "x\n" * 150 + '"\n' + "ragged\n"),
+        ("t.jsonl", f'{{"v": "{"@" * 300}"}}\n'),
+        ("t.json", f'[{{"v": "{"@" * 900}"}}]'),
     ],
-    ids=["line", "line ending in CR", "quoted cell"],
+    ids=["line", "line ending in CR", "quoted cell", "lines", "record"],
 )
 def test_rows_of_a_streamed_file(name, content, monkeypatch):
     monkeypatch.setattr("binoc_vcs.rules.parse.delimited.IN_MEMORY", 0)
     monkeypatch.setattr("binoc_vcs.rules.parse.blocks.BLOCK", 50)
+    monkeypatch.setattr("binoc_vcs.rules.parse.json.IN_MEMORY", 0)
+    monkeypatch.setattr("binoc_vcs.rules.parse.long_lists.cutting.BLOCK", 50)
     check_refusal(name, content, "max_row_bytes")
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
+        ("t.json", "[" + "1," * 100 + '"@"]'),
+        ("t.json.gz", f'"{"@" * 2000}"'),
         ("t.yaml", "- @\n" * 20),
         ("t.xml", "<a>" + "<b/>" * 20 + "@</a>"),
         ("t.toml", "a = [" + "1," * 30 + '"@"]'),

@@ -107,6 +107,11 @@ class Item:
         """A file with the content, to be read only. A copy lasts as long as the item."""
         return self._copy
 
+    def _open_copy(self) -> IO[bytes] | None:
+        """The copy that `local_path` made, if it did. That may be quicker to read than the item."""
+        copy: Path | None = vars(self).get("_copy")
+        return copy.open("rb") if copy else None
+
     def write_to(self, target: IO[bytes]) -> None:
         with self.open() as stream:
             shutil.copyfileobj(stream, target, _CHUNK)

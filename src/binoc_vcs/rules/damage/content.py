@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+from binoc_vcs.errors import stops_the_run
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.pair.reading import or_none
 from binoc_vcs.rules.parse import delimited, dialect, json, records
@@ -54,6 +55,18 @@ class Version:
     def is_sound(self) -> bool:
         """Whether a parser reads it."""
         return bool(self.table or or_none(lambda: self.context.artifact(self.node, DOCUMENT)))
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether a parser found it too large to be read in any way."""
+        try:
+            for format in (TABLE, DOCUMENT):
+                self.context.artifact(self.node, format)
+        except Exception as error:
+            if stops_the_run(error):
+                raise
+            return getattr(error, "over_capacity", False)
+        return False
 
     @property
     def is_text_data(self) -> bool:

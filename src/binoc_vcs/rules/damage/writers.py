@@ -48,6 +48,8 @@ class DamageWriter:
         old, new = _versions(pair, context)
         if not new or (pair.link and pair.link.identical):
             return None
+        if new.node.item.size() is None and new.is_refused:  # each look would inflate it again
+            return None
         edits: list[Edit] = []
         # What cannot be read was reported by the writer that met it first.
         if or_none(lambda: _is_text_data(old, new)):

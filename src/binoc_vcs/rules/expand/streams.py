@@ -38,6 +38,8 @@ class Decompressed(Member):
         self.codec = codec
 
     def open(self) -> IO[bytes]:
+        if inflated := self._open_copy():
+            return inflated
         raw = self.archive.open()
         stream = _zstd(raw) if self.codec == "zstd" else import_module(self.codec).open(raw)
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import IO
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
@@ -117,15 +116,14 @@ def read(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> Table:
 
 
 def read_file(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> DelimitedFile:
+    capacity.check_start(item)
     size = item.size()
-    if size is None:  # a compressed stream: inflate it once, unless its start is too much already
-        with Encoding("Latin-1", "latin-1").open(item) as stream:
-            _head(stream, capacity)
+    if size is None:  # a compressed stream: inflate it once
         size = item.local_path().stat().st_size
     large = size > IN_MEMORY or item.streamed
     encoding = decoding.require(item, parse.encoding)
     with encoding.open(item) as stream:
-        text = _head(stream, capacity) if large else stream.read()
+        text = stream.read(_HEAD) + capacity.line(stream) if large else stream.read()
     if re.match(r'\s*(<(!doctype html|html|\?xml)|\[?\s*\{\s*"[^"]*"\s*:)', text, re.IGNORECASE):
         raise DamagedError("it is HTML, XML or JSON, not a table. A download may have failed")
     declared = SEP_LINE.match(text)
@@ -169,10 +167,6 @@ def read_file(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> Delimit
     )
     has_header = parse.header is not False and NO_HEADER not in layout.guesses
     return DelimitedFile(table, encoding, delimiter, skip, has_header)
-
-
-def _head(stream: IO[str], capacity: Capacity) -> str:
-    return stream.read(_HEAD) + capacity.line(stream)
 
 
 def _fitting(rows: list[list[str]], capacity: Capacity) -> list[list[str]]:

@@ -18,13 +18,16 @@ from binoc_vcs.sdk import (
     Node,
 )
 from binoc_vcs.sdk.data import DOCUMENT, TABLE, documents, shard_names, table_settings
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity, Footprint
 from binoc_vcs.sdk.data.records import are_plenty_in
+from binoc_vcs.sdk.data.semantics import capacity_in
 from binoc_vcs.sdk.items import IN_MEMORY, reading
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 _AHEAD = 64
 """So many characters after the first line tell whether there is a second."""
 _BLANK = object()
+_FOOTPRINT = Footprint(3, 200, (b",", b"[", b"{"))
 
 
 class Json:
@@ -35,16 +38,17 @@ class Json:
     def parse(self, node: Node, context: Context) -> Artifact | None:
         if _is_shard_of_lines(node):
             return None
-        item, name = node.item, self.descriptor.name
+        item, name, capacity = node.item, self.descriptor.name, capacity_in(context)
+        size = item.size() or item.local_path().stat().st_size
         encoding = decoding.require(item)
-        if (item.size() or item.local_path().stat().st_size) > IN_MEMORY:
+        if size > IN_MEMORY:
             from binoc_vcs.rules.parse.long_lists import reading as long_list
 
             declared = table_settings(node, context).parse.records_path
-            if table := long_list.table(item, encoding, declared):
-                whole = partial(_whole, item, encoding)
+            if table := long_list.table(item, encoding, declared, capacity):
+                whole = partial(_whole, item, encoding, capacity)
                 return records.StreamedDocument(DOCUMENT, name, table=table, read_whole=whole)
-        if (value := _whole(item, encoding)) is _BLANK:
+        if (value := _whole(item, encoding, capacity)) is _BLANK:
             return None
         return Artifact(DOCUMENT, name, value, data=are_plenty_in(value))
 
@@ -55,9 +59,10 @@ class JsonLines:
     )
 
     def parse(self, node: Node, context: Context) -> Artifact:
-        item = node.item
+        item, capacity = node.item, capacity_in(context)
+        capacity.check_start(item)
         encoding = decoding.require(item)
-        each = partial(each_line, item, encoding)
+        each = partial(each_line, item, encoding, capacity)
         size = item.size()
         table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
         table = replace(table, type_digest=lambda: typed.digest(map(documents.canonical, each())))
@@ -73,8 +78,9 @@ class JsonShard:
         return JsonLines().parse(node, context) if _is_shard_of_lines(node) else None
 
 
-def _whole(item: Item, encoding: decoding.Encoding) -> Any:
+def _whole(item: Item, encoding: decoding.Encoding, capacity: Capacity) -> Any:
     with reading(item), encoding.open(item) as stream:
+        capacity.check_whole(item, _FOOTPRINT)
         text = stream.read()
         return documents.check_depth(json_text.loads(text)) if text.strip() else _BLANK
 
@@ -86,7 +92,10 @@ def _is_shard_of_lines(node: Node) -> bool:
     with decoding.require(node.item).open(node.item) as stream:
         if (first := stream.readline(1)) == "[":  # a list may fill its file with one line
             return False
-        first, more = first + stream.readline(), bool(stream.read(_AHEAD).strip())
+        first, more = (
+            first + stream.readline(DEFAULT.max_row_bytes),
+            bool(stream.read(_AHEAD).strip()),
+        )
     try:
         record = json.loads(first)
     except (ValueError, RecursionError):
@@ -97,10 +106,12 @@ def _is_shard_of_lines(node: Node) -> bool:
     )
 
 
-def each_line(item: Item, encoding: decoding.Encoding) -> Iterator[records.Record]:
+def each_line(
+    item: Item, encoding: decoding.Encoding, capacity: Capacity = DEFAULT
+) -> Iterator[records.Record]:
     """The records of JSON Lines. A line that is no object has the one field `value`."""
     with encoding.open(item) as stream:
-        for number, line in enumerate(stream, 1):
+        for number, line in enumerate(capacity.lines(stream), 1):
             if line.strip():
                 value = json_text.loads(line, number)
                 yield value if isinstance(value, dict) else {"value": value}

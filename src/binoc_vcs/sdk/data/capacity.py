@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, AnyStr, NamedTuple
@@ -10,6 +11,8 @@ from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item, OverCapacityError, chunks
 
 _MB = 1_000_000
+_START = 1 << 16
+"""A line that runs past so many bytes of a file is one of its first."""
 
 
 class Footprint(NamedTuple):
@@ -37,7 +40,7 @@ class Capacity:
     def check_row(self, length: int) -> None:
         """A row may span lines, and no cell is longer than its row."""
         if length > self.max_row_bytes:
-            cause = f"a line or a quoted cell is longer than {words.size(self.max_row_bytes)}"
+            cause = f"a line, a cell or a record is longer than {words.size(self.max_row_bytes)}"
             raise _refusal(cause, "max_row_bytes")
 
     def check_memory(self, estimate: int) -> None:
@@ -62,6 +65,13 @@ class Capacity:
             values = sum(map(chunk.count, footprint.marks))
             estimate += len(chunk) * footprint.per_byte + values * footprint.per_value
             self.check_memory(estimate)
+
+    def check_start(self, item: Item) -> None:
+        """Refuse compressed text whose first lines are too long, before all of it is inflated."""
+        if item.size() is None:
+            with io.TextIOWrapper(item.open(), "latin-1", newline="") as stream:
+                stream.read(_START)
+                self.line(stream)
 
     def line(self, stream: IO[AnyStr]) -> AnyStr:
         """The next line. Of one that is too long, no more is read than shows that."""

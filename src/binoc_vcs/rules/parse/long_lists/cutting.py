@@ -12,6 +12,8 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
+
 BLOCK = 2 << 20
 """The characters that are read at a time."""
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\[)(?=\s*\{)|[][{}]', re.DOTALL)
@@ -50,8 +52,9 @@ def starts(text: str) -> Iterator[tuple[int, int]]:
 class Cutter:
     """Gives the pieces of the list whose opening bracket was the last thing read from a stream."""
 
-    def __init__(self, stream: IO[str]) -> None:
+    def __init__(self, stream: IO[str], capacity: Capacity = DEFAULT) -> None:
         self._stream = stream
+        self._capacity = capacity
         self.lines = 0
         self.beyond = ""
         """What was read past the end of the list."""
@@ -59,6 +62,7 @@ class Cutter:
     def __iter__(self) -> Iterator[Piece]:
         data, was_cut = b",", True
         while more := self._stream.read(max(BLOCK, len(data))):
+            self._capacity.check_row(len(data))  # the start of an item that has not ended yet
             data += more.encode()
             end, depth, is_last = _last_end(data)
             if is_last:

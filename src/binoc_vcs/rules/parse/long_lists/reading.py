@@ -18,6 +18,7 @@ from binoc_vcs.rules.parse.long_lists.spool import Spool
 from binoc_vcs.rules.parse.records import Path, Record
 from binoc_vcs.sdk import Item, TooLargeError
 from binoc_vcs.sdk.data import Table, documents
+from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
 from binoc_vcs.sdk.data.records import MANY, is_list
 
 MAX_AROUND = 1 << 20
@@ -31,6 +32,7 @@ class _List:
     head: str
     """The document up to the list's opening bracket, inclusive."""
     path: Path
+    capacity: Capacity
 
     @property
     def line(self) -> int:
@@ -44,7 +46,7 @@ class _List:
 
     def each(self) -> Iterator[Record]:
         with self.opened() as stream:
-            for piece in Cutter(stream):
+            for piece in Cutter(stream, self.capacity):
                 yield from batches.exactly(piece, self.line)
 
 
@@ -76,13 +78,15 @@ class _Tally:
             self.spool = None
 
 
-def table(item: Item, encoding: Encoding, declared: str | None) -> Table | None:
+def table(
+    item: Item, encoding: Encoding, declared: str | None, capacity: Capacity = DEFAULT
+) -> Table | None:
     """The table that the whole document would give. None if it has to be read whole to tell."""
-    if not (found := _find(item, encoding, declared)):
+    if not (found := _find(item, encoding, declared, capacity)):
         return None
     tally = _Tally()
     with found.opened() as stream:
-        for piece in (cutter := Cutter(stream)):
+        for piece in (cutter := Cutter(stream, capacity)):
             batch = batches.parse(piece, found.line)
             if len(found.path) + piece.depth > documents.MAX_DEPTH:
                 raise TooLargeError(documents.TOO_DEEP)
@@ -102,7 +106,7 @@ def table(item: Item, encoding: Encoding, declared: str | None) -> Table | None:
     return records.placed(_table(found, tally), root, found.path, encoding)
 
 
-def _find(item: Item, encoding: Encoding, declared: str | None) -> _List | None:
+def _find(item: Item, encoding: Encoding, declared: str | None, capacity: Capacity) -> _List | None:
     """The first list of records at the declared path or, without one, where a table may lie."""
     with encoding.open(item) as stream:
         text = stream.read(MAX_AROUND)
@@ -112,7 +116,7 @@ def _find(item: Item, encoding: Encoding, declared: str | None) -> _List | None:
     for end, depth in islice(candidates, MANY):
         path = _last_path(json_text.loads(f"{text[:end]}]{'}' * depth}"))
         if wanted in (None, path):
-            return _List(item, encoding, text[:end], path)
+            return _List(item, encoding, text[:end], path, capacity)
     return None
 
 

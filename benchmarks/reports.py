@@ -71,7 +71,7 @@ def visit(browser, path):
     page = browser.new_page()
     page.goto(path.as_uri())
     times = [page.evaluate(READY), *(page.evaluate(ACT, step) for step in FILTERS)]
-    if not page.inner_text(".status output").startswith("22,500 of 50,000 rows selected"):
+    if not page.inner_text(".status output").startswith("22,500 rows selected"):
         sys.exit(f"wrong answer: {page.inner_text('.status output')}")
     page.close()
     return times

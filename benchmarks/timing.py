@@ -39,7 +39,8 @@ class Timing:
 
     def __str__(self):
         median = f" ({self.median:.3g})" * bool(self.median)
-        return f"{self.seconds:.3g} s{median}, " * bool(self.seconds) + f"{self.mib:,.0f} MiB"
+        time = [f"{self.seconds:.3g} s{median}"] * bool(self.seconds)
+        return ", ".join(time + [f"{self.mib:,.0f} MiB"] * bool(self.mib))
 
 
 def run(folder, *argv, stdin=None):

@@ -169,7 +169,7 @@ def test_the_timeline_follows_a_move_marks_columns_and_ends_with_the_table(empty
     empty.git("rm", "-q", "b.csv")
     empty.commit()
     empty.commit({"keep.csv": "k,v\n1,y\n"})
-    line, _ = timeline.of([*map(Section.of, binoc_vcs.changelog(repo=empty.path))])
+    _, line = timeline.of([*map(Section.of, binoc_vcs.changelog(repo=empty.path))])
     assert (line.path, [point.rows for point in line.points]) == ("b.csv", [5, 6, None])
     assert [point.schema for point in line.points] == ["", "1 column renamed ('height')", ""]
     assert max(end for _, end, _ in line.steps) == line.points[-1].x < 80

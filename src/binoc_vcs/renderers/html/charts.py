@@ -21,7 +21,7 @@ _Class = tuple[str, int, int]
 class ByColumn(NamedTuple):
     table: str
     matched: int
-    """The rows that are in both versions, which is the most that a column can have changed in."""
+    """How many rows are in both versions."""
     cells: list[tuple[str, int]]
 
 

@@ -17,7 +17,9 @@ _NARROW = 8
 """A table of so few columns has room for all the values of the rows that came or went."""
 _PRINTABLE = 6
 """More columns than this do not fit a sheet of paper side by side."""
-_LONG = 80
+_SIDE_BY_SIDE = 4
+"""About so many columns of old and new values fit on a screen."""
+_LONG = 24
 """A value of more characters may be cut short on the screen."""
 _ACTIONS = (
     ("add", "Added"),
@@ -89,9 +91,18 @@ class Grid:
         """The rows that show at first. Those that only gained or lost columns would bury edits."""
         return [row for row in self.rows if row.action != "identical"] or self.rows
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The table's own, unless it is mostly edits in many columns. Then the busiest lead."""
+        places = list(range(len(self.columns)))
+        scattered = sum(column.edits > 0 for column in self.columns) > _SIDE_BY_SIDE
+        if scattered and 2 * self.actions["modify"] > self.held:
+            places.sort(key=lambda n: -self.columns[n].edits)
+        return places
+
     @property
     def unfolded(self) -> list[int]:
-        return [n for n, column in enumerate(self.columns) if not column.folded]
+        return [n for n in self.order if not self.columns[n].folded]
 
     @property
     def wide(self) -> bool:
@@ -117,7 +128,7 @@ class Grid:
     @property
     def data(self) -> dict[str, object]:
         columns = [column._asdict() for column in self.columns]
-        return {"columns": columns, "rows": self.rows, "printable": _PRINTABLE}
+        return {"columns": columns, "rows": self.rows, "order": self.order, "printable": _PRINTABLE}
 
     def _headings(self, preview: TablePreview) -> list[Heading]:
         edits = Counter(n for row in self.rows for n in row.edits)

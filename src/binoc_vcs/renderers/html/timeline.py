@@ -15,6 +15,7 @@ from binoc_vcs.sdk import Section, words
 
 _MARGIN = 3
 """The percentage of the width that is left after the newest point, for its level to be seen."""
+_REMOVED = "removed"
 
 
 class Point(NamedTuple):
@@ -55,7 +56,7 @@ class Timeline:
 
 
 def of(sections: Sequence[Section]) -> list[Timeline]:
-    """Sections come newest first. Tables are followed through moves, and the busiest lead."""
+    """Sections come newest first. Tables are followed through moves."""
     found: dict[str, Timeline] = {}
     touched: dict[str, float] = {}
     for number, x in reversed(list(enumerate(_places(sections)))):
@@ -72,7 +73,12 @@ def of(sections: Sequence[Section]) -> list[Timeline]:
                 found.setdefault(path, Timeline(path, start)).points.append(point)
             if node.action != "modify" or not node.children:
                 touched[node.path] = x
-    return sorted(found.values(), key=lambda line: (-len(line.points), -line.most, line.path))
+    return sorted(found.values(), key=_rank)
+
+
+def _rank(line: Timeline) -> tuple[bool, int, int, str]:
+    """The tables that are still there lead, and among them those that changed most often."""
+    return line.points[-1].said == _REMOVED, -len(line.points), -line.most, line.path
 
 
 def _places(sections: Sequence[Section]) -> list[float]:
@@ -114,13 +120,13 @@ def _points(
     same_rows = node.action == "move" or node.tags & words.tags("format-only", "mode-change")
     if not node.summary or node.children or same_rows:
         return []
-    said = "removed" if node.action == "remove" else "unknown"
+    said = _REMOVED if node.action == "remove" else "unknown"
     return [(p, Point(section, x, None, said)) for p in found if paths.contains(node.path, p)]
 
 
 def _point(node: DiffNode, table: counts.Counts, section: int, x: float) -> Point:
     if node.action == "remove":
-        return Point(section, x, None, "removed", rows_before=table["rows_before"])
+        return Point(section, x, None, _REMOVED, rows_before=table["rows_before"])
     if node.action == "add":
         return Point(section, x, table["rows_after"], "new table")
     said = ", ".join(f"{table[f]:,} {f.partition('_')[2]}" for f in counts.ROW_FIELDS if table[f])

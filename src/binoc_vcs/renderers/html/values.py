@@ -93,12 +93,12 @@ def _differs(place: int, step: tuple[str, str, str], count: int) -> bool:
 
 
 def _within_word(old: str, new: str) -> list[_Piece]:
-    """Narrow an edit to its letters, if at least half of the shorter version stays."""
+    """Narrow an edit to its letters, if they only came or went, or if half of the word stays."""
     pieces = _by_ends(old, new)
     shared = len(pieces[0][0]) + len(pieces[2][0])
     accent_cut_off = any(combining(text[0]) for piece in pieces[1:] for text in piece[:2] if text)
-    narrow = 2 * shared >= min(len(old), len(new)) and not accent_cut_off
-    return pieces if narrow else [(old, new, True)]
+    narrow = shared == min(len(old), len(new)) or 2 * shared >= max(len(old), len(new))
+    return pieces if narrow and not accent_cut_off else [(old, new, True)]
 
 
 def _by_ends(old: str, new: str) -> list[_Piece]:

@@ -6,6 +6,10 @@ const SIGNS = { add: "+", remove: "−", modify: "~", identical: "" };
 const BATCH_CELLS = 400;
 const MIN_BATCH_ROWS = 10;
 const MAX_PRINTED_ROWS = 5000;
+// On a phone each value takes a line, and a table starts with about this many.
+const PHONE_LINES = 40;
+const FILTERS = ["action", "column", "pattern"];
+const VIEWS = ["unfolded", "whole", "stacked"];
 const ROW_NAME = -1;
 // As for `extract --spreadsheet-safe`.
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
@@ -30,7 +34,8 @@ class Grid {
     this.tools.hidden = false;
     this.tools.onchange = () => this.draw();
     this.tools.elements.download.onclick = () => this.download();
-    this.more.hidden = this.drawn >= this.listed;
+    if (matchMedia("screen and (max-width: 40rem)").matches) this.shorten();
+    this.report(this.listed);
     this.more.onclick = () => this.draw(5 * this.drawn);
     const scroller = root.querySelector(".scroll");
     scroller.onscroll = () => {
@@ -58,6 +63,14 @@ class Grid {
     return this.table.tBodies[0].rows.length;
   }
 
+  shorten() {
+    let lines = 0;
+    for (const row of [...this.table.tBodies[0].rows]) {
+      if (lines > PHONE_LINES) row.remove();
+      lines += row.querySelectorAll(".edited > div, :is(.add, .remove) bdi").length;
+    }
+  }
+
   setting(name) {
     const control = this.tools.elements[name];
     return control?.type === "checkbox" ? control.checked : (control?.value ?? "");
@@ -76,7 +89,7 @@ class Grid {
   }
 
   selected() {
-    const [action, column, pattern] = ["action", "column", "pattern"].map(this.setting, this);
+    const [action, column, pattern] = FILTERS.map(this.setting, this);
     const fits = (edit) => edit && (!pattern || edit[1].includes(pattern));
     const edited = ({ edits }) => (column ? fits(edits[column]) : Object.values(edits).some(fits));
     // Rows that only gained or lost columns are listed if they are asked for, or if no others changed.
@@ -92,7 +105,7 @@ class Grid {
 
   // Columns unfold where a search finds something, and for whole rows if only those are shown.
   shownColumns(rows) {
-    const { columns, names } = this.data;
+    const { columns, names, order } = this.data;
     const [only, all] = [this.setting("column"), this.setting("unfolded")];
     const narrowed = rows.length !== this.listed;
     const whole = narrowed && rows.length && rows.every(({ action }) => action === "add" || action === "remove");
@@ -107,7 +120,7 @@ class Grid {
       return column.edits && !column.note && narrowed ? edited.has(n) : !column.folded;
     };
     const sought = (n) => found.has(n) || this.query?.test(names[n]) || this.order?.[0] === n;
-    return columns.flatMap((column, n) => (all || wanted(column, n) || sought(n) ? [n] : []));
+    return all ? [...columns.keys()] : order.filter((n) => wanted(columns[n], n) || sought(n));
   }
 
   draw(least = 0) {
@@ -115,8 +128,7 @@ class Grid {
     this.rows = this.selected();
     this.columns = this.shownColumns(this.rows);
     this.root.classList.toggle("wide", this.columns.length > this.data.printable);
-    this.root.classList.toggle("whole", Boolean(this.setting("whole")));
-    this.root.classList.toggle("unfolded", Boolean(this.setting("unfolded")));
+    for (const view of VIEWS) this.root.classList.toggle(view, Boolean(this.setting(view)));
     const headings = [ROW_NAME, ...this.columns].map(this.heading, this);
     this.table.tHead.replaceChildren(this.highlighted(element("tr", {}, ...headings)));
     this.table.tBodies[0].replaceChildren();
@@ -130,12 +142,15 @@ class Grid {
     for (const row of this.rows.slice(this.drawn, this.drawn + Math.floor(batch))) {
       this.table.tBodies[0].append(this.highlighted(this.row(row)));
     }
-    const [drawn, selected, held] = [this.drawn, this.rows.length, this.data.rows.length];
+    this.report(this.rows.length);
+  }
+
+  report(selected) {
     const said = [];
-    if (selected !== this.listed) said.push(`${selected.toLocaleString("en")} of ${count(held, "row")} selected`);
-    if (drawn < selected) said.push(`Showing ${drawn.toLocaleString("en")} of ${count(selected, "row")}`);
-    this.status.value = said.join(". ");
-    this.more.hidden = drawn >= selected;
+    if (selected !== this.listed) said.push(`${count(selected, "row")} selected`);
+    if (this.drawn < selected) said.push(`Showing ${this.drawn.toLocaleString("en")} of ${count(selected, "row")}`);
+    if (this.status.value !== said.join(". ")) this.status.value = said.join(". ");
+    this.more.hidden = this.drawn >= selected;
   }
 
   // Paper cannot scroll, so the rows are all drawn for it. Returns how to undo that.
@@ -186,7 +201,7 @@ class Grid {
   // Ascending, then descending, then in the table's own order.
   sortBy(heading) {
     if (!heading) return;
-    const shown = this.columns ?? this.data.columns.flatMap((column, n) => (column.folded ? [] : [n]));
+    const shown = this.columns ?? this.data.order.filter((n) => !this.data.columns[n].folded);
     const n = [ROW_NAME, ...shown][heading.cellIndex];
     const direction = this.order?.[0] === n ? this.order[1] : 0;
     this.order = direction < 0 ? null : [n, direction ? -1 : 1];

@@ -73,7 +73,7 @@ addEventListener("keydown", (event) => {
 addEventListener("pageshow", () => {
   search.run();
   for (const grid of grids.values()) {
-    if (["action", "column", "pattern", "unfolded", "whole"].some(grid.setting, grid)) grid.draw();
+    if ([...FILTERS, ...VIEWS].some(grid.setting, grid)) grid.draw();
   }
 });
 visit(location.hash.slice(1));

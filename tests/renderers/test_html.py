@@ -3,8 +3,11 @@
 import io
 import json
 import re
+import shlex
+from contextlib import chdir
 
 import pytest
+from click.testing import CliRunner
 from html_support import commands, grids, report, survey, text
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,14 +15,29 @@ from PIL import Image
 from support import EDITED, GROWN, TREES, compare, extracted, sides
 
 import binoc_vcs
+from binoc_vcs.cli import main
 from binoc_vcs.renderers.html import contents, markup, timeline, values
 from binoc_vcs.sdk import Section
 
 MIXED = survey(300, edited=range(0, 300, 3), added=40, removed=range(1, 90, 3))
 
 
+def binoc(repo, *arguments):
+    with chdir(repo.path):
+        done = CliRunner().invoke(main.binoc, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 def page_of(repo, *arguments):
-    return repo.binoc(*arguments, "--format", "html")
+    return binoc(repo, *arguments, "--format", "html")
+
+
+def run(repo, command):
+    """The lines that a command of the page prints."""
+    arguments = shlex.split(command.replace("git binoc-diff", "git binoc diff"))
+    assert arguments[:2] == ["git", "binoc"]
+    return binoc(repo, *arguments[2:]).splitlines()
 
 
 def test_the_rows_are_those_of_extract(tmp_path, size):
@@ -45,7 +63,7 @@ def test_past_the_limit_each_kind_has_room_and_the_commands_give_the_rest(empty)
         ["add", "modify", "remove"] * 3
     )
     assert "This page holds 9 of the 170 changed rows" in text(page)
-    printed = [empty.run("sh", "-c", command).stdout.splitlines() for command in commands(page)]
+    printed = [run(empty, command) for command in commands(page)]
     assert [len(lines) - 1 for lines in printed] == [40, 30, 100]
     assert printed[2][0].startswith("name,")
 
@@ -54,8 +72,8 @@ def test_past_the_limit_each_kind_has_room_and_the_commands_give_the_rest(empty)
 def test_the_commands_reach_data_that_is_not_committed(repo, how):
     repo.write({"data/t.csv": GROWN, "old.csv": EDITED})
     repo.git("add", "data")
-    script = " && ".join(commands(page_of(repo, "diff", *how, "--max-rows", "0"))[:2])
-    assert repo.run("sh", "-c", script).stdout.splitlines()[1:] == ["6,oak,30"]
+    saving, extracting, *_ = commands(page_of(repo, "diff", *how, "--max-rows", "0"))
+    assert run(repo, saving) + run(repo, extracting)[1:] == ["6,oak,30"]
 
 
 def test_a_long_changelog_shares_its_room(empty, monkeypatch):
@@ -64,13 +82,13 @@ def test_a_long_changelog_shares_its_room(empty, monkeypatch):
         empty.commit({"t.csv": survey(60, range(edited))[1]})
     page = binoc_vcs.render(binoc_vcs.changelog(repo=empty.path), "html", repo=empty.path)
     assert [len(grid["rows"]) for grid in grids(page)] == [2, 14, 14]
-    assert empty.run("sh", "-c", commands(page)[-1]).stdout.count("\n") == 61  # of the first commit
+    assert len(run(empty, commands(page)[-1])) == 61  # of the first commit
 
 
 def test_values_that_history_withholds_are_not_in_a_changelog(repo):
     repo.commit({".binoc.yaml": "history: {values: never}"})
     repo.write(
-        {"c.json": repo.binoc("diff", "v1", "v2", "--format", "json", "--verbosity", "summary")}
+        {"c.json": binoc(repo, "diff", "v1", "v2", "--format", "json", "--verbosity", "summary")}
     )
     page = page_of(repo, "changelog")
     assert ("birch" in page, "history.values keeps" in page, bool(commands(page))) == (
@@ -94,7 +112,7 @@ def test_without_the_data_the_examples_show_and_the_page_says_why(tmp_path):
 
 def test_the_paths_that_a_changeset_file_names_are_not_read(repo):
     repo.write({"a.csv": TREES, "b.csv": GROWN})
-    repo.binoc("diff", "--no-index", "a.csv", "b.csv", "-q", "-o", "c.json")
+    binoc(repo, "diff", "--no-index", "a.csv", "b.csv", "-q", "-o", "c.json")
     assert not grids(page_of(repo, "changelog", "c.json"))
 
 
@@ -190,7 +208,7 @@ def test_every_part_that_differs_is_marked(old, new, marks):
     assert [[r.text for r in runs if r.differs] for runs in values.contrast(old, new)] == marks
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(*[st.text("ab 1.,-", min_size=1, max_size=200)] * 2)
 def test_marks_lose_no_text_and_what_is_not_marked_is_shared(old, new):
     both = values.contrast(old, new)

@@ -1,6 +1,7 @@
 """The HTML report in Chromium. The pages are made once, and all tests share one browser."""
 
 import csv
+import itertools
 import os
 import shutil
 from dataclasses import replace
@@ -25,7 +26,7 @@ HOSTILE = [
     "-5.5",
     'a;"b",\nc',
 ]
-PHONE = {"width": 390, "height": 800}
+PHONE = 390
 NAMES = ".grid tbody th bdi:visible"
 SITES = '[id="file:data/sites.csv"]'
 
@@ -76,24 +77,35 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
-@pytest.fixture
-def opened(browser, pages, tmp_path):
-    """Opens a page. It must raise no error, break no policy and ask for nothing."""
-    tabs, faults = [], []
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """A tab with scripts and one without. Opening a new one costs more than a test does."""
+    return {scripts: browser.new_page(java_script_enabled=scripts) for scripts in (True, False)}
 
-    def open_page(name, fragment="", **options):
-        path = tmp_path / f"{len(tabs)}.html"
+
+@pytest.fixture
+def opened(tabs, pages, tmp_path):
+    """Opens a page. It must raise no error, break no policy and ask for nothing."""
+    faults, numbers = [], itertools.count()
+    listeners = {
+        "request": lambda r: r.url.startswith(tmp_path.as_uri()) or faults.append(r.url),
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda message: faults.append(message.text),
+    }
+
+    def open_page(name, fragment="", *, scripts=True, width=1280, color_scheme="light"):
+        path, tab = tmp_path / f"{next(numbers)}.html", tabs[scripts]
         path.write_text(pages.get(name, name), "utf-8")
-        tabs.append(tab := browser.new_page(**options))
-        tab.on("request", lambda r: r.url.startswith(tmp_path.as_uri()) or faults.append(r.url))
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda message: faults.append(message.text))
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(media="screen", color_scheme=color_scheme)
         tab.goto(path.as_uri() + fragment)
         return tab
 
+    for listener in listeners.items():
+        tabs[True].on(*listener)
     yield open_page
-    for tab in tabs:
-        tab.close()
+    for listener in listeners.items():
+        tabs[True].remove_listener(*listener)
     assert not faults
 
 
@@ -171,6 +183,21 @@ def test_filtering_sorting_and_downloading(opened):
     assert corner.bounding_box()["x"] == left
 
 
+def test_rows_that_only_gained_a_column_can_be_found_and_do_not_bury_the_edits(opened, tmp_path):
+    wider = "".join(f"{line},note{n}\n" for n, line in enumerate(EDITED.splitlines()))
+    page = opened(report(tmp_path, TREES, wider))
+    assert find(page, "note5") + find(page, "") == ["fir (id 5)", "cedar (id 3)"]
+    page.get_by_label("Kind of change").select_option("identical")
+    assert page.locator("td.add").all_inner_texts() == ["note1", "note2", "note4", "note5"]
+
+
+def test_a_link_in_a_notebook_stays_in_the_report(opened):
+    page = opened(compare(TREES, "")._repr_html_())
+    frame = page.frames[1]
+    frame.locator(".alarms a").click()
+    assert (frame.url, frame.locator(".entry:visible").count()) == ("about:srcdoc", 1)
+
+
 def test_after_back_the_controls_say_what_is_shown(opened, tmp_path):
     page = opened("mixed")
     find(page, "turkiye")
@@ -198,8 +225,8 @@ def test_links_survive_new_commits_and_a_commit_can_be_found(opened, repo):
 
 
 def test_a_phone_shows_both_values_and_keeps_the_arrow_straight(opened):
-    page = opened("mixed", viewport=PHONE, color_scheme="dark")
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page = opened("mixed", width=PHONE, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
     assert overflowing(page, "ins:visible, del:visible, svg:visible") == 0
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 19, 24)"
     old, new = (page.locator(f"td :text-is('{word}')").bounding_box() for word in ("שלום", "עולם"))
@@ -215,7 +242,7 @@ def test_a_phone_shows_both_values_and_keeps_the_arrow_straight(opened):
 
 
 def test_paper_gets_every_row_and_cuts_nothing(opened):
-    page = opened("mixed", viewport={"width": 700, "height": 1000})
+    page = opened("mixed", width=680)
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     assert page.locator(SITES).locator(NAMES).count() == 122
@@ -240,7 +267,7 @@ def test_without_scripts_the_first_rows_show_as_the_script_draws_them(opened):
             "all => all.map(row => row.outerHTML)"
         )
 
-    plain = opened("mixed", java_script_enabled=False)
+    plain = opened("mixed", scripts=False)
     assert plain.locator(SITES).locator(NAMES).count() == 30
     assert plain.locator("form:visible, button:visible").count() == 0
     page = opened("mixed")

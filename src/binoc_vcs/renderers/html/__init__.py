@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import hashlib
+from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from binoc_vcs.renderers import outline
@@ -17,6 +18,18 @@ _SCRIPTS = "text.js", "grid.js", "search.js", "page.js"
 
 
 def render(report: Report) -> str:
+    style, script = _asset("report.css"), _asset(*_SCRIPTS)
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    return _template().render(
+        page=page.of(report), style=style, script=script, policy=Markup(policy)
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -40,14 +53,7 @@ def render(report: Report) -> str:
         "charts": charts,
         "kinds": {"cells": CELLS, "rows": ROWS},
     }
-    style, script = _asset("report.css"), _asset(*_SCRIPTS)
-    policy = (
-        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
-    )
-    return environment.get_template("report.html").render(
-        page=page.of(report), style=style, script=script, policy=Markup(policy)
-    )
+    return environment.get_template("report.html")
 
 
 def _asset(*names: str) -> Markup:

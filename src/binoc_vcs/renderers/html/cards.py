@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, DiffNode
@@ -13,7 +13,7 @@ from binoc_vcs.renderers.html import counts
 from binoc_vcs.renderers.html.anchors import Anchors
 from binoc_vcs.renderers.html.grid import Grid
 from binoc_vcs.renderers.html.omissions import Omission
-from binoc_vcs.renderers.outline import Entry, Outline
+from binoc_vcs.renderers.outline import ALARMS, Entry, Outline
 from binoc_vcs.sdk import FACTS, Block, Report, words
 from binoc_vcs.sdk.previews import ImagePreview
 
@@ -57,7 +57,7 @@ class Card:
     def alarm(self) -> str:
         """In a few words, why the card is an alarm."""
         entry = self.entry
-        tags = (t for t in entry.tags if replace(entry, tags=frozenset([t]), unread=False).alarming)
+        tags = entry.tags & ALARMS
         reasons = sorted(tag.removeprefix("binoc.").replace("-", " ") for tag in tags)
         if entry.unread and not reasons:
             reasons = ["not at hand" if UNAVAILABLE in entry.tags else "could not be read in full"]

@@ -1,6 +1,9 @@
+import io
 import json
 
+import pyarrow
 import pytest
+from pyarrow import parquet
 from support import compare, to_csv
 
 from binoc_vcs.history.versions import suggested_step
@@ -42,3 +45,13 @@ def test_a_nested_field_that_went_is_major():
 
     step = suggested_step(compare(names("en", "cy"), names("en")))
     assert step == "major, as a nested field was removed"
+
+
+def test_a_struct_that_gains_a_field_breaks_nothing():
+    def table(**more):
+        sink = io.BytesIO()
+        rows = [{"id": n, "meta": {"size": n, **more}} for n in range(9)]
+        parquet.write_table(pyarrow.Table.from_pylist(rows), sink)
+        return {"t.parquet": sink.getvalue()}
+
+    assert not suggested_step(compare(table(), table(lang="en"))).startswith("major")

@@ -38,6 +38,8 @@ _LARGE_SHARES = ((0.2, 10), (0.5, 2))
 def breaks(statement: Statement, node: DiffNode) -> str | None:
     """How an edit of a node breaks a program that reads the data, or an analysis of it."""
     table = node.details.get("table", {})
+    if statement.verb == "tabular.add_fields":  # a struct that gains a field has a new type
+        return None
     if reason := _first(_BREAKING, statement.tags):
         return reason
     if "binoc.row-removal" in statement.tags and _lost_many_rows(node.details):

@@ -72,6 +72,8 @@ def row_names(node: DiffNode, aspect: str, count: int, room: int) -> str:
             return ": " + "; ".join(rows)
     names = node.details.get("more_examples", {}).get(aspect)
     names = names or [row.after or row.before or "" for row in block.examples]
+    if len(names) < count and all(name[-1:].isdigit() for name in names):
+        names = names[:_FEW]  # a longer run of numbers would tell no more
     return ": " + within(names, total=count, room=room if len(names) == count else LINE_CHARS)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from binoc_vcs.changeset.statements import Statement
 from binoc_vcs.renderers import folders
-from binoc_vcs.renderers.changelog.stories import BREAKING, WARNINGS, Story
+from binoc_vcs.renderers.changelog.stories import BREAKING, NAMING, WARNINGS, Story
 from binoc_vcs.sdk import words
 
 NO_CHANGE = "No data changes."
@@ -108,6 +108,11 @@ def _caution(stories: Sequence[Story], gist: str) -> str:
 
 
 def _quoted(story: Story, said: Sequence[Statement]) -> str:
-    """A long text is cut between words. A claim may open with a path, so it keeps its case."""
-    text = "; ".join(words.clause(s.text) if story.paths else s.text for s in said)
-    return text if len(text) <= _QUOTED_CHARS else text[:_QUOTED_CHARS].rpartition(" ")[0] + " …"
+    """A long text is cut between clauses. A claim may open with a path, so it keeps its case."""
+    texts = (s.text for s in said if s.verb != NAMING)
+    text = "; ".join(map(words.clause, texts) if story.paths else texts)
+    if len(text) <= _QUOTED_CHARS:
+        return text
+    start = text[:_QUOTED_CHARS]
+    end = next((start.rfind(mark) for mark in ("; ", ", ", " ") if mark in start), len(start))
+    return f"{start[:end]}, and more"

@@ -33,7 +33,11 @@ _BY_VERB = {
     "tabular.remove_rows": REMOVED,
     "tabular.key_repeats": WARNINGS,
 }
+NAMING = "group.files"
+"""The verb of a statement that only names the files of a group."""
 _NAMED_FILES = 8
+_SAMPLE_FILES = 3
+"""A group of more than `_NAMED_FILES` is shown by this many of them."""
 _MANY_TEXTS = 4
 """From this many stories of text files in one folder on, only the files are named."""
 
@@ -120,16 +124,19 @@ def _story(entry: Entry, nodes: Mapping[str, DiffNode]) -> Story:
 
 def _of_group(entry: Entry, members: Sequence[DiffNode]) -> Iterator[tuple[str, Statement]]:
     """The last fact of a folder's summary names its files, and joins the headline."""
-    heading, text, facts = _heading_of_group(entry, members), entry.summary, list(entry.facts)
+    heading, facts = _heading_of_group(entry, members), list(entry.facts)
+    yield heading, Statement(entry.summary)
     if entry.covers and not entry.claim:
-        text += f"; they are {_names(entry.covers, entry.path)}"
+        yield heading, _naming(entry.covers, entry.path)
         facts = facts[:-1]
-    yield heading, Statement(text)
     yield from ((heading, Statement(fact, headline=False)) for fact in facts)
 
 
-def _names(files: Sequence[str], folder: str) -> str:
-    return words.series((path.removeprefix(folder) for path in files), _NAMED_FILES)
+def _naming(files: Sequence[str], folder: str) -> Statement:
+    names = [path.removeprefix(folder) for path in files]
+    if len(names) <= _NAMED_FILES:
+        return Statement(f"they are {words.series(names, _NAMED_FILES)}", NAMING)
+    return Statement(f"among them are {words.series(names[:_SAMPLE_FILES])}", NAMING)
 
 
 def _gathered(stories: Sequence[Story], nodes: Mapping[str, DiffNode]) -> list[Story]:
@@ -145,9 +152,9 @@ def _gathered(stories: Sequence[Story], nodes: Mapping[str, DiffNode]) -> list[S
     for folder, some in kinds.items():
         if len(some) >= _MANY_TEXTS:
             files = sorted({path for story in some for path in story.files})
-            text = f"{len(files):,} files edited: {_names(files, f'{folder}/')}"
             tags = frozenset[str]().union(*(story.tags for story in some))
-            said = [(CHANGED, Statement(text))]
+            told = Statement(f"{len(files):,} files edited"), _naming(files, f"{folder}/")
+            said = [(CHANGED, statement) for statement in told]
             some = [Story([f"{folder or '.'}/"], "modify", said, 1, tags, files=files)]
         gathered += some
     return gathered

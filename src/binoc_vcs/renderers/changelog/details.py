@@ -15,6 +15,8 @@ LINE_CHARS = 360
 """About four lines as a forge shows them. Lists of names and values are cut to this."""
 _MANY_ROWS = 3
 """A field that changed in this many rows has a line of its own. The others go by row."""
+_NAMED_ROWS = 10
+"""The rows in which a field changed are named even on a shared line, up to this many."""
 _FEW = 3
 """The cells of one row, or the items of one list, that are spelled out."""
 _SHORT = 80
@@ -151,9 +153,9 @@ def _field(field: Field, leads: dict[str, str], report: Report) -> Detail:
     full = told + link + "; ".join(cases[:number])
     if whole and (others := [name for names in list(alike.values())[number:] for name in names]):
         full += f"; also in {within(others)}"
-    if len(rows) > _MANY_ROWS:
+    if len(rows) > (_NAMED_ROWS if whole else _MANY_ROWS):
         return Detail(full, lead)
-    return Detail(full, f"{lead} ({'' if whole else 'as in '}{words.series(rows)})")
+    return Detail(full, f"{lead} ({'' if whole else 'as in '}{within(list(rows))})")
 
 
 def _values(cells: Sequence[Example], field: Field, report: Report) -> str:

@@ -86,7 +86,7 @@ def _point(
             findings.append(statement.text)
     if not main and findings:
         main.append(findings.pop(0))
-    fit = details.fitting(main, LINE_CHARS)
+    fit = min(len(main), details.fitting(["", *main], LINE_CHARS))  # all that start on the line
     if story.brief and (more := len(main) - fit + len(findings)):
         main, findings = [*main[:fit], f"and {words.count(more, 'more change')}"], []
         fit += 1

@@ -7,8 +7,11 @@ const BOUNDARY = "\0";
 const BLOCKS = "td, th, li, p, div, dd, h1, h2, h3, summary, caption, figcaption, ins, del";
 
 function fold(text) {
-  if (!/[^\0-~]/.test(text)) return text.toLowerCase();
-  const bare = text.normalize("NFKD").replace(/[\p{Diacritic}&&\p{M}]/gv, "").toLowerCase();
+  return text.replace(/[^\0-~]+/g, unaccented).toLowerCase();
+}
+
+function unaccented(text) {
+  const bare = text.normalize("NFKD").replace(/(?=\p{M})\p{Diacritic}/gu, "").toLowerCase();
   return bare.replace(UNACCENTABLE, (letter) => UNACCENTED[letter]);
 }
 

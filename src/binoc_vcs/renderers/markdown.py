@@ -10,7 +10,6 @@ from functools import partial
 from binoc_vcs.changeset.statements import only_modes
 from binoc_vcs.renderers import examples, outline, wording
 from binoc_vcs.renderers.outline import Entry, Outline
-from binoc_vcs.renderers.published import published
 from binoc_vcs.sdk import Block, Report, Section, forges, words
 from binoc_vcs.sdk.words import markdown as escape
 
@@ -19,6 +18,8 @@ MARKER = "<!-- binoc-vcs:report -->"
 
 def render(report: Report) -> str:
     if _is_published(report):
+        from binoc_vcs.renderers.published import published  # a plain diff does without it
+
         sections = (
             replace(section, changeset=published(section.changeset))
             for section in report.sections

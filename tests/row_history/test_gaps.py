@@ -29,7 +29,7 @@ def test_an_accident_adds_no_rows(empty, cause):
         assert "; restored in #3]" in shown and "Restored; against #1: 1 cell changed" in life
         assert blamed.startswith("#3 ")
     else:
-        assert "'Türkiye' [here or in the gap below]" in shown
+        assert "'Türkiye' [here or in the gap before]" in shown
         assert blamed.startswith("#3~")
 
 

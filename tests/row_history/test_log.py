@@ -34,7 +34,7 @@ def test_a_cell_through_a_sort_a_respelling_and_a_renamed_column(empty):
     respelled = RENAMED.replace("784", "784.0")
     history = History(empty, CODES, SORTED, RENAMED, respelled, respelled.replace("name", "title"))
     assert history.run("log", "t.csv", "--row", "TUR", "--column", "title", "--key", "code") == (
-        "#5  2024-01-05  author5  [column 'name' renamed to 'title']  (Step 5)\n"
+        "#5  2024-01-05  author5  [column 'name' was renamed to 'title']  (Step 5)\n"
         "#3  2024-01-03  author3  name 'Turkey' → 'Türkiye'  (Step 3)\n"
         "#1  2024-01-01  author1  Turkey (TUR) added, with name 'Turkey'  (Step 1)\n"
     )
@@ -62,7 +62,7 @@ def test_a_column_and_a_value(empty):
         "log", "t.csv", "--column", "area"
     )
     assert history.run("log", "t.csv", "--value", "ankara").startswith(
-        "No cell gained or lost the value 'ankara'. Nearest values: 'Ankara'"
+        "No change was found.\nNearest values: 'Ankara'"
     )
 
 
@@ -71,7 +71,8 @@ def test_a_range_and_a_period_limit_the_commits(empty):
     assert [r["commit"] for r in history.log("t.csv", "HEAD~3..HEAD~1")] == [4, 3]
     assert [r["commit"] for r in history.log(since="2024-01-02", until="2024-01-03")] == [3, 2]
     assert history.events(row="TUR", since="2024-01-05") == [(5, "modify", "TUR", "area", "4", "5")]
-    assert history.events(row="TUR", since="2030") == []
+    assert history.run("log", "t.csv", "--since", "2030") == "No change was found.\n"
+    assert "is a range" in history.run("blame", "t.csv", "HEAD~..HEAD")
 
 
 @pytest.mark.parametrize("config", [{}, KEY])
@@ -116,6 +117,14 @@ def test_a_fault_in_history_does_not_block_it(empty):
     assert [record["rows"] for record in history.log()] == [6, 7, 6]
     assert history.blame()["PER"] == 1
     assert "fits 2 rows" in history.run("blame", "t.csv", "HEAD~", "--row", "PER")
+
+
+def test_a_list_without_a_header_asks_for_the_setting(empty):
+    history = History(empty, "apple\npear\nplum\nfig\n", "fig\napple\npear\nplum\nkiwi\n")
+    assert "set parse.header to false" in history.run("blame", "t.csv")
+    assert "set parse.header to false" in history.run("log", "t.csv", "--value", "fig")
+    empty.write({".binoc.yaml": "dataset: {tables: {defaults: {parse: {header: false}}}}"})
+    assert history.blame() == {"fig": 1, "apple": 1, "pear": 1, "plum": 1, "kiwi": 2}
 
 
 def test_a_deleted_table_still_has_its_history(empty):
@@ -174,4 +183,6 @@ def test_unknown_names_list_the_nearest(empty, command):
     assert "Nearest values of 'name': 'Turkey'" in error("data/codes.csv", "--row", "name=Turky")
     assert "Nearest columns: 'capital'" in error("data/codes.csv", "--column", "Capitol")
     assert "Nearest columns: 'code'" in error("data/codes.csv", "--key", "cod")
+    assert "is empty" in error("data/codes.csv", "--column", "")
+    assert "The path '../t.csv' is outside" in error("../t.csv")
     assert "Unknown revision 'v9'" in error("data/codes.csv", "v9")

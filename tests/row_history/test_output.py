@@ -37,7 +37,7 @@ def test_nothing_found_is_still_a_document(history):
     argv = "log", "d/t.csv", "--value=Paris"
     assert history.invoke(*argv, "--format=json").stdout == "[]\n"
     assert history.invoke(*argv, "--format=csv").stdout.startswith("commit,author,date,subject")
-    assert "No cell gained" in history.invoke(*argv, "--format=json").stderr
+    assert "No change was found" in history.invoke(*argv, "--format=json").stderr
 
 
 def test_markdown_and_text_are_safe(history):

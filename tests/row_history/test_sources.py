@@ -145,7 +145,7 @@ def test_dvc_data_that_is_not_at_hand_is_a_gap(empty):
     (empty.path / ".dvc/cache/files/md5" / md5[:2] / md5[2:]).unlink()
     assert list(history.blame("data/t.csv", "HEAD").values()) == [3, 3, 1, 1, 1, 1]
     shown = history.run("log", "data/t.csv", "--row", "PER")
-    assert "[here or in the gap below]" in shown and "[this version is not at hand" in shown
+    assert "[here or in the gap before]" in shown and "[this version is not at hand" in shown
 
 
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")

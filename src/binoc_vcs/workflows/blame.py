@@ -12,7 +12,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import Repository, native
-from binoc_vcs.history.rows import events, lookup
+from binoc_vcs.history.rows import lookup
 from binoc_vcs.history.rows.blame import Blamer
 from binoc_vcs.history.rows.records import (
     UNCOMMITTED,
@@ -25,8 +25,6 @@ from binoc_vcs.history.rows.records import (
 )
 from binoc_vcs.history.rows.subject import Subject, how_matched, open_subject
 from binoc_vcs.history.rows.versions import Version
-from binoc_vcs.history.rows.walk import SHALLOW
-from binoc_vcs.sdk import words
 from binoc_vcs.tables.align.matching import ignored_columns
 from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import chunk_size
@@ -42,6 +40,8 @@ def blame(
 ) -> Iterator[Blame | Remark]:
     """In the table's order. Without a `revision`, the working tree's table is blamed."""
     repository = project.repository
+    if revision and revisions.endpoints(repository, revision):
+        raise BinocError(f"blame takes one revision, and '{revision}' is a range. log takes those.")
     live = revision is None and repository.work_tree is not None
     tip = None if live else revisions.resolve(repository, revision or "HEAD")
     subject = open_subject(project, question, tip, progress)
@@ -64,12 +64,9 @@ def blame(
     )
     blamer.run(version)
     yield from _records(version, rows, [None] if whole_rows else fields, blamer)
-    yield from events.of_gaps(blamer.gaps)
-    for commit, old, new in () if whole_rows else dict.fromkeys(blamer.renames):
-        yield Remark(
-            f"column {words.quote(old)} was renamed to {words.quote(new)}", commit, warns=False
-        )
-    yield from (*remarks, *how_matched(version), *[Remark(SHALLOW)] * blamer.shallow)
+    if not len(rows):
+        yield Remark(f"{version.path} has no rows.", warns=False)
+    yield from dict.fromkeys([*blamer.remarks, *remarks, *how_matched(version)])
 
 
 def _present(subject: Subject) -> Version:

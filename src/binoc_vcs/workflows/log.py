@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from binoc_vcs.comparison.period import ALL_TIME, Period
@@ -32,6 +33,16 @@ def log(
         subject = open_subject(project, question, selection[0], progress)
         return subject, Walk(subject.lineage, chosen)
 
+    records = _records(question, start)
+    first = list(islice(records, 1))
+    if not (first and first[0].commit):
+        yield Remark("No change was found.", warns=False)
+    yield from chain(first, records)
+
+
+def _records(
+    question: Question, start: Callable[[], tuple[Subject, Walk[Any]]]
+) -> Iterator[Record | Remark]:
     subject, walk = start()
     if question.row is not None:
         try:

@@ -27,7 +27,7 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
     focus, newest = Focus(next(iter(question.columns), None), question.value), subject.newest[0]
     closing = list(how_matched(newest))
     unknown = focus.column and lookup.missing_column(newest, focus.column)
-    unseen = None if focus.value is None else lookup.missing_value(newest, focus.value)
+    offers = [] if focus.value is None else lookup.near_values(newest, focus.value)
     walk.hold(events.of_gaps(walk.new_gaps(subject.gaps)))
     if loss := next((gap for gap in reversed(subject.gaps) if gap.kind == "deleted"), None):
         walk.hold(events.departures(None, newest, np.arange(newest.count), focus, loss))
@@ -44,7 +44,7 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
         if not unknown:
             yield from walk.due(version)
         for record in found:
-            unseen = None if isinstance(record, Event) else unseen
+            offers = [] if isinstance(record, Event) else offers
             if record.commit is version.commit and walk.includes(version.commit) and not unknown:
                 yield record
             else:
@@ -54,7 +54,7 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
     if unknown:
         raise lookup.beyond(unknown, subject.lineage.blind_spot)
     yield from walk.due()
-    yield from dict.fromkeys([unseen] if unseen else closing)
+    yield from dict.fromkeys(offers or closing)
 
 
 def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Remark]:
@@ -70,7 +70,7 @@ def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Re
     for transition, more in zip(transitions, discarded, strict=True):
         walk.hand(transition.old, Thread(focus.before(transition), thread.discarded | more))
     if _matters(transitions[0], focus):
-        yield from events.of_transition(transitions[0], focus.column)
+        yield from events.of_transition(transitions[0], [focus.column])
     yield from (event for event in own if not merges.is_among(event, thread.discarded))
 
 

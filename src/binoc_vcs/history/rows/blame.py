@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.git.revisions import Commit
+from binoc_vcs.history.rows import events
 from binoc_vcs.history.rows.lineage import Lineage, Step
-from binoc_vcs.history.rows.records import Doubt
+from binoc_vcs.history.rows.records import Doubt, Remark
 from binoc_vcs.history.rows.transition import Transition
-from binoc_vcs.history.rows.versions import Gap, Version
-from binoc_vcs.history.rows.walk import Walk
+from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.walk import SHALLOW, Walk
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.read.cells import Indexes, Mask
 
@@ -63,12 +64,8 @@ class Blamer:
         self.found = np.full((len(rows), 1 if whole_rows else len(fields)), _UNSETTLED, np.int32)
         """Places in `commits`."""
         self.doubts = np.zeros(self.found.shape, np.uint8)
-        self.gaps: list[Gap] = []
-        """Those that were stepped over."""
-        self.renames: list[tuple[Commit, str, str]] = []
-        """Where one of the fields was followed to a former name, with the old and the new."""
-        self.shallow = False
-        """Whether a shallow clone ended before every cell was settled."""
+        self.remarks: list[Remark] = []
+        """On the gaps that were stepped over, the columns that were renamed, and the like."""
 
     def run(self, newest: Version) -> None:
         walk, shape = Walk[_Cells](self._lineage), (len(self._rows), len(self._fields))
@@ -92,10 +89,12 @@ class Blamer:
                 yield _Cells(targets, rows, fields, open, doubts).where(open)
 
     def _visit(self, step: Step, loads: list[_Cells], walk: Walk[_Cells]) -> None:
-        self.gaps += walk.new_gaps(step.gaps)
-        self.shallow |= step.shallow
+        self.remarks += events.of_gaps(walk.new_gaps(step.gaps), step)
+        self.remarks += [Remark(SHALLOW)] * step.shallow
         rows = joins.distinct(np.concatenate([cells.rows for cells in loads]))
         transitions = [Transition(source, step.version, rows) for source in step.sources]
+        named = () if self._whole_rows else loads[0].fields
+        self.remarks += (remark for t in transitions for remark in events.of_transition(t, named))
         ignoring = step.version.commit.oid in self._ignored
         for cells in loads:
             for transition in transitions:
@@ -123,17 +122,13 @@ class Blamer:
             guessed = np.isin(cells.rows, list(transition.guessed)) * np.uint8(Doubt.GUESS)
             earlier = _Cells(cells.targets, former, fields, kept, cells.doubts | guessed[:, None])
             walk.hand(transition.old, earlier)
-            names = zip(fields, cells.fields, strict=True)
-            commit = transition.new.commit
-            self.renames += ((commit, old, new) for old, new in names if old and new and old != new)
         return replace(cells, open=cells.open & ~kept)
 
     def _settle(self, step: Step, cells: _Cells, transitions: Sequence[Transition]) -> None:
         if not cells.open.any():
             return
         cells = cells.where(cells.open)
-        doubt = (Doubt.GAP if step.sources else Doubt.OLDER) if step.hidden else Doubt.NONE
-        doubts = cells.doubts | np.uint8(doubt)
+        doubts = cells.doubts | np.uint8(step.doubt)
         if any(transition.unmatched for transition in transitions):
             doubts |= np.uint8(Doubt.UNMATCHED)
         if self._whole_rows:

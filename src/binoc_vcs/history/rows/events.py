@@ -12,7 +12,7 @@ import numpy as np
 from binoc_vcs.history.rows import cells
 from binoc_vcs.history.rows.cells import CellChange
 from binoc_vcs.history.rows.lineage import Step
-from binoc_vcs.history.rows.records import Event, Remark, short
+from binoc_vcs.history.rows.records import Doubt, Event, Remark, short
 from binoc_vcs.history.rows.transition import Transition
 from binoc_vcs.history.rows.versions import Gap, Version
 from binoc_vcs.sdk import words
@@ -62,9 +62,8 @@ def edits(step: Step, transition: Transition, focus: Focus) -> Iterator[Event]:
 
 def arrivals(step: Step, rows: Indexes, focus: Focus) -> Iterator[Event]:
     """Rows of a version that none of its sources has."""
-    notes = doubts(step) if step.sources else ("perhaps earlier",) * step.hidden
     for event in _whole_rows(step.version, "add", rows, focus):
-        event.notes = notes
+        event.doubt = step.doubt
         yield event
 
 
@@ -77,12 +76,8 @@ def departures(
             event.commit = loss.commit
         elif step:
             event.commit, event.path = step.version.commit, step.version.path
-            event.notes = doubts(step)
+            event.doubt = step.doubt
         yield event
-
-
-def doubts(step: Step) -> tuple[str, ...]:
-    return ("here or in the gap below",) * step.hidden
 
 
 def of_gaps(gaps: Iterable[Gap], step: Step | None = None) -> Iterator[Remark]:
@@ -92,17 +87,21 @@ def of_gaps(gaps: Iterable[Gap], step: Step | None = None) -> Iterator[Remark]:
         yield Remark(f"{gap.cause}{end}", gap.commit)
 
 
-def of_transition(transition: Transition, column: str | None) -> Iterator[Remark]:
-    """Say if the column had another name before a step, or if no row could be matched."""
+def of_transition(transition: Transition, columns: Iterable[str | None]) -> Iterator[Remark]:
+    """Say if one of the columns had another name before a step, or if its rows are in doubt."""
     commit = transition.new.commit
+    if transition.header_moved:
+        said = "the first line moved, so it may be a row; if so, set parse.header to false"
+        yield Remark(said, commit)
+        return
     if transition.unmatched:
         said = "too much changed to tell which row became which; --key may settle it"
         yield Remark(said, commit)
-    holder = column and (transition.new.holder(column) or column)
+    holders = {transition.new.holder(column) or column for column in columns if column}
     for new, old in transition.former_names.items():
-        if holder in (old, new):
-            said = f"column {words.quote(old)} renamed to {words.quote(new)}"
-            later = "; ask for that name to see what followed" * (holder == old)
+        if holders & {old, new}:
+            said = f"column {words.quote(old)} was renamed to {words.quote(new)}"
+            later = "; ask for that name to see what followed" * (new not in holders)
             yield Remark(said + later, commit, warns=bool(later))
 
 
@@ -115,7 +114,7 @@ def _modified(
     version, parts = step.version, (part for change in batch for part in focus.of(change))
     by_row = {row: list(changes) for row, changes in groupby(parts, lambda change: change.row)}
     for name in version.names(np.array(list(by_row), np.int64)):
-        guess = ("row matched by likeness",) * (name.number in transition.guessed)
+        guess = Doubt.GUESS if name.number in transition.guessed else Doubt.NONE
         for change in by_row[name.number]:
             yield Event(
                 version.commit,
@@ -126,7 +125,7 @@ def _modified(
                 change.old,
                 change.new,
                 respelled=change.respelled,
-                notes=(*guess, *doubts(step)),
+                doubt=guess | step.doubt,
             )
 
 

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from binoc_vcs.git import revisions
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import reports, versions
-from binoc_vcs.history.rows.records import Progress
+from binoc_vcs.history.rows.records import Doubt, Progress
 from binoc_vcs.history.rows.sightings import Finder, Sighting
 from binoc_vcs.history.rows.versions import Gap, Version
 from binoc_vcs.sdk.data.semantics import TableSettings
@@ -30,6 +30,10 @@ class Step:
     def hidden(self) -> bool:
         """Whether a change that shows here may have been made in a version that cannot be read."""
         return self.shallow or any(gap.hides_changes for gap in self.gaps)
+
+    @property
+    def doubt(self) -> Doubt:
+        return (Doubt.GAP if self.sources else Doubt.OLDER) if self.hidden else Doubt.NONE
 
     @property
     def loss(self) -> Gap | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -30,11 +30,20 @@ _BLANKS: Mapping[Cell, str] = {None: "absent", NULL: "null"}
 MARKS: Mapping[Doubt, tuple[str, str]] = {
     Doubt.OLDER: ("^", "nothing before this commit can be read, so the value may be older"),
     Doubt.GAP: ("~", "the change was made in this commit or in an unreadable one before it"),
-    Doubt.GUESS: ("?", "the row was followed by likeness, through a commit where no key held"),
+    Doubt.GUESS: (
+        "?",
+        "the row was matched with its earlier version by likeness, and not by a key",
+    ),
     Doubt.UNMATCHED: ("!", "too much changed in this commit to follow the row; --key may help"),
     Doubt.IGNORED: ("*", "a later commit changed the value, and is in blame.ignoreRevsFile"),
 }
 """The sign after a commit's id in `blame`, and what it means."""
+_NOTES: Mapping[Doubt, str] = {
+    Doubt.GUESS: "row matched by likeness",
+    Doubt.GAP: "here or in the gap before",
+    Doubt.OLDER: "perhaps earlier",
+}
+"""The same for an event of `log`."""
 
 
 @dataclass(frozen=True)
@@ -112,11 +121,13 @@ def as_dicts(records: Iterable[Record | Remark]) -> list[dict[str, Any]]:
 def _caveats(record: Record | Remark) -> Iterator[Remark]:
     if isinstance(record, Remark):
         yield Remark(of_remark(record), warns=record.warns)
-    elif isinstance(record, Event) and (notes := record.notes + ("restored",) * record.restored):
-        yield Remark(_at(record.commit, f"{record.row}: {'; '.join(notes)}"), warns=False)
-    elif isinstance(record, Blame):
+    elif isinstance(record, Event | Blame):
         reasons = (reason for doubt, (_, reason) in MARKS.items() if record.doubt & doubt)
         yield from (Remark(_at(record.commit, f"for some rows, {reason}")) for reason in reasons)
+    if isinstance(record, Event) and record.respelled:
+        yield Remark(_at(record.commit, "some numbers or dates were only respelled"), warns=False)
+    if isinstance(record, Event) and record.restored:
+        yield Remark(_at(record.commit, f"{record.row} was restored"), warns=False)
 
 
 def of_remark(remark: Remark) -> str:
@@ -148,12 +159,12 @@ def _of_commit(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator
     for verb, events in columns.items():
         if events:
             values = words.series(f"{e.column} {_shown(e.new or e.old)}" for e in events)
-            yield (f"column{'s' * (len(events) > 1)} {verb}: {values}{_notes(events[0].notes)}",)
+            yield (f"column{'s' * (len(events) > 1)} {verb}: {values}{_notes(events[0])}",)
 
 
 def _event(event: Event, *, named: bool) -> str:
     column = f"column {'removed' if event.new is None else 'added'}"
-    end = _notes(("respelled",) * event.respelled + (column,) * event.with_column + event.notes)
+    end = _notes(event, *[column] * event.with_column)
     if event.action == "modify":
         return f"{f'{event.row}: ' * named}{event.column} {_change(event.old, event.new)}{end}"
     verb = "restored" if event.restored else "added" if event.action == "add" else "removed"
@@ -162,7 +173,9 @@ def _event(event: Event, *, named: bool) -> str:
     return f"{event.row} {verb}{cell}{end}"
 
 
-def _notes(notes: Sequence[str]) -> str:
+def _notes(event: Event, *first: str) -> str:
+    notes = [*first, *["respelled"] * event.respelled, *["since its removal"] * event.since_removal]
+    notes += (note for doubt, note in _NOTES.items() if event.doubt & doubt)
     return f" [{'; '.join(notes)}]" if notes else ""
 
 

@@ -108,12 +108,14 @@ def missing_column(version: Version, name: str) -> BinocError | None:
     return None if version.has_field(name) else no_such_column(version, name, ever=True)
 
 
-def missing_value(version: Version, value: str) -> Remark:
-    """What to say should no cell turn out to have gained or lost a value."""
-    some = (text(cell) for row in version.rows.head.rows() for cell in row)
-    near, are_near = _nearest(value, (found for found in some if found != value))
-    offer = _offer("values", (near, True)) if are_near and not version.may_hold(value) else ""
-    return Remark(f"No cell gained or lost the value {words.quote(value)}.{offer}")
+def near_values(version: Version, value: str) -> list[Remark]:
+    """What to offer should no cell turn out to have gained or lost a value."""
+    if version.may_hold(value):
+        return []
+    near, are_near = _nearest(
+        value, (text(cell) for row in version.rows.head.rows() for cell in row)
+    )
+    return [Remark(_offer("values", (near, True)).strip(), warns=False)] * are_near
 
 
 def beyond(error: BinocError, blind_spot: str | None) -> BinocError:

@@ -120,7 +120,7 @@ class RowHistory:
         every = [Transition(source, version, np.array([row])) for source in step.sources]
         having = [t for t in every if t.former_rows[row] != joins.UNPAIRED]
         for transition in (having or every)[:1]:
-            walk.hold(events.of_transition(transition, focus.column))
+            walk.hold(events.of_transition(transition, [focus.column]))
         if having:
             own, discarded = merges.divide([events.edits(step, t, focus) for t in having])
             walk.hold(event for event in own if not merges.is_among(event, thread.discarded))
@@ -189,7 +189,7 @@ class RowHistory:
             event.restored = True
         if not (arrival.focus.column or arrival.focus.value):
             for event in events.edits(arrival.step, transition, arrival.focus):
-                event.notes = (*event.notes, "since its removal")
+                event.since_removal = True
                 self._walk.hold([event])
 
     def _last_seen(self, version: Version, row: int) -> Anchor:

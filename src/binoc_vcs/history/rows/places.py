@@ -24,7 +24,9 @@ _MAX_FILES = 20_000
 def logical(finder: Finder, commit: Commit, name: str) -> str:
     """A name is relative to the current folder. `book.xlsx/Sheet` means `book.xlsx/>Sheet`."""
     repository = finder.project.repository
-    spec = Pathspec.parse([f":(literal){name}"], repository.prefix, repository.work_tree)
+    spec = Pathspec.parse(
+        ["./" * name.startswith(":") + name], repository.prefix, repository.work_tree
+    )
     given = spec.of_data().wanted[0].text
     trees, path = _trees(finder, commit), ""
     for step in given.split("/"):

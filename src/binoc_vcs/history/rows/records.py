@@ -50,6 +50,22 @@ class Remark:
     """Whether the records could mislead without it."""
 
 
+class Doubt(IntFlag):
+    """Why a finding is less than sure."""
+
+    NONE = 0
+    OLDER = 1
+    """Nothing before the commit can be read, so the value may be older."""
+    GAP = 2
+    """The change may have been made in an unreadable version just before the commit."""
+    GUESS = 4
+    """On the way to the commit, the row was matched by likeness."""
+    UNMATCHED = 8
+    """The commit changed so much that its rows could not be matched with earlier ones."""
+    IGNORED = 16
+    """A later commit changed the value, and is listed in `blame.ignoreRevsFile`."""
+
+
 @dataclass(frozen=True)
 class Revision:
     """A commit that changed the table. The counts are None if that version could not be read."""
@@ -84,27 +100,13 @@ class Event:
     """Whether the value came or went because its whole column did."""
     restored: bool = False
     """Whether an added row was there before."""
-    notes: tuple[str, ...] = ()
+    doubt: Doubt = Doubt.NONE
+    since_removal: bool = False
+    """Whether the old value is that of a restored row when it went."""
 
     def fields(self) -> dict[str, Any]:
         change = self.action, key_text(self.row), self.column, _value(self.old), _value(self.new)
         return dict(zip(self.FIELDS, (*_described(self.commit), self.path, *change), strict=True))
-
-
-class Doubt(IntFlag):
-    """Why a blame is less than sure."""
-
-    NONE = 0
-    OLDER = 1
-    """Nothing before the commit can be read, so the value may be older."""
-    GAP = 2
-    """The change may have been made in an unreadable version just before the commit."""
-    GUESS = 4
-    """On the way to the commit, the row was matched by likeness."""
-    UNMATCHED = 8
-    """The commit changed so much that its rows could not be matched with earlier ones."""
-    IGNORED = 16
-    """A later commit changed the value, and is listed in `blame.ignoreRevsFile`."""
 
 
 @dataclass(frozen=True)

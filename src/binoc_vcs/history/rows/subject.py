@@ -31,6 +31,8 @@ def open_subject(
     project: Project, question: Question, tip: str | None, progress: Progress
 ) -> Subject:
     """Without the id of a `tip`, history starts at the working tree."""
+    if "" in (question.row, *question.columns):
+        raise BinocError("--row and --column need a name, and this one is empty.")
     commits = _commits(project, tip)
     finder = Finder(project, tuple(question.key))
     path = places.logical(finder, commits[0], question.path)
@@ -49,6 +51,8 @@ def open_subject(
 
 
 def how_matched(version: Version) -> Iterator[Remark]:
+    if not version.count:
+        return
     if not version.key.names:
         if version.settings.row_identity.fallback != "position":
             yield Remark(

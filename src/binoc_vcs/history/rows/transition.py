@@ -25,7 +25,7 @@ from binoc_vcs.tables.nested.differences import dotted, indexed
 from binoc_vcs.tables.read import kinds
 from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import chunk_size
-from binoc_vcs.tables.read.sides import Sides, open_sides
+from binoc_vcs.tables.read.sides import Sides, header_is_data, open_sides
 
 _RESPELLINGS = kinds.NUMBER, kinds.REGROUPED, kinds.DATE, kinds.ZONE
 
@@ -54,6 +54,13 @@ class Transition:
         if set(self.old.table.columns) <= set(self.new.table.columns):
             return {}
         return {after: before for before, after in self.alignment.renamed.items()}
+
+    @property
+    def header_moved(self) -> bool:
+        """Whether what was taken for one version's header is a row of the other."""
+        old, new = self.old.table, self.new.table
+        doubtful = old.header_in_doubt or new.header_in_doubt
+        return doubtful and old.columns != new.columns and header_is_data(self._sides)
 
     @property
     def unmatched(self) -> bool:

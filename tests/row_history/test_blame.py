@@ -1,11 +1,16 @@
 """What takes the blame, and what does not."""
 
+import gc
 import json
 import random
+import weakref
 
 import pytest
 from row_history_support import CODES, RENAMED, History, without
 from support import to_csv
+
+from binoc_vcs.rules.parse import delimited
+from binoc_vcs.tables.read.rows import Rows
 
 FIRST = dict.fromkeys(["TUR", "PER", "TCD", "FJI", "NOR", "LAO"], 1)
 
@@ -83,8 +88,6 @@ def test_a_guess_is_marked_on_the_cells_that_rest_on_it(empty):
 
 
 def test_it_reads_each_version_once_and_stops_when_all_is_settled(empty, monkeypatch):
-    from binoc_vcs.rules.parse import delimited
-
     history = History(empty, CODES, *(CODES.replace("784", str(n)) for n in range(4)))
     real, read = delimited.read_file, []
     monkeypatch.setattr(delimited, "read_file", lambda i, p: read.append(i.id) or real(i, p))
@@ -94,6 +97,26 @@ def test_it_reads_each_version_once_and_stops_when_all_is_settled(empty, monkeyp
         read.clear()
         command()
         assert len(read) == len(set(read)) == 5
+
+
+def test_versions_are_freed_without_the_garbage_collector(empty, monkeypatch):
+    history = History(empty, *(CODES.replace("784", str(n)) for n in range(12)))
+    real, alive, most = Rows.__init__, weakref.WeakSet(), []
+
+    def counted(self, *arguments, **options):
+        alive.add(self)
+        most.append(len(alive))
+        real(self, *arguments, **options)
+
+    monkeypatch.setattr(Rows, "__init__", counted)
+    for command in (history.blame, history.log, lambda: history.log(column="area")):
+        gc.collect()
+        gc.disable()
+        try:
+            command()
+        finally:
+            gc.enable()
+    assert len(most) >= 36 and max(most) < 7
 
 
 @pytest.mark.parametrize("key", [(), ["id"]])

@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
+from operator import countOf
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -245,7 +246,7 @@ class Rows:
         for batch in self._bounded(self.table.read()):
             cells = self._cells(batch)
             if isinstance(batch, Sequence):
-                ragged += sum(len(row) != header for row in batch)
+                ragged += len(batch) - countOf(map(len, batch), header)
             elif batch.width != header:
                 ragged += len(batch)
             count += len(cells)
@@ -261,19 +262,17 @@ class Rows:
 
     def _bounded(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """A data frame pads each row to the widest, so sparse rows go into it a few at a time."""
-        width = self.width
+        return chain.from_iterable(map(self._pieces, batches, repeat(self.width)))
 
-        def pieces(batch: Batch) -> Iterator[Batch]:
-            widest = max(map(len, batch), default=0) if isinstance(batch, Sequence) else 0
-            sparse = _is_sparse(batch, padded := max(width, widest))
-            self._met_sparse_rows |= sparse
-            if sparse and self._in_frames and len(batch) > 1 + MAX_HELD_CELLS // padded:
-                yield from pieces(batch[: len(batch) // 2])
-                yield from pieces(batch[len(batch) // 2 :])
-            else:
-                yield batch
-
-        return chain.from_iterable(map(pieces, batches))
+    def _pieces(self, batch: Batch, width: int) -> Iterator[Batch]:
+        widest = max(map(len, batch), default=0) if isinstance(batch, Sequence) else 0
+        sparse = _is_sparse(batch, padded := max(width, widest))
+        self._met_sparse_rows |= sparse
+        if sparse and self._in_frames and len(batch) > 1 + MAX_HELD_CELLS // padded:
+            yield from self._pieces(batch[: len(batch) // 2], width)
+            yield from self._pieces(batch[len(batch) // 2 :], width)
+        else:
+            yield batch
 
     def _respelled(self, cells: Cells) -> Cells:
         return cells.respelled(self.respellings) if self.respellings else cells

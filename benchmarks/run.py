@@ -13,6 +13,7 @@ from pathlib import Path
 
 import generate
 import reports
+import row_history
 import sharded
 from timing import MILLION, Timing, commit, dvc_project, ours, report, run, timed
 
@@ -258,6 +259,7 @@ CASES = (
     long_history,
     dvc,
     *sharded.CASES,
+    *row_history.CASES,
     *reports.CASES,
 )
 

@@ -29,6 +29,8 @@ id;species;height_m;planted
 CSV
 git commit -qam "Survey again" && git tag v2
 show git binoc-diff v1 v2
+show git binoc log trees.csv --row 103
+show git binoc blame trees.csv --column height_m
 
 show git binoc install --hooks
 echo '107;Yew;9,0;2015' >>trees.csv

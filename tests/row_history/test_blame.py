@@ -90,7 +90,7 @@ def test_a_guess_is_marked_on_the_cells_that_rest_on_it(empty):
 def test_it_reads_each_version_once_and_stops_when_all_is_settled(empty, monkeypatch):
     history = History(empty, CODES, *(CODES.replace("784", str(n)) for n in range(4)))
     real, read = delimited.read_file, []
-    monkeypatch.setattr(delimited, "read_file", lambda i, p: read.append(i.id) or real(i, p))
+    monkeypatch.setattr(delimited, "read_file", lambda i, *a: read.append(i.id) or real(i, *a))
     assert history.blame(row="TUR", column="area") == {("TUR", "area"): 5}
     assert len(read) == 2
     for command in (history.blame, history.log, lambda: history.log(row="TUR")):

@@ -19,7 +19,8 @@ from binoc_vcs.workflows.schema import schemas
 PAGES = {
     path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
 }
-DATE_OR_COMMIT = re.compile(r"\d{4}-\d\d-\d\d|\b[0-9a-f]{7}\b")
+VARYING = re.compile(r"\d{4}-\d\d-\d\d(?:  \w+(?=  ))?|\b[0-9a-f]{7}\b")
+"""A date, with the author that `log` and `blame` put after it, or a commit's id."""
 
 
 def blocks(page, language):
@@ -61,7 +62,7 @@ def test_a_walk_through_runs_as_printed(page, tmp_path):
     assert any(expected for _, _, expected in steps)
     for command, _, expected in steps:
         shown = Repo(folder).run("sh", "-c", f"exec 2>&1; {command}").stdout
-        texts = {DATE_OR_COMMIT.sub("*", text) for text in (shown, expected)}
+        texts = {VARYING.sub("*", text) for text in (shown, expected)}
         assert len(texts) == 1, f"{command}\n{shown}"
 
 
@@ -70,6 +71,7 @@ def test_the_readme_shows_what_the_demo_prints(tmp_path):
     printed = Repo(tmp_path).run("sh", ROOT / "examples/demo.sh").stdout
     assert shown in printed
     assert "## [v3]" in printed
+    assert VARYING.sub("*", blocks("row-history.md", "console")[0]) in VARYING.sub("*", printed)
 
 
 def test_every_command_and_option_is_documented_and_has_an_example():

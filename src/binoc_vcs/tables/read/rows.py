@@ -128,7 +128,10 @@ class Rows:
 
     def measure(self, *measures: Measure) -> list[list[NDArray[Any]]]:
         """The arrays that each measure gives over all rows. Those not yet known share one pass."""
-        if wanted := [m for m in dict.fromkeys(measures) if m not in self._measured]:
+        wanted = [m for m in dict.fromkeys(measures) if m not in self._measured]
+        if not self.bulk:
+            self._measured |= {measure: list(measure(self._held)) for measure in wanted}
+        elif wanted:
             # Growing one buffer each leaves no second copy, as joining a list of arrays would.
             shapes = [array for measure in wanted for array in measure(self._cells([]))]
             buffers = [bytearray() for _ in shapes]

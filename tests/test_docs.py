@@ -35,6 +35,7 @@ def undocumented(names, *pages):
 
 
 WALK_THROUGHS = [
+    "limits",
     "tutorial",
     "history",
     "merging",

@@ -12,9 +12,10 @@ from typing import IO, Any, NamedTuple
 
 from binoc_vcs.git.repository import GitError, Repository, decode, encode
 
-# Without these, git maps a whole pack and inflates a whole blob into memory.
+# Without these, git maps a whole pack, inflates a whole blob and keeps 96 MiB of old versions.
 _STREAMING = (
     *("-c", "core.bigFileThreshold=1m"),
+    *("-c", "core.deltaBaseCacheLimit=32m"),
     *("-c", "core.packedGitLimit=32m"),
     *("-c", "core.packedGitWindowSize=8m"),
 )

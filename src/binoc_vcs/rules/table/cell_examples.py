@@ -79,15 +79,18 @@ def by_field(
         if p.name in ("filled", "cleared")
     )
     fields = sorted([*_exceptions_by_field(facts), *blanks], key=lambda field: field.total)
-    queues = [
-        [(n, case) for case in islice(_in_turns(_by_line(field.cases).values()), MAX_EXAMPLES)]
-        for n, field in enumerate(fields[:most])
-    ]
+    queues = [[(n, case) for case in _to_list(field)] for n, field in enumerate(fields[:most])]
     chosen = list(islice(_in_turns(queues), most))
     examples: list[list[Example]] = [[] for _ in queues]
     for (n, _), example in zip(chosen, _examples([c for _, c in chosen], namer), strict=True):
         examples[n].append(example)
     return list(zip(fields, examples, strict=False))
+
+
+def _to_list(field: FieldChanges) -> Iterator[_Case]:
+    """All the cases of a field if they can be listed, and else half as many, to stand for them."""
+    most = MAX_EXAMPLES if field.total <= MAX_EXAMPLES else MAX_EXAMPLES // 2
+    return islice(_in_turns(_by_line(field.cases).values()), most)
 
 
 def instances(facts: TableFacts, namer: PairNamer) -> Block:

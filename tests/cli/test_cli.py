@@ -39,7 +39,7 @@ def on_a_terminal(repo, *argv, **env):
     [
         (("diff", "v9"), "Unknown revision 'v9'"),
         (("diff", "v1", "v2", "v1"), "two revisions at most"),
-        (("diff", "--format", "pdf"), "html, json, markdown and terminal"),
+        (("diff", "--format", "pdf"), "html, json, markdown, terminal and text"),
         (("diff", "-o", "no/such.md"), "Cannot write"),
         (("diff", "-o", "data"), "Cannot write"),
         (("diff", "--config", "none.yaml"), "none.yaml"),

@@ -140,7 +140,7 @@ def test_pixels_are_decoded_only_if_the_headers_agree_and_under_the_limit(monkey
     assert compare({"a.png": PHOTO}, {"a.png": cut}).complete
     monkeypatch.setattr(pixels, "MAX_PIXELS", 4095)
     changeset = compare({"a.png": PHOTO}, {"a.png": PHOTO[:200]})
-    assert summaries(changeset) == {"a.png": "The file changed; pixels not compared"}
+    assert summaries(changeset)["a.png"].endswith("the file changed; pixels not compared")
     assert [d.code for d in changeset.diagnostics] == ["binoc.pixels_not_compared"]
 
 

@@ -80,7 +80,7 @@ class Version:
 
     def _find_delimiter(self) -> str | None:
         by_name = self.named(*delimited.SUFFIXES)
-        if self.named(*_STRUCTURED) or not (by_name or (self.is_text and self.table)):
+        if self.named(*_STRUCTURED) or not (by_name or (self.table and self.is_text)):
             return None
         declared = table_settings(self.node, self.context).parse.separator
         return declared or dialect.sniff(self.start_text, "\t" if self.named(".tsv") else ",")

@@ -25,7 +25,8 @@ class FailedDownloadWriter:
         old, new = _versions(pair, context)
         if not new or not _is_text_data(old, new):
             return None
-        if (gist := downloads.reply(old, new)) is None:
+        # What cannot be read is left to the next writers, which report it for both versions.
+        if (gist := or_none(lambda: downloads.reply(old, new))) is None:
             return None
         for format in (TABLE, DOCUMENT):
             context.artifact(new.node, format)  # a parser that refuses the file says so itself

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from binoc_vcs.history.changelog_file import ChangelogFile, Entry
+from binoc_vcs.history.changelog_file import ChangelogEntry, ChangelogFile
 
 TAGS = ["v2.0", "v1.2", "v1.1"]
 BLOCK = re.compile(r"<!-- binoc-vcs:begin (\S+).*?<!-- binoc-vcs:end \S+ -->\r?\n", re.DOTALL)
@@ -15,7 +15,9 @@ BLOCK = re.compile(r"<!-- binoc-vcs:begin (\S+).*?<!-- binoc-vcs:end \S+ -->\r?\
 
 def written(text, names=TAGS, order=TAGS, incomplete=False):
     entries = {
-        name: Entry(f"## [{name}] - 2024-05-06\n\nIn short.\n\n### Added\n\n- x\n", incomplete)
+        name: ChangelogEntry(
+            f"## [{name}] - 2024-05-06\n\nIn short.\n\n### Added\n\n- x\n", incomplete
+        )
         for name in names
     }
     file = ChangelogFile(Path(), "CHANGELOG.md", text.encode())

@@ -7,7 +7,7 @@ from support import GROWN
 
 import binoc_vcs
 from binoc_vcs.comparison.project import Project
-from binoc_vcs.history.store import Outcome
+from binoc_vcs.history.store import RecordCounts
 from binoc_vcs.version import __version__
 from binoc_vcs.workflows import record
 
@@ -100,8 +100,8 @@ def test_a_note_by_older_rules_is_made_again_or_else_used(repo):
     assert "Older words" not in texts(repo)
     with without_blob(repo, "v2:data/t.csv"):
         assert ("Older words" in texts(repo), "stored note" in texts(repo)) == (True, False)
-        assert recorded(repo) == Outcome(kept=1)
-    assert (recorded(repo), recorded(repo)) == (Outcome(recorded=1), Outcome(current=1))
+        assert recorded(repo) == RecordCounts(kept=1)
+    assert (recorded(repo), recorded(repo)) == (RecordCounts(recorded=1), RecordCounts(current=1))
     assert note(repo)[:1] == older
     with without_blob(repo, "v2:data/t.csv"):
         assert "Older words" not in texts(repo)
@@ -110,15 +110,18 @@ def test_a_note_by_older_rules_is_made_again_or_else_used(repo):
 def test_a_note_made_with_a_further_pack_is_current(repo):
     recorded(repo)
     rewrite_note(repo, f"binoc {__version__}", f"binoc {__version__}, fasta 1.0")
-    assert recorded(repo) == Outcome(current=1)
+    assert recorded(repo) == RecordCounts(current=1)
 
 
 def test_what_a_missing_extra_left_unread_is_tried_again(repo, monkeypatch):
     repo.commit({"survey.dta": b"\0 no Stata file"})
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "pyreadstat", None)
-        assert (recorded(repo), recorded(repo)) == (Outcome(recorded=1), Outcome(current=1))
-    assert recorded(repo) == Outcome(recorded=1)
+        assert (recorded(repo), recorded(repo)) == (
+            RecordCounts(recorded=1),
+            RecordCounts(current=1),
+        )
+    assert recorded(repo) == RecordCounts(recorded=1)
     assert ["`stats` extra" in line for line in note(repo)] == [True, False]
 
 

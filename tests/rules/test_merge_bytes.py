@@ -161,8 +161,10 @@ def test_what_is_no_table_is_left_to_git(base, path, reason):
     "fault", [(b"34", b"33"), (b",34", b""), (b"34", b"34,"), (b"34", b"34\n8")]
 )
 def test_a_result_that_does_not_read_back_is_not_used(fault, monkeypatch):
-    compose = delimited.Delimited.compose
-    monkeypatch.setattr(delimited.Delimited, "compose", lambda *a: compose(*a).replace(*fault))
+    compose = delimited.DelimitedFormat.compose
+    monkeypatch.setattr(
+        delimited.DelimitedFormat, "compose", lambda *a: compose(*a).replace(*fault)
+    )
     assert "would not be read back" in refused(BASE, OURS, THEIRS)
 
 

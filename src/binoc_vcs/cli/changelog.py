@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from binoc_vcs.cli import options, streams
-from binoc_vcs.cli.output import Output
+from binoc_vcs.cli.output import OutputOptions
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison import arguments, rendering
 from binoc_vcs.comparison.period import Period
@@ -46,7 +46,7 @@ def changelog(
 
     They come from notes where those are current, else from the data; or from the files given.
     """
-    output, limits = Output(**shown), in_repository(paths or ())
+    output, limits = OutputOptions(**shown), in_repository(paths or ())
     files = len(sources) > 1 or any(s.endswith(".json") or Path(s).is_file() for s in sources)
     if (files and (releases or write)) or (write and paths):
         raise click.UsageError("--write takes no files or paths, and --releases no files.")
@@ -83,9 +83,9 @@ def changelog(
             )
         report = rendering.report(sections, project.config)
     if output.reads_data:
-        from binoc_vcs.workflows.previews import Stored
+        from binoc_vcs.workflows.previews import StoredOrigin
 
-        report = replace(report, origin=Stored(fetch=fetch))
+        report = replace(report, origin=StoredOrigin(fetch=fetch))
     output.show(replace(report, changelog=True, by_action=releases))
     _say(notices)
 

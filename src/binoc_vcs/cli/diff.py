@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from binoc_vcs.cli import options
-from binoc_vcs.cli.output import Output
+from binoc_vcs.cli.output import OutputOptions
 from binoc_vcs.cli.progress import working
 from binoc_vcs.comparison import arguments, rendering
 from binoc_vcs.comparison.period import Period
@@ -57,7 +57,7 @@ def diff(
     Takes A B, A..B or A...B, as git diff does. Without B it compares with the working tree, and
     without A from HEAD. With --since or --until it gives the net change of that period's commits.
     """
-    output, period = Output(**shown), Period.parse(since, until)
+    output, period = OutputOptions(**shown), Period.parse(since, until)
     if no_index and (staged or note):
         raise click.UsageError("--no-index works outside git, so not with --staged or --note.")
     if period and (no_index or staged):

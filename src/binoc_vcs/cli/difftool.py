@@ -15,4 +15,6 @@ from binoc_vcs.integrations import difftool as integration
 @click.argument("merged", default="")
 def difftool(local: str, remote: str, merged: str) -> None:
     """Compare two files or folders for git difftool."""
-    output.Output().show(integration.difftool(Project.find(), local, remote, merged), paged=False)
+    output.OutputOptions().show(
+        integration.difftool(Project.find(), local, remote, merged), paged=False
+    )

@@ -30,6 +30,6 @@ def driver(arguments: tuple[str, ...]) -> None:
         if isinstance(result, bytes):
             output.write(result)
         else:
-            output.Output("terminal").show(result, paged=False)
+            output.OutputOptions("terminal").show(result, paged=False)
     except Exception as error:
         output.write(f"{' '.join(arguments[:1])} could not be summarised: {explanation(error)}\n")

@@ -16,7 +16,7 @@ from rich.cells import cell_len
 from binoc_vcs.cli import output, streams
 from binoc_vcs.cli.progress import working
 from binoc_vcs.history.rows import lines
-from binoc_vcs.history.rows.lines import Line
+from binoc_vcs.history.rows.lines import ListingLine
 from binoc_vcs.history.rows.records import Progress, Record, Remark
 from binoc_vcs.sdk import words
 
@@ -37,7 +37,7 @@ class Listing:
     """The columns of CSV."""
     headings: Sequence[str]
     """Of a line's cells, in Markdown."""
-    worded: Callable[[Records], Iterable[Line | Remark]]
+    worded: Callable[[Records], Iterable[ListingLine | Remark]]
     lookahead: int = 1
     """So many lines are gathered to find the widths of their columns."""
 
@@ -55,7 +55,7 @@ class Listing:
         columns, gap = _Columns(output.colored(), pads_last=self.lookahead > 1), ""
         found = iter(self.worded(records))
         while batch := list(islice(found, self.lookahead)):
-            if some := [line for line in batch if isinstance(line, Line)]:
+            if some := [line for line in batch if isinstance(line, ListingLine)]:
                 yield columns.laid_out(some)
                 gap = "\n"
             for remark in (remark for remark in batch if isinstance(remark, Remark)):
@@ -66,7 +66,7 @@ class Listing:
         headings = "Commit", "Date", "Author", *self.headings, "Subject"
         header = _table_row(headings) + "|" + "---|" * len(headings) + "\n"
         for line in self.worded(records):
-            if isinstance(line, Line):
+            if isinstance(line, ListingLine):
                 cells = [words.markdown(cell) for cell in (*_texts(line), line.subject)]
                 if line.continues:
                     cells[:3], cells[-1] = [""] * 3, ""
@@ -98,14 +98,14 @@ class _Columns:
     pads_last: bool
     widths: Sequence[int] = ()
 
-    def laid_out(self, some: Sequence[Line]) -> str:
+    def laid_out(self, some: Sequence[ListingLine]) -> str:
         rows = [list(map(words.visible, _texts(line))) for line in some]
         for row in rows:
             sizes = (min(cell_len(cell), _MAX_PADDING) for cell in row)
             self.widths = list(map(max, zip_longest(self.widths, sizes, fillvalue=0)))
         return "".join(map(self._line, some, rows))
 
-    def _line(self, line: Line, row: Sequence[str]) -> str:
+    def _line(self, line: ListingLine, row: Sequence[str]) -> str:
         cells = [c + " " * (n - cell_len(c)) for c, n in zip(row, self.widths, strict=False)]
         if not self.pads_last:
             cells[-1] = row[-1]
@@ -117,7 +117,7 @@ class _Columns:
         return "  ".join([*cells, subject]).rstrip(" ") + "\n"
 
 
-def _texts(line: Line) -> tuple[str, ...]:
+def _texts(line: ListingLine) -> tuple[str, ...]:
     return line.commit, line.date, line.author, *line.cells
 
 

@@ -30,7 +30,7 @@ _REPLAYED = 10_000
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputOptions:
     """How a report is to be shown, as the options in `options.output` say."""
 
     format: str | None = None

@@ -25,7 +25,7 @@ CODE = "binoc.descriptor_unusable"
 
 
 @dataclass
-class Described:
+class DescriptorContents:
     """What the descriptors of one snapshot say."""
 
     resources: dict[str, Resource] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Described:
     complete: bool = True
     """False if one is not on this machine, so that another machine may compare otherwise."""
 
-    def beneath(self, dataset: Dataset, other: Described) -> Dataset:
+    def beneath(self, dataset: Dataset, other: DescriptorContents) -> Dataset:
         """A config with these resources, and with the dialects that only the other side states."""
         if not (resources := other.dialects | self.resources):
             return dataset
@@ -54,7 +54,7 @@ def above(files: Iterable[str]) -> list[str]:
     return [posixpath.join(folder, packages.FILE) for folder in sorted(folders)]
 
 
-def on_disk(root: Path, file: str) -> Described:
+def on_disk(root: Path, file: str) -> DescriptorContents:
     """What the descriptors above one file of a working tree say. Broken ones say nothing."""
 
     def content(name: str) -> bytes | None:
@@ -63,10 +63,12 @@ def on_disk(root: Path, file: str) -> Described:
         return path.read_bytes() if inside and path.is_file() else None
 
     found = (packages.load(place, content).resources for place in above([file]))
-    return Described({paths.of(path): one for named in found for path, one in named.items()})
+    return DescriptorContents(
+        {paths.of(path): one for named in found for path, one in named.items()}
+    )
 
 
-def read(whole: WholeSnapshot, places: Iterable[str]) -> Described:
+def read(whole: WholeSnapshot, places: Iterable[str]) -> DescriptorContents:
     def content(path: str) -> bytes | None:
         item = whole.snapshot.find(path)
         if item is None or item.kind != "file":
@@ -74,7 +76,7 @@ def read(whole: WholeSnapshot, places: Iterable[str]) -> Described:
         item = whole.data({path: item}, fetch=True).get(path, item)
         return item.read() if item.kind == "file" else None
 
-    found = Described()
+    found = DescriptorContents()
     for place in places:
         try:
             if not whole.snapshot.find(place):
@@ -85,7 +87,7 @@ def read(whole: WholeSnapshot, places: Iterable[str]) -> Described:
             package = packages.load(place, content)
         except UNLISTABLE as error:
             found.complete &= not isinstance(error, UnavailableError)
-            package = packages.Package(problems=[f"{place} was not used. {error}"])
+            package = packages.DataPackage(problems=[f"{place} was not used. {error}"])
         found.resources |= {paths.of(path): one for path, one in package.resources.items()}
         found.warnings += (
             Diagnostic("warning", CODE, paths.printable(p)) for p in package.problems

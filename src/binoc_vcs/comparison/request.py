@@ -11,7 +11,7 @@ from typing import Literal
 from binoc_vcs.changeset import paths, wire
 from binoc_vcs.changeset.model import Changeset, Diagnostic, Side
 from binoc_vcs.comparison import descriptors
-from binoc_vcs.comparison.descriptors import Described
+from binoc_vcs.comparison.descriptors import DescriptorContents
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.config.load import with_key, with_tolerance
 from binoc_vcs.config.model import Config
@@ -79,7 +79,7 @@ class Comparison:
         return Run(rules, datasets, options, self._values, self.new_side_only)
 
     @cached_property
-    def described(self) -> tuple[Described, Described]:
+    def described(self) -> tuple[DescriptorContents, DescriptorContents]:
         """What each side's data packages say of the files that changed."""
         left, right = self._with_dvc_data
         changed = changes(left.root, right.root, self.scope.enters)

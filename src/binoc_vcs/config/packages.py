@@ -30,16 +30,16 @@ class _BrokenError(Exception):
 
 
 @dataclass
-class Package:
+class DataPackage:
     resources: dict[str, Resource] = field(default_factory=dict)
     """By the path of each file, from the root of the snapshot."""
     problems: list[str] = field(default_factory=list)
     """A sentence for each part that is broken, and so was left out."""
 
 
-def load(path: str, read: Reader) -> Package:
+def load(path: str, read: Reader) -> DataPackage:
     """The descriptor at a path, if there is one. `read` gives any file by its path."""
-    package, folder = Package(), posixpath.dirname(path)
+    package, folder = DataPackage(), posixpath.dirname(path)
     if (data := read(path)) is None:
         return package
     try:

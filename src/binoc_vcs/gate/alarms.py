@@ -9,7 +9,7 @@ from binoc_vcs.changeset.model import DiffNode, has_error
 from binoc_vcs.engine.compare import compare
 from binoc_vcs.engine.run import RuleError
 from binoc_vcs.gate import names
-from binoc_vcs.gate.evidence import Evidence
+from binoc_vcs.gate.evidence import Exhibit
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data import TABLE, markers
@@ -26,7 +26,7 @@ _BLOCKS = {
 """Where a tag's examples are. Those of any other are in the block of its name, if it has one."""
 
 
-def findings(evidence: Evidence, failing: frozenset[str]) -> Iterator[Finding]:
+def findings(evidence: Exhibit, failing: frozenset[str]) -> Iterator[Finding]:
     node = evidence.node
     carried = node.tags & failing
     if node.in_set:  # what happened to its rows is judged on the whole set
@@ -42,7 +42,7 @@ def findings(evidence: Evidence, failing: frozenset[str]) -> Iterator[Finding]:
     yield from (finding for finding in others if finding.name in failing)
 
 
-def _statement(evidence: Evidence, tag: str) -> str:
+def _statement(evidence: Exhibit, tag: str) -> str:
     node = evidence.node
     said = [edit.summary for edit in evidence.explanation.edits if tag in edit.tags]
     if tag == tags.UNAVAILABLE or (tag == tags.UNREADABLE and not said):
@@ -56,7 +56,7 @@ def _errors(node: DiffNode) -> str:
     return "; ".join(d.message for d in node.diagnostics if d.severity == "error")
 
 
-def _of_new_version(evidence: Evidence) -> Iterator[Finding]:
+def _of_new_version(evidence: Exhibit) -> Iterator[Finding]:
     """If the old version is not at hand, nothing has read the new one, which may be damaged."""
     pair, node = evidence.pair, evidence.node
     if not (pair.left and pair.right and tags.UNAVAILABLE in node.tags) or pair.files:
@@ -67,7 +67,7 @@ def _of_new_version(evidence: Evidence) -> Iterator[Finding]:
             yield evidence.finding(tags.UNREADABLE, _errors(found) or found.summary)
 
 
-def _of_settings(evidence: Evidence) -> Iterator[Finding]:
+def _of_settings(evidence: Exhibit) -> Iterator[Finding]:
     """A table that does not fit its declared encoding or path would else slip through unread."""
     run, new = evidence.trial.run, evidence.pair.right
     if not (new and has_error(evidence.node.diagnostics)):
@@ -81,7 +81,7 @@ def _of_settings(evidence: Evidence) -> Iterator[Finding]:
             yield evidence.finding(tags.UNREADABLE, error.diagnostic.message)
 
 
-def _of_pointer(evidence: Evidence) -> Iterator[Finding]:
+def _of_pointer(evidence: Exhibit) -> Iterator[Finding]:
     """Data that DVC keeps is lost to every clone if its pointer is broken."""
     old, new = (node and node.item for node in (evidence.pair.left, evidence.pair.right))
     if not (isinstance(new, Unknown) and new.broken_pointer):

@@ -10,7 +10,7 @@ from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.tables import table_at
 from binoc_vcs.engine.run import RuleError
-from binoc_vcs.gate.evidence import Evidence
+from binoc_vcs.gate.evidence import Exhibit
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.measures import Measure, measures
 from binoc_vcs.sdk import UnavailableError, UnreadableError, words
@@ -20,7 +20,7 @@ from binoc_vcs.sdk.data.semantics import Dataset, settings_in
 from binoc_vcs.sdk.values import NULL_SHOWN
 
 
-def findings(evidence: Evidence, dataset: Dataset) -> Iterator[Finding]:
+def findings(evidence: Exhibit, dataset: Dataset) -> Iterator[Finding]:
     """A table has the limits of its old name, so a new table has none and a rename sheds none."""
     node, old = evidence.node, evidence.pair.left
     if old is None or node.in_set or node.action == "copy" or evidence.is_descriptor:
@@ -35,7 +35,7 @@ def findings(evidence: Evidence, dataset: Dataset) -> Iterator[Finding]:
         yield evidence.finding("rows_removed", f"{statement} (limit {limits.rows_removed})")
 
 
-def _finding(evidence: Evidence, name: str, measure: Measure, limit: Limit) -> Finding:
+def _finding(evidence: Exhibit, name: str, measure: Measure, limit: Limit) -> Finding:
     amount, total = measure
     if not limit.allows(amount, total) and evidence.node.details.get("shards_uncounted"):
         total = total * _all_rows(evidence) // max(1, evidence.node.details["table"]["rows_before"])
@@ -56,7 +56,7 @@ def _finding(evidence: Evidence, name: str, measure: Measure, limit: Limit) -> F
     )
 
 
-def _all_rows(evidence: Evidence) -> int:
+def _all_rows(evidence: Exhibit) -> int:
     """A comparison leaves large unchanged shards unread, but a share is of the whole table."""
     trial, old = evidence.trial, evidence.pair.left
     assert trial.objects and old
@@ -68,7 +68,7 @@ def _all_rows(evidence: Evidence) -> int:
     return counted
 
 
-def _examples(evidence: Evidence, name: str, amount: int) -> tuple[str, ...]:
+def _examples(evidence: Exhibit, name: str, amount: int) -> tuple[str, ...]:
     """For cells, the patterns stand in for the examples that they replace."""
     if name.startswith("rows"):
         return evidence.examples(name, amount)
@@ -82,7 +82,7 @@ def _examples(evidence: Evidence, name: str, amount: int) -> tuple[str, ...]:
     return (*map(words.sentence, patterns), *cells)
 
 
-def _stopped_being_a_table(evidence: Evidence) -> bool:
+def _stopped_being_a_table(evidence: Exhibit) -> bool:
     node, (old, new) = evidence.node, (evidence.pair.left, evidence.pair.right)
     told_otherwise = has_error(node.diagnostics) or node.tags.intersection(DAMAGE)
     if not (old and new) or node.item_type == "tabular" or told_otherwise:

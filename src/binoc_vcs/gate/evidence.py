@@ -19,7 +19,7 @@ _MAX_CHARS = 60
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Exhibit:
     trial: Trial
     node: DiffNode
     pair: Pair

@@ -9,7 +9,7 @@ from binoc_vcs.changeset import tags
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.gate import alarms, amounts, unread
-from binoc_vcs.gate.evidence import Evidence
+from binoc_vcs.gate.evidence import Exhibit
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.trials import EVIDENCE, Trial, governing, trials
 from binoc_vcs.sdk.data.identity import IdentityError
@@ -62,7 +62,7 @@ class Inspector:
         for node in changeset.root.walk():
             if EVIDENCE not in node.details:  # a folder that only leads to other nodes
                 continue
-            evidence = Evidence(trial, node, *node.details[EVIDENCE])
+            evidence = Exhibit(trial, node, *node.details[EVIDENCE])
             alarming = list(alarms.findings(evidence, self.failing))
             yield from alarming
             if not any(finding.name == tags.UNREADABLE for finding in alarming):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TypeVar
 
-from binoc_vcs.comparison.descriptors import Described
+from binoc_vcs.comparison.descriptors import DescriptorContents
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.run import Run
@@ -38,11 +38,11 @@ class Trial(Comparison):
     """A comparison whose result is judged, and is never stored."""
 
     shows_values: bool = True
-    pinned: tuple[Described, Described] | None = None
+    pinned: tuple[DescriptorContents, DescriptorContents] | None = None
     """What data packages say, in place of what those of the two snapshots do."""
 
     @cached_property
-    def described(self) -> tuple[Described, Described]:
+    def described(self) -> tuple[DescriptorContents, DescriptorContents]:
         return self.pinned or super().described
 
     def of_part(self, left: Snapshot, right: Snapshot, pathspec: Pathspec) -> Trial:
@@ -84,7 +84,7 @@ def trials(change: Comparison) -> list[Trial]:
     kept = all(after.resources.get(path) == resource for path, resource in before.resources.items())
     if kept and inherited == new.tables:
         return [first]
-    former = Described(after.dialects | before.resources)
+    former = DescriptorContents(after.dialects | before.resources)
     return [first, replace(under(inherited), pinned=(before, former))]
 
 

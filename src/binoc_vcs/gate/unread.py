@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from binoc_vcs.changeset import tags
 from binoc_vcs.changeset.model import Diagnostic
-from binoc_vcs.gate.evidence import Evidence
+from binoc_vcs.gate.evidence import Exhibit
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.sources.git import Converted
 from binoc_vcs.sources.stored import Unknown
@@ -14,7 +14,7 @@ from binoc_vcs.sources.stored import Unknown
 _UNAVAILABLE = "binoc.content_unavailable"
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
+def findings(evidence: Exhibit) -> Iterator[Finding]:
     node, objects = evidence.node, evidence.trial.objects
     errors = [d for d in node.diagnostics if d.severity == "error"]
     # The repair of a damaged file must pass, though nothing can be compared with it.
@@ -39,6 +39,6 @@ def of_run(diagnostics: Sequence[Diagnostic]) -> Iterator[Finding]:
             yield Finding(path=path, name=name, statement=error.message, unchecked="not read")
 
 
-def _can_be_fetched(evidence: Evidence) -> bool:
+def _can_be_fetched(evidence: Exhibit) -> bool:
     """No download mends a filter that is not set up, or a pointer that cannot be read."""
     return not any(isinstance(node.item, Converted | Unknown) for node in evidence.pair.nodes)

@@ -54,7 +54,7 @@ def add(
     lines: Lines,
     *,
     merged: str | None = None,
-    together: Sequence[refs.Move] = (),
+    together: Sequence[refs.RefMove] = (),
     reason: str = "git binoc",
 ) -> None:
     """Add lines to the notes of commits. Every line already there is kept.
@@ -74,7 +74,7 @@ def add(
                 raise
 
 
-def _moves(notes: Notes, lines: Lines, merged: str | None) -> list[refs.Move]:
+def _moves(notes: Notes, lines: Lines, merged: str | None) -> list[refs.RefMove]:
     """The move of the notes ref to a new commit that has the lines, unless it has them already."""
     from binoc_vcs.git import trees
 
@@ -91,7 +91,7 @@ def _moves(notes: Notes, lines: Lines, merged: str | None) -> list[refs.Move]:
     message = "Merge binoc notes" if merged else "Record changesets"
     identity = {} if known else _FALLBACK_IDENTITY
     commit = repository.text("commit-tree", tree, *parents, "-m", message, env=identity)
-    return [refs.Move(REF, commit, notes.tip)]
+    return [refs.RefMove(REF, commit, notes.tip)]
 
 
 def _changed_files(notes: Notes, lines: Lines) -> dict[str, bytes | None]:

@@ -57,7 +57,7 @@ def _merge(objects: Objects, theirs: str) -> bool:
         return False
     if base == ours:
         with contextlib.suppress(GitError):  # another writer came first: merge instead
-            refs.move(repository, [refs.Move(REF, theirs, ours)], "git binoc sync")
+            refs.move(repository, [refs.RefMove(REF, theirs, ours)], "git binoc sync")
             return True
     incoming, known = Notes(objects, theirs), Notes(objects).files
     changed = (commit for commit, files in incoming.files.items() if files != known.get(commit))

@@ -13,14 +13,14 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 """Seconds. The pause doubles with each try, so that many writers soon spread out."""
 
 
-class Move(NamedTuple):
+class RefMove(NamedTuple):
     ref: str
     new: str
     old: str | None
     """What the ref must still hold. None means that it must not exist."""
 
 
-def move(repository: Repository, moves: Sequence[Move], reason: str) -> None:
+def move(repository: Repository, moves: Sequence[RefMove], reason: str) -> None:
     """Make all the moves, or none of them if any ref no longer holds what is expected."""
     orders = (f"update {r} {new} {old}" if old else f"create {r} {new}" for r, new, old in moves)
     # Between `start` and `commit`, git does nothing with orders that were cut short.

@@ -16,7 +16,7 @@ from binoc_vcs import atomic
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import decode, encode, native
-from binoc_vcs.history.placement import OWN_LEVEL, Layout
+from binoc_vcs.history.placement import OWN_LEVEL, ChangelogLayout
 
 _BLOCK = b"<!-- binoc-vcs:begin %s%s -->\n%s<!-- binoc-vcs:end %s -->\n"
 _MARKER = re.compile(
@@ -32,7 +32,7 @@ _NEW_FILE = b"# Changelog\n"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChangelogEntry:
     """The Markdown of one release or commit."""
 
     text: str
@@ -41,7 +41,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Span:
+class BlockSpan:
     """Where a block lies in the file, with its markers."""
 
     start: int
@@ -98,7 +98,9 @@ class ChangelogFile:
             below = below.removeprefix(self._newline)
         return replace(self, data=above + block + below)
 
-    def with_entries(self, entries: Mapping[str, Entry], order: Sequence[str]) -> ChangelogFile:
+    def with_entries(
+        self, entries: Mapping[str, ChangelogEntry], order: Sequence[str]
+    ) -> ChangelogFile:
         """The file with a block for each entry. `order` has every name, newest first."""
         data, done = bytearray(), 0
         changes = sorted(self._changes(entries, self._layout(order)), key=lambda c: c[:2])
@@ -115,7 +117,7 @@ class ChangelogFile:
         return replace(self, data=bytes(data) + self.data[done:])
 
     def _changes(
-        self, entries: Mapping[str, Entry], layout: Layout
+        self, entries: Mapping[str, ChangelogEntry], layout: ChangelogLayout
     ) -> Iterator[tuple[int, int, bytes]]:
         """The start and end of the bytes that each entry replaces, and its block."""
         chapters = []
@@ -135,20 +137,20 @@ class ChangelogFile:
         for place, name in layout.places(chapters):
             yield place, place, _block(name, _shifted(entries[name], layout.level))
 
-    def _layout(self, order: Sequence[str]) -> Layout:
+    def _layout(self, order: Sequence[str]) -> ChangelogLayout:
         blocks = {
             decode(unquote_to_bytes(label)): (span.start, span.end, span.level)
             for label, span in self._spans.items()
         }
-        return Layout(self.data, blocks, order)
+        return ChangelogLayout(self.data, blocks, order)
 
     @cached_property
     def _newline(self) -> bytes:
         return b"\r\n" if b"\r\n" in self.data else b"\n"
 
     @cached_property
-    def _spans(self) -> dict[bytes, Span]:
-        spans: dict[bytes, Span] = {}
+    def _spans(self) -> dict[bytes, BlockSpan]:
+        spans: dict[bytes, BlockSpan] = {}
         markers = iter(_MARKER.finditer(self.data))
         for begin in markers:
             end = next(markers, None)
@@ -161,11 +163,11 @@ class ChangelogFile:
                 )
             body = self.data[begin.end() : end.start()]
             untouched = begin[3] == _checksum(body)
-            spans[begin[2]] = Span(begin.start(), end.end(), untouched, _own_level(body))
+            spans[begin[2]] = BlockSpan(begin.start(), end.end(), untouched, _own_level(body))
         return spans
 
 
-def _shifted(entry: Entry, level: int, title: str = "") -> Entry:
+def _shifted(entry: ChangelogEntry, level: int, title: str = "") -> ChangelogEntry:
     """An entry with its heading at another level, and perhaps with another title."""
 
     def shift(hashes: re.Match[str]) -> str:
@@ -184,7 +186,7 @@ def _own_level(body: bytes) -> int:
     return 0 if title == _INNER_TITLE.encode() else len(hashes)
 
 
-def _block(name: str, entry: Entry) -> bytes:
+def _block(name: str, entry: ChangelogEntry) -> bytes:
     label, body = _label(name), encode(entry.text)
     flag = b" incomplete " + _checksum(body) if entry.incomplete else b""
     return _BLOCK % (label, flag, body, label)

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 from binoc_vcs.comparison import rendering
 from binoc_vcs.config.model import Config
-from binoc_vcs.history.changelog_file import Entry
+from binoc_vcs.history.changelog_file import ChangelogEntry
 from binoc_vcs.sdk import Section, forges
 
 
-def of_sections(sections: Iterable[Section], config: Config, *, releases: bool) -> list[Entry]:
+def of_sections(
+    sections: Iterable[Section], config: Config, *, releases: bool
+) -> list[ChangelogEntry]:
     markdown = rendering.renderer("markdown")
     style = replace(rendering.report((), config), changelog=True, embedded=True, by_action=releases)
     return [
-        Entry(markdown(replace(style, sections=(section,))), incomplete=bool(section.notice))
+        ChangelogEntry(
+            markdown(replace(style, sections=(section,))), incomplete=bool(section.notice)
+        )
         for section in sections
     ]
 

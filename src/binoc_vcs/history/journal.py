@@ -101,7 +101,7 @@ def _is_on_a_branch(repository: Repository, journal: Journal) -> bool:
 
 def _finish(repository: Repository, journal: Journal, *, tagged: bool) -> None:
     if not tagged:
-        refs.move(repository, [refs.Move(journal.ref, journal.tag_object, None)], "git binoc")
+        refs.move(repository, [refs.RefMove(journal.ref, journal.tag_object, None)], "git binoc")
     now, retries = index_entries(repository, journal.stale_entries), refs.Retries()
     stale = [f":(literal){path}" for path, was in journal.stale_entries.items() if now[path] == was]
     while stale:

@@ -27,7 +27,7 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ChangelogLayout:
     data: bytes
     blocks: Mapping[str, tuple[int, int, int]]
     """By name, the start and end of each of our blocks, and the level of its own heading or 0."""

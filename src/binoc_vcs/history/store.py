@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RecordCounts:
     """How many commits `record` dealt with in each way."""
 
     recorded: int = 0
@@ -78,7 +78,7 @@ class NoteStore:
         computed = dict(zip(missing, self._compute(missing), strict=True))
         return [self._section(step, found[step] or computed.get(step)) for step in steps]
 
-    def record(self, steps: Sequence[Step]) -> Outcome:
+    def record(self, steps: Sequence[Step]) -> RecordCounts:
         """Attach what is missing, oldest first. A result that lacks data is not worth keeping."""
         missing = [step for step in reversed(steps) if step.left and not self._current(step)]
         cut_off = sum(step.left is None for step in steps)
@@ -102,7 +102,7 @@ class NoteStore:
                     self._attach(batch)
         finally:
             self._attach(waiting)
-        return Outcome(**tally)
+        return RecordCounts(**tally)
 
     def _attach(self, changesets: Sequence[Changeset]) -> None:
         if changesets:

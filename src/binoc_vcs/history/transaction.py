@@ -18,17 +18,17 @@ from binoc_vcs.errors import BinocError
 from binoc_vcs.git import hooks, notes, refs, revisions, unpublished
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.git.repository import GitError, Repository, decode
-from binoc_vcs.history.changelog_file import ChangelogFile, Entry
+from binoc_vcs.history.changelog_file import ChangelogEntry, ChangelogFile
 from binoc_vcs.history.journal import Journal, index_entries, scratch_folder, settle
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class ReleasePlan:
     tag: str
     head: str
     """The commit that was compared."""
     file: ChangelogFile
-    entry: Entry
+    entry: ChangelogEntry
     older: Sequence[str]
     """The earlier releases, newest first."""
     summary: str
@@ -37,7 +37,7 @@ class Plan:
     """Gives the note for the release commit, or raises to refuse that commit."""
 
 
-def publish(objects: Objects, plan: Plan) -> None:
+def publish(objects: Objects, plan: ReleasePlan) -> None:
     """Write, commit, tag and note the release. The caller holds the changelog lock."""
     repository, old = objects.repository, plan.file
     new = old.with_entries({plan.tag: plan.entry}, [plan.tag, *plan.older])
@@ -81,8 +81,8 @@ def _move_refs(objects: Objects, journal: Journal, lines: notes.Lines) -> None:
             "file if none is. Nothing was released."
         )
     moves = [
-        refs.Move(journal.ref, journal.tag_object, None),
-        refs.Move("HEAD", journal.commit, journal.head),
+        refs.RefMove(journal.ref, journal.tag_object, None),
+        refs.RefMove("HEAD", journal.commit, journal.head),
     ]
     try:
         notes.add(objects, lines, together=moves, reason=f"git binoc release {journal.tag}")

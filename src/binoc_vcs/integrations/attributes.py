@@ -13,7 +13,7 @@ _LINE = re.compile(r'^[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|([^#"\s]\S*))[ \t](.*)', re
 
 
 @dataclass(frozen=True)
-class Block:
+class AttributeBlock:
     attribute: str
     marker: str
     files: str
@@ -56,8 +56,10 @@ class Block:
                         yield f'"{pattern}" {own}\n' if quoted else f"{pattern} {own}\n"
 
 
-DIFF = Block("diff", "binoc-vcs", "the data files", r"diff=\S+")
-MERGE = Block("merge", "binoc-vcs:merge", "the tables to merge", r"merge=\S+|-?merge|binary")
+DIFF = AttributeBlock("diff", "binoc-vcs", "the data files", r"diff=\S+")
+MERGE = AttributeBlock(
+    "merge", "binoc-vcs:merge", "the tables to merge", r"merge=\S+|-?merge|binary"
+)
 
 
 def _below(folder: str, pattern: str) -> str:

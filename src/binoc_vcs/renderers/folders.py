@@ -21,7 +21,7 @@ _MAX_VARIANTS = 4
 
 
 @dataclass(frozen=True)
-class Limits:
+class Folding:
     """From how many files on a group is stated in place of them, and for how many folders."""
 
     plain: int = 6
@@ -34,7 +34,7 @@ class Limits:
     """With more folders than this, a group is stated for the folders above them."""
 
 
-TIGHTEST = Limits(2, 2, 2, 1)
+TIGHTEST = Folding(2, 2, 2, 1)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def has_story(node: DiffNode) -> bool:
     return "table" in node.details or bool(node.detail_blocks and node.item_type != "image")
 
 
-def groups(files: Iterable[File], limits: Limits) -> Iterator[Sequence[File]]:
+def groups(files: Iterable[File], limits: Folding) -> Iterator[Sequence[File]]:
     """The groups that are large enough to be stated in place of their files."""
     for kind in _sorted_by(files, _kind):
         if least := _least(kind[0].node, limits):
@@ -99,7 +99,7 @@ def _only_holds(node: DiffNode) -> bool:
     return node.item_type != "directory" and len(node.children) == 1 and bool(node.path)
 
 
-def _least(node: DiffNode, limits: Limits) -> int | None:
+def _least(node: DiffNode, limits: Folding) -> int | None:
     if has_story(node):
         return limits.stories
     return limits.tables if node.item_type == "tabular" else limits.plain

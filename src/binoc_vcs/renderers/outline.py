@@ -12,7 +12,7 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, Claim, DiffNode, has_error
 from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
 from binoc_vcs.renderers import examples, folders
-from binoc_vcs.renderers.folders import File, Limits
+from binoc_vcs.renderers.folders import File, Folding
 from binoc_vcs.renderers.summaries import Summary
 from binoc_vcs.sdk import FACTS, Block, Diagnostic, Example, Report, Section, words
 
@@ -164,8 +164,8 @@ def _summarised(
     claimed = {path: n for n, claim in enumerate(alike) for path in claim.params.get("paths", ())}
     candidates = {id(n): (n, e) for n, e in listed if not _folded(n, report) or n.path in claimed}
     stories = len(alike) + sum(bool(e) and folders.has_story(n) for n, e in candidates.values())
-    least = Limits.tables if report.verbosity == "summary" else None
-    limits = Limits(stories=_FEW_ALIKE if stories >= _CROWD else least)
+    least = Folding.tables if report.verbosity == "summary" else None
+    limits = Folding(stories=_FEW_ALIKE if stories >= _CROWD else least)
     # A sharded table is a summary already.
     files = (
         File.of(node, nodes) for node, _ in candidates.values() if "shards" not in node.details

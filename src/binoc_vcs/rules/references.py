@@ -19,7 +19,7 @@ _REFERENCE = re.compile(
 _LINE = re.compile(r"(\$?)(?:([A-Z]+)|(\d+))")
 
 
-class Line(NamedTuple):
+class Coordinate(NamedTuple):
     """One row or column that a reference names, counted from 0."""
 
     number: int
@@ -29,9 +29,9 @@ class Line(NamedTuple):
 
 class Reference(NamedTuple):
     sheet: str | None
-    rows: tuple[Line, ...]
+    rows: tuple[Coordinate, ...]
     """One for a cell, two for a range, and none for whole columns."""
-    columns: tuple[Line, ...]
+    columns: tuple[Coordinate, ...]
 
 
 def split(formula: str) -> tuple[str, list[Reference]]:
@@ -83,9 +83,9 @@ def _replaced(formula: str, replacement: Callable[[re.Match[str]], str]) -> str:
 
 
 @lru_cache(maxsize=1 << 12)
-def _lines(area: str) -> tuple[tuple[Line, ...], tuple[Line, ...]]:
+def _lines(area: str) -> tuple[tuple[Coordinate, ...], tuple[Coordinate, ...]]:
     """The rows and the columns of an area."""
     parts = _LINE.findall(area)
-    rows = (Line(int(digits) - 1, bool(fixed)) for fixed, _, digits in parts if digits)
-    columns = (Line(column_number(name), bool(fixed)) for fixed, name, _ in parts if name)
+    rows = (Coordinate(int(digits) - 1, bool(fixed)) for fixed, _, digits in parts if digits)
+    columns = (Coordinate(column_number(name), bool(fixed)) for fixed, name, _ in parts if name)
     return tuple(rows), tuple(columns)

@@ -17,14 +17,14 @@ from binoc_vcs.history.rows.blame import Blamer
 from binoc_vcs.history.rows.records import (
     UNCOMMITTED,
     Blame,
-    Doubt,
+    Caveat,
     Progress,
     Question,
     Remark,
     short,
 )
 from binoc_vcs.history.rows.subject import Subject, how_matched, open_subject
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.tables.align.matching import ignored_columns
 from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import chunk_size
@@ -69,7 +69,7 @@ def blame(
     yield from dict.fromkeys([*blamer.remarks, *remarks, *how_matched(version)])
 
 
-def _present(subject: Subject) -> Version:
+def _present(subject: Subject) -> TableVersion:
     version = subject.newest[0]
     if not subject.gaps:
         return version
@@ -81,7 +81,7 @@ def _present(subject: Subject) -> Version:
     )
 
 
-def _rows(version: Version, name: str | None) -> tuple[Indexes, list[Remark]]:
+def _rows(version: TableVersion, name: str | None) -> tuple[Indexes, list[Remark]]:
     if name is None:
         return np.arange(version.count), []
     row, remarks = lookup.one_row(version, name)
@@ -91,7 +91,7 @@ def _rows(version: Version, name: str | None) -> tuple[Indexes, list[Remark]]:
 
 
 def _records(
-    version: Version, rows: Indexes, fields: Sequence[str | None], blamer: Blamer
+    version: TableVersion, rows: Indexes, fields: Sequence[str | None], blamer: Blamer
 ) -> Iterator[Blame]:
     size = chunk_size(version.rows)
     for start, batch in zip(range(0, len(rows), size), version.rows.fetch(rows, size), strict=True):
@@ -101,7 +101,7 @@ def _records(
         for n, name in enumerate(version.namer.names(rows[part], batch)):
             for place, field in enumerate(fields):
                 commit = blamer.commits[found[n][place]]
-                yield Blame(commit, name, field, values[place][n], Doubt(doubts[n][place]))
+                yield Blame(commit, name, field, values[place][n], Caveat(doubts[n][place]))
 
 
 def _ignored_commits(repository: Repository) -> set[str]:

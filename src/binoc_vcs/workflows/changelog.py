@@ -16,7 +16,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.git import revisions
 from binoc_vcs.history import entries, out_of_scope
-from binoc_vcs.history.changelog_file import ChangelogFile, Entry
+from binoc_vcs.history.changelog_file import ChangelogEntry, ChangelogFile
 from binoc_vcs.history.lock import changelog_lock
 from binoc_vcs.history.steps import UNRELEASED, Step, commit_steps, release_steps
 from binoc_vcs.history.store import NoteStore
@@ -104,7 +104,7 @@ def _one_for_each_release(steps: Sequence[Step]) -> list[Step]:
     return [step for step in oldest.values() if step.title != UNRELEASED]
 
 
-def _add(project: Project, new: Mapping[str, Entry], order: Sequence[str]) -> int:
+def _add(project: Project, new: Mapping[str, ChangelogEntry], order: Sequence[str]) -> int:
     """Add entries to the file as it is now, since others may have written while we compared."""
     with changelog_lock(project.repository):
         before = ChangelogFile.of(project)

@@ -11,7 +11,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.git import revisions
 from binoc_vcs.history.rows import all_rows, life
 from binoc_vcs.history.rows.one_row import RenamedRowError, RowHistory
-from binoc_vcs.history.rows.records import Event, Progress, Question, Record, Remark, Revision
+from binoc_vcs.history.rows.records import Event, Progress, Question, Record, Remark, TableRevision
 from binoc_vcs.history.rows.subject import Subject, open_subject
 from binoc_vcs.history.rows.walk import Walk
 
@@ -57,4 +57,4 @@ def _records(
 
 
 def fields(question: Question) -> Sequence[str]:
-    return Event.FIELDS if question.narrow else Revision.FIELDS
+    return Event.FIELDS if question.narrow else TableRevision.FIELDS

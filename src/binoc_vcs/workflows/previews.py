@@ -75,7 +75,7 @@ class Compared:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredOrigin:
     """The origin of changesets from notes, history or files. `history.values` applies.
 
     Only git trees are opened again: a changeset file may come from anyone, so the paths that it
@@ -127,7 +127,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Held(Stored):
+class Held(StoredOrigin):
     """The origin of changesets that a program holds. Their snapshots open as for `extract`."""
 
     config: Path | None = None

@@ -10,14 +10,14 @@ from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git import revisions
 from binoc_vcs.history.steps import Step, commit_steps
-from binoc_vcs.history.store import NoteStore, Outcome
+from binoc_vcs.history.store import NoteStore, RecordCounts
 
 _log = logging.getLogger(__name__)
 
 
 def record(
     project: Project, revision: str = "HEAD", *, whole: bool = False, executor: Map = map
-) -> Outcome:
+) -> RecordCounts:
     """One commit, a range, or with `whole` the history up to a commit."""
     selection = revisions.selection(project.repository, revision)
     if len(selection) == 1 and not whole:

@@ -110,7 +110,7 @@ def _release(
     untold = out_of_scope.notice(project, [unreleased], [section])
     if not dry_run:
         file = _changelog_without(project, tag)  # again, as the user may have edited it meanwhile
-        plan = transaction.Plan(
+        plan = transaction.ReleasePlan(
             tag=tag,
             head=head,
             file=file,

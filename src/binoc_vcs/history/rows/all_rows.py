@@ -9,7 +9,7 @@ import numpy as np
 
 from binoc_vcs.history.rows import events, lookup, merges
 from binoc_vcs.history.rows.events import Focus
-from binoc_vcs.history.rows.lineage import Step
+from binoc_vcs.history.rows.lineage import Derivation
 from binoc_vcs.history.rows.records import Event, Question, Remark
 from binoc_vcs.history.rows.subject import Subject, how_matched
 from binoc_vcs.history.rows.transition import Transition
@@ -17,13 +17,15 @@ from binoc_vcs.history.rows.walk import SHALLOW, Walk
 
 
 @dataclass(frozen=True)
-class Thread:
+class TableThread:
     focus: Focus
     discarded: frozenset[Hashable] = frozenset()
     """What a later merge did not take from this branch."""
 
 
-def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterator[Event | Remark]:
+def history(
+    subject: Subject, question: Question, walk: Walk[TableThread]
+) -> Iterator[Event | Remark]:
     focus, newest = Focus(next(iter(question.columns), None), question.value), subject.newest[0]
     closing = list(how_matched(newest))
     unknown = focus.column and lookup.missing_column(newest, focus.column)
@@ -31,7 +33,7 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
     walk.hold(events.of_gaps(walk.new_gaps(subject.gaps)))
     if loss := next((gap for gap in reversed(subject.gaps) if gap.kind == "deleted"), None):
         walk.hold(events.departures(None, newest, np.arange(newest.count), focus, loss))
-    walk.start(subject, Thread(focus))
+    walk.start(subject, TableThread(focus))
     del newest
     walk.searching = bool(unknown)
     for version, threads in walk:
@@ -40,7 +42,7 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
             unknown, walk.searching = None, False
         step = subject.lineage.step(version)
         discarded = frozenset.intersection(*(thread.discarded for thread in threads))
-        found = _step(step, Thread(focus, discarded), walk)
+        found = _step(step, TableThread(focus, discarded), walk)
         if not unknown:
             yield from walk.due(version)
         for record in found:
@@ -57,7 +59,9 @@ def history(subject: Subject, question: Question, walk: Walk[Thread]) -> Iterato
     yield from dict.fromkeys(offers or closing)
 
 
-def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Remark]:
+def _step(
+    step: Derivation, thread: TableThread, walk: Walk[TableThread]
+) -> Iterator[Event | Remark]:
     """The events of one commit. Its sources are handed to the walk."""
     version, focus = step.version, thread.focus
     if not step.sources and focus.may_show_in(version):
@@ -68,7 +72,7 @@ def _step(step: Step, thread: Thread, walk: Walk[Thread]) -> Iterator[Event | Re
     found: Sequence[Iterator[Event] | list[Event]] = [_events(step, t, focus) for t in transitions]
     own, discarded = merges.divide(found)
     for transition, more in zip(transitions, discarded, strict=True):
-        walk.hand(transition.old, Thread(focus.before(transition), thread.discarded | more))
+        walk.hand(transition.old, TableThread(focus.before(transition), thread.discarded | more))
     if _matters(transitions[0], focus):
         yield from events.of_transition(transitions[0], [focus.column])
     yield from (event for event in own if not merges.is_among(event, thread.discarded))
@@ -79,7 +83,7 @@ def _matters(transition: Transition, focus: Focus) -> bool:
     return focus.may_show_in(new) or (focus.before(transition)).may_show_in(old)
 
 
-def _events(step: Step, transition: Transition, focus: Focus) -> Iterator[Event]:
+def _events(step: Derivation, transition: Transition, focus: Focus) -> Iterator[Event]:
     if not _matters(transition, focus):
         return
     old, new, earlier = transition.old, transition.new, focus.before(transition)

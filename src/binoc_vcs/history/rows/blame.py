@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import events
-from binoc_vcs.history.rows.lineage import Lineage, Step
-from binoc_vcs.history.rows.records import Doubt, Remark
+from binoc_vcs.history.rows.lineage import Derivation, Lineage
+from binoc_vcs.history.rows.records import Caveat, Remark
 from binoc_vcs.history.rows.transition import Transition
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.history.rows.walk import SHALLOW, Walk
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.read.cells import Indexes, Mask
@@ -34,7 +34,7 @@ class _Cells:
     open: Mask
     """By target and field."""
     doubts: NDArray[np.uint8]
-    """Likewise, the `Doubt` that has gathered on the way here."""
+    """Likewise, the `Caveat` that has gathered on the way here."""
 
     def where(self, chosen: Mask) -> _Cells:
         rows = np.flatnonzero(chosen.any(axis=1))
@@ -67,7 +67,7 @@ class Blamer:
         self.remarks: list[Remark] = []
         """On the gaps that were stepped over, the columns that were renamed, and the like."""
 
-    def run(self, newest: Version) -> None:
+    def run(self, newest: TableVersion) -> None:
         walk, shape = Walk[_Cells](self._lineage), (len(self._rows), len(self._fields))
         every = np.ones(shape, np.bool_), np.zeros(shape, np.uint8)
         walk.hand(newest, _Cells(np.arange(shape[0]), self._rows, self._fields, *every))
@@ -88,7 +88,7 @@ class Blamer:
             if open.any():
                 yield _Cells(targets, rows, fields, open, doubts).where(open)
 
-    def _visit(self, step: Step, loads: list[_Cells], walk: Walk[_Cells]) -> None:
+    def _visit(self, step: Derivation, loads: list[_Cells], walk: Walk[_Cells]) -> None:
         self.remarks += events.of_gaps(walk.new_gaps(step.gaps), step)
         self.remarks += [Remark(SHALLOW)] * step.shallow
         rows = joins.distinct(np.concatenate([cells.rows for cells in loads]))
@@ -100,7 +100,7 @@ class Blamer:
             for transition in transitions:
                 cells = self._pass_on(cells, transition, walk, changed_too=False)
             for transition in transitions if ignoring else ():
-                marked = replace(cells, doubts=cells.doubts | np.uint8(Doubt.IGNORED))
+                marked = replace(cells, doubts=cells.doubts | np.uint8(Caveat.IGNORED))
                 cells = replace(
                     self._pass_on(marked, transition, walk, changed_too=True), doubts=cells.doubts
                 )
@@ -119,18 +119,18 @@ class Blamer:
         if not changed_too:
             kept &= ~_changed(cells, transition, whole_rows=self._whole_rows)
         if kept.any():
-            guessed = np.isin(cells.rows, list(transition.guessed)) * np.uint8(Doubt.GUESS)
+            guessed = np.isin(cells.rows, list(transition.guessed)) * np.uint8(Caveat.GUESS)
             earlier = _Cells(cells.targets, former, fields, kept, cells.doubts | guessed[:, None])
             walk.hand(transition.old, earlier)
         return replace(cells, open=cells.open & ~kept)
 
-    def _settle(self, step: Step, cells: _Cells, transitions: Sequence[Transition]) -> None:
+    def _settle(self, step: Derivation, cells: _Cells, transitions: Sequence[Transition]) -> None:
         if not cells.open.any():
             return
         cells = cells.where(cells.open)
         doubts = cells.doubts | np.uint8(step.doubt)
         if any(transition.unmatched for transition in transitions):
-            doubts |= np.uint8(Doubt.UNMATCHED)
+            doubts |= np.uint8(Caveat.UNMATCHED)
         if self._whole_rows:
             cells = replace(cells, doubts=doubts)
             cells = cells.where(cells.open & ~_blank_and_new(cells, step.version, transitions))
@@ -162,7 +162,7 @@ def _changed(cells: _Cells, transition: Transition, *, whole_rows: bool) -> Mask
     return changed
 
 
-def _blank_and_new(cells: _Cells, version: Version, transitions: Sequence[Transition]) -> Mask:
+def _blank_and_new(cells: _Cells, version: TableVersion, transitions: Sequence[Transition]) -> Mask:
     """A new column does not change the rows that are blank in it."""
     found = np.zeros(cells.open.shape, np.bool_)
     for transition in transitions:

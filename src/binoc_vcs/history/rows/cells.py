@@ -15,7 +15,7 @@ from binoc_vcs.tables.nested.differences import ABSENT
 _FIRST_STEP = re.compile(r"\.|\[\]|$")
 
 
-class CellChange(NamedTuple):
+class CellVersions(NamedTuple):
     row: int
     """The row's number in the newer version."""
     column: str
@@ -28,7 +28,7 @@ class CellChange(NamedTuple):
     respelled: bool = False
     """Whether both are one number or date, written in two ways."""
 
-    def within(self, field: str) -> CellChange | None:
+    def within(self, field: str) -> CellVersions | None:
         """What this change did to one field, which may lie inside the value that changed."""
         if contains(field, self.path):
             return self
@@ -40,7 +40,7 @@ class CellChange(NamedTuple):
             return None
         return self._replace(path=field, place=self.place + inside, old=old, new=new)
 
-    def involving(self, value: str) -> Iterator[CellChange]:
+    def involving(self, value: str) -> Iterator[CellVersions]:
         """The change, if a value came or went by it; or else its parts in which one did."""
         before, after = (set(places_of(value, cell, self.place)) for cell in (self.old, self.new))
         if self.place in before ^ after:

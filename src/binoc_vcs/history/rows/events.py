@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from binoc_vcs.history.rows import cells
-from binoc_vcs.history.rows.cells import CellChange
-from binoc_vcs.history.rows.lineage import Step
-from binoc_vcs.history.rows.records import Doubt, Event, Remark, short
+from binoc_vcs.history.rows.cells import CellVersions
+from binoc_vcs.history.rows.lineage import Derivation
+from binoc_vcs.history.rows.records import Caveat, Event, Remark, short
 from binoc_vcs.history.rows.transition import Transition
-from binoc_vcs.history.rows.versions import Gap, Version
+from binoc_vcs.history.rows.versions import Gap, TableVersion
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import Cell, text
 from binoc_vcs.tables.read.cells import Indexes
@@ -33,11 +33,11 @@ class Focus:
         former = self.column and transition.new.former(self.column, transition.former_names)
         return Focus(former, self.value)
 
-    def may_show_in(self, version: Version) -> bool:
+    def may_show_in(self, version: TableVersion) -> bool:
         has_column = self.column is None or bool(version.holder(self.column))
         return has_column and (self.value is None or version.may_hold(self.value))
 
-    def of(self, change: CellChange) -> Iterator[CellChange]:
+    def of(self, change: CellVersions) -> Iterator[CellVersions]:
         """What a change did to the cells of interest."""
         part = change if self.column is None else change.within(self.column)
         if part and self.value is None:
@@ -46,7 +46,7 @@ class Focus:
             yield from part.involving(self.value)
 
 
-def edits(step: Step, transition: Transition, focus: Focus) -> Iterator[Event]:
+def edits(step: Derivation, transition: Transition, focus: Focus) -> Iterator[Event]:
     """The cells that changed in the rows that both versions have."""
     old, new = transition.old, transition.new
     columns = None
@@ -60,7 +60,7 @@ def edits(step: Step, transition: Transition, focus: Focus) -> Iterator[Event]:
             yield event
 
 
-def arrivals(step: Step, rows: Indexes, focus: Focus) -> Iterator[Event]:
+def arrivals(step: Derivation, rows: Indexes, focus: Focus) -> Iterator[Event]:
     """Rows of a version that none of its sources has."""
     for event in _whole_rows(step.version, "add", rows, focus):
         event.doubt = step.doubt
@@ -68,7 +68,7 @@ def arrivals(step: Step, rows: Indexes, focus: Focus) -> Iterator[Event]:
 
 
 def departures(
-    step: Step | None, old: Version, rows: Indexes, focus: Focus, loss: Gap | None
+    step: Derivation | None, old: TableVersion, rows: Indexes, focus: Focus, loss: Gap | None
 ) -> Iterator[Event]:
     """Rows of a source that the version lacks. If all rows were lost in a gap, they went there."""
     for event in _whole_rows(old, "remove", rows, focus):
@@ -80,7 +80,7 @@ def departures(
         yield event
 
 
-def of_gaps(gaps: Iterable[Gap], step: Step | None = None) -> Iterator[Remark]:
+def of_gaps(gaps: Iterable[Gap], step: Derivation | None = None) -> Iterator[Remark]:
     for gap in gaps:
         restored = step and step.sources and not gap.hides_changes
         end = f"; restored in {short(step.version.commit)}" if step and restored else ""
@@ -106,15 +106,15 @@ def of_transition(transition: Transition, columns: Iterable[str | None]) -> Iter
 
 
 def _modified(
-    step: Step,
+    step: Derivation,
     transition: Transition,
     focus: Focus,
-    batch: Iterable[CellChange],
+    batch: Iterable[CellVersions],
 ) -> Iterator[Event]:
     version, parts = step.version, (part for change in batch for part in focus.of(change))
     by_row = {row: list(changes) for row, changes in groupby(parts, lambda change: change.row)}
     for name in version.names(np.array(list(by_row), np.int64)):
-        guess = Doubt.GUESS if name.number in transition.guessed else Doubt.NONE
+        guess = Caveat.GUESS if name.number in transition.guessed else Caveat.NONE
         for change in by_row[name.number]:
             yield Event(
                 version.commit,
@@ -130,7 +130,7 @@ def _modified(
 
 
 def _whole_rows(
-    version: Version, action: Literal["add", "remove"], rows: Indexes, focus: Focus
+    version: TableVersion, action: Literal["add", "remove"], rows: Indexes, focus: Focus
 ) -> Iterator[Event]:
     """An event for each row or, where a value is asked for, for each cell that has it."""
     size = chunk_size(version.rows)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from binoc_vcs.history.rows import reports
-from binoc_vcs.history.rows.lineage import Step
-from binoc_vcs.history.rows.records import Remark, Revision, short
+from binoc_vcs.history.rows.lineage import Derivation
+from binoc_vcs.history.rows.records import Remark, TableRevision, short
 from binoc_vcs.history.rows.subject import Subject
 from binoc_vcs.history.rows.versions import Gap
 from binoc_vcs.history.rows.walk import SHALLOW, Walk
 from binoc_vcs.sdk import words
 
 
-def revisions(subject: Subject, walk: Walk[None]) -> Iterator[Revision | Remark]:
+def revisions(subject: Subject, walk: Walk[None]) -> Iterator[TableRevision | Remark]:
     walk.start(subject, None)
     walk.hold(map(_of_gap, walk.new_gaps(subject.gaps)))
     for version, _ in walk:
@@ -21,7 +21,7 @@ def revisions(subject: Subject, walk: Walk[None]) -> Iterator[Revision | Remark]
         step = subject.lineage.step(version)
         if walk.includes(version.commit):
             size = version.count, len(version.columns)
-            yield Revision(version.commit, version.path, *size, words.sentence(_summary(step)))
+            yield TableRevision(version.commit, version.path, *size, words.sentence(_summary(step)))
             if step.shallow:
                 yield Remark(SHALLOW)
         walk.hold(map(_of_gap, walk.new_gaps(step.gaps)))
@@ -30,12 +30,12 @@ def revisions(subject: Subject, walk: Walk[None]) -> Iterator[Revision | Remark]
     yield from walk.due()
 
 
-def _of_gap(gap: Gap) -> Revision:
+def _of_gap(gap: Gap) -> TableRevision:
     rows = None if gap.hides_changes else 0
-    return Revision(gap.commit, gap.path, rows, gap.width, words.sentence(gap.cause), gap=True)
+    return TableRevision(gap.commit, gap.path, rows, gap.width, words.sentence(gap.cause), gap=True)
 
 
-def _summary(step: Step) -> str:
+def _summary(step: Derivation) -> str:
     new = step.version
     if not step.sources:
         if not step.hidden:

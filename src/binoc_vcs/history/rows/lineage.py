@@ -9,18 +9,18 @@ from weakref import WeakValueDictionary
 from binoc_vcs.git import revisions
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import reports, versions
-from binoc_vcs.history.rows.records import Doubt, Progress
+from binoc_vcs.history.rows.records import Caveat, Progress
 from binoc_vcs.history.rows.sightings import Finder, Sighting
-from binoc_vcs.history.rows.versions import Gap, Version
+from binoc_vcs.history.rows.versions import Gap, TableVersion
 from binoc_vcs.sdk.data.semantics import TableSettings
 
 
 @dataclass(frozen=True)
-class Step:
+class Derivation:
     """A version and the usable versions that it was made from: several for a merge."""
 
-    version: Version
-    sources: Sequence[Version]
+    version: TableVersion
+    sources: Sequence[TableVersion]
     gaps: Sequence[Gap]
     """What lies between, newest first."""
     shallow: bool
@@ -32,8 +32,8 @@ class Step:
         return self.shallow or any(gap.hides_changes for gap in self.gaps)
 
     @property
-    def doubt(self) -> Doubt:
-        return (Doubt.GAP if self.sources else Doubt.OLDER) if self.hidden else Doubt.NONE
+    def doubt(self) -> Caveat:
+        return (Caveat.GAP if self.sources else Caveat.OLDER) if self.hidden else Caveat.NONE
 
     @property
     def loss(self) -> Gap | None:
@@ -53,7 +53,7 @@ class Lineage:
         self._cut = revisions.shallow_boundary(finder.project.repository)
         self._progress = progress
         self._origins: dict[tuple[str, str], Commit] = {}
-        self._versions = WeakValueDictionary[tuple[str, str], Version]()
+        self._versions = WeakValueDictionary[tuple[str, str], TableVersion]()
         self._parents: dict[tuple[str, str], list[Sighting]] = {}
         self._unread = False
 
@@ -67,25 +67,25 @@ class Lineage:
     def rank(self, commit: Commit) -> int:
         return self._ranks[commit.oid]
 
-    def newest(self, sighting: Sighting) -> tuple[list[Version], list[Gap]]:
+    def newest(self, sighting: Sighting) -> tuple[list[TableVersion], list[Gap]]:
         """The version that a sighting shows or, if that is unusable, the last ones that are not."""
         sources, gaps, _ = self._behind([sighting], over_empty=False)
         return sources, gaps
 
-    def step(self, version: Version) -> Step:
+    def step(self, version: TableVersion) -> Derivation:
         parents = self._renamed_parents(version.sighting)
         sources, gaps, shallow = self._behind(parents, over_empty=bool(version.count))
         if not sources and any(gap.kind == "emptied" for gap in gaps):  # it began without rows
             sources, gaps, shallow = self._behind(parents, over_empty=False)
         for source in sources:
             source.inherit_key(version, {})
-        return Step(version, sources, gaps, shallow or version.commit.oid in self._cut)
+        return Derivation(version, sources, gaps, shallow or version.commit.oid in self._cut)
 
     def _behind(
         self, sightings: Sequence[Sighting], *, over_empty: bool
-    ) -> tuple[list[Version], list[Gap], bool]:
+    ) -> tuple[list[TableVersion], list[Gap], bool]:
         """The first usable version on each way back, the gaps on the way, and if a clone ends."""
-        sources, gaps, shallow = list[Version](), list[Gap](), False
+        sources, gaps, shallow = list[TableVersion](), list[Gap](), False
         waiting, seen = list(reversed(sightings)), set[tuple[str, str]]()
         while waiting:
             sighting = self._origin(waiting.pop())
@@ -95,10 +95,10 @@ class Lineage:
                 continue
             seen.add(place)
             found = self._versions.get(place) or self._read(sighting)
-            if isinstance(found, Version) and over_empty and not found.count:
+            if isinstance(found, TableVersion) and over_empty and not found.count:
                 cause = "the table was emptied"
                 found = Gap(found.commit, found.path, "emptied", cause, len(found.columns))
-            if isinstance(found, Version):
+            if isinstance(found, TableVersion):
                 self._versions[place] = found
                 sources.append(found)
             else:
@@ -107,14 +107,14 @@ class Lineage:
                 waiting += reversed(self._renamed_parents(sighting))
         return sources, sorted(gaps, key=lambda gap: self.rank(gap.commit)), shallow
 
-    def _read(self, sighting: Sighting) -> Version | Gap:
+    def _read(self, sighting: Sighting) -> TableVersion | Gap:
         found = versions.read(sighting, self.settings)
         if isinstance(found, Gap) and found.cause == versions.NO_TABLE:
             # Today's config may be the first to say where the records are.
             anew = self.finder.look(sighting.commit, sighting.path, own_config=False)
             found = versions.read(anew, self.settings)
         parent = next(iter(self._parents.get(_place(sighting), ())), None)
-        if isinstance(found, Version) and (damage := reports.damage(parent, found)):
+        if isinstance(found, TableVersion) and (damage := reports.damage(parent, found)):
             found = Gap(
                 found.commit, found.path, "unreadable", f"this version is damaged: {damage}"
             )

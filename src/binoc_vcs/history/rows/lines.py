@@ -11,12 +11,12 @@ from typing import Any
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows.records import (
     Blame,
-    Doubt,
+    Caveat,
     Event,
     Question,
     Record,
     Remark,
-    Revision,
+    TableRevision,
     short,
 )
 from binoc_vcs.sdk import words
@@ -27,27 +27,27 @@ from binoc_vcs.tables.geometry import naming
 _log = logging.getLogger(__name__)
 _MAX_VALUE = 80
 _BLANKS: Mapping[Cell, str] = {None: "absent", NULL: "null"}
-MARKS: Mapping[Doubt, tuple[str, str]] = {
-    Doubt.OLDER: ("^", "nothing before this commit can be read, so the value may be older"),
-    Doubt.GAP: ("~", "the change was made in this commit or in an unreadable one before it"),
-    Doubt.GUESS: (
+MARKS: Mapping[Caveat, tuple[str, str]] = {
+    Caveat.OLDER: ("^", "nothing before this commit can be read, so the value may be older"),
+    Caveat.GAP: ("~", "the change was made in this commit or in an unreadable one before it"),
+    Caveat.GUESS: (
         "?",
         "the row was matched with its earlier version by likeness, and not by a key",
     ),
-    Doubt.UNMATCHED: ("!", "too much changed in this commit to follow the row; --key may help"),
-    Doubt.IGNORED: ("*", "a later commit changed the value, and is in blame.ignoreRevsFile"),
+    Caveat.UNMATCHED: ("!", "too much changed in this commit to follow the row; --key may help"),
+    Caveat.IGNORED: ("*", "a later commit changed the value, and is in blame.ignoreRevsFile"),
 }
 """The sign after a commit's id in `blame`, and what it means."""
-_NOTES: Mapping[Doubt, str] = {
-    Doubt.GUESS: "row matched by likeness",
-    Doubt.GAP: "here or in the gap before",
-    Doubt.OLDER: "perhaps earlier",
+_NOTES: Mapping[Caveat, str] = {
+    Caveat.GUESS: "row matched by likeness",
+    Caveat.GAP: "here or in the gap before",
+    Caveat.OLDER: "perhaps earlier",
 }
 """The same for an event of `log`."""
 
 
 @dataclass(frozen=True)
-class Line:
+class ListingLine:
     """One line of a listing, without any markup."""
 
     commit: str
@@ -59,14 +59,16 @@ class Line:
     """Whether the line before is of the same commit."""
 
 
-def of_log(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[Line | Remark]:
+def of_log(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator[ListingLine | Remark]:
     """Only remarks about the whole history remain remarks."""
     for commit, group in groupby(records, lambda record: record.commit):
         if commit is None:
             yield from (record for record in group if isinstance(record, Remark))
             continue
         for n, cells in enumerate(_of_commit(group, one_row=one_row)):
-            yield Line(short(commit), commit.date, commit.author, cells, commit.subject, bool(n))
+            yield ListingLine(
+                short(commit), commit.date, commit.author, cells, commit.subject, bool(n)
+            )
 
 
 def blame_headings(question: Question) -> list[str]:
@@ -77,9 +79,11 @@ def blame_headings(question: Question) -> list[str]:
     return [*row, "Column", "Value"]
 
 
-def of_blame(records: Iterable[Record | Remark], question: Question) -> Iterator[Line | Remark]:
+def of_blame(
+    records: Iterable[Record | Remark], question: Question
+) -> Iterator[ListingLine | Remark]:
     """The marks that were used are explained at the end."""
-    used = Doubt.NONE
+    used = Caveat.NONE
     for record in records:
         if isinstance(record, Blame):
             used |= record.doubt
@@ -89,7 +93,9 @@ def of_blame(records: Iterable[Record | Remark], question: Question) -> Iterator
                 named = question.row is not None or len(question.columns) > 1
                 cells += (record.column,) * named + (_shown(record.value),)
             commit = record.commit
-            yield Line(short(commit) + marks, commit.date, commit.author, cells, commit.subject)
+            yield ListingLine(
+                short(commit) + marks, commit.date, commit.author, cells, commit.subject
+            )
         elif isinstance(record, Remark):
             yield Remark(of_remark(record), warns=record.warns)
     yield from (Remark(" ".join(MARKS[doubt])) for doubt in MARKS if used & doubt)
@@ -143,7 +149,7 @@ def _of_commit(records: Iterable[Record | Remark], *, one_row: bool) -> Iterator
     respelled, example = 0, ""
     columns: dict[str, list[Event]] = {"added": [], "removed": []}
     for record in records:
-        if isinstance(record, Revision):
+        if isinstance(record, TableRevision):
             size = "gap" if record.gap else f"{record.rows:,} × {record.columns:,}"
             yield size, record.summary
         elif isinstance(record, Remark):

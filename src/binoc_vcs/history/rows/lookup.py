@@ -12,7 +12,7 @@ import numpy as np
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.history.rows.records import Remark, key_text
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.tables.align import fields, parameters
@@ -32,37 +32,39 @@ _BY_NUMBER = re.compile(r"(row )?([1-9]\d*)")
 
 
 @dataclass(frozen=True)
-class Match:
+class FoundRows:
     rows: Sequence[int]
     fields: Sequence[str] = ()
     """The fields in which the text was found, if it is not a key."""
 
 
-def rows_named(version: Version, name: str, *, by_key_only: bool = False) -> Match:
+def rows_named(version: TableVersion, name: str, *, by_key_only: bool = False) -> FoundRows:
     """The rows that a key's text or `COLUMN=VALUE` fits.
 
     An inferred key is one of several that a user may know, so then any unique field will do.
     """
     if not by_key_only and (wanted := _conditions(version, name)):
         possible = all(map(version.may_hold, wanted.values()))
-        return Match(_where(version, list(wanted), ",".join(wanted.values())) if possible else [])
+        return FoundRows(
+            _where(version, list(wanted), ",".join(wanted.values())) if possible else []
+        )
     key = version.key
     for spelling in dict.fromkeys([name, name.replace(", ", ",")]) if key.names else ():
         possible = len(key.names) > 1 or version.may_hold(spelling)
         if possible and (rows := _where(version, key.names, spelling)):
-            return Match(rows)
+            return FoundRows(rows)
     if by_key_only:
-        return Match([])
+        return FoundRows([])
     if (numbered := _BY_NUMBER.fullmatch(name)) and (numbered[1] or not key.names):
-        return Match([int(numbered[2]) - 1] if int(numbered[2]) <= version.count else [])
+        return FoundRows([int(numbered[2]) - 1] if int(numbered[2]) <= version.count else [])
     if (key.declared and key.names) or values.looks_numeric(name) or not version.may_hold(name):
-        return Match([])
+        return FoundRows([])
     found = {field: _where(version, [field], name) for field in _field_names(version)}
     found = {field: rows for field, rows in found.items() if rows and _is_unique(version, field)}
-    return Match(sorted(set(chain.from_iterable(found.values()))), list(found))
+    return FoundRows(sorted(set(chain.from_iterable(found.values()))), list(found))
 
 
-def one_row(version: Version, name: str) -> tuple[int | None, list[Remark]]:
+def one_row(version: TableVersion, name: str) -> tuple[int | None, list[Remark]]:
     """The row that a user means, if this version has it, and what was assumed to find it."""
     match = rows_named(version, name)
     if not match.rows:
@@ -81,7 +83,7 @@ def one_row(version: Version, name: str) -> tuple[int | None, list[Remark]]:
     return match.rows[0], [Remark(said, warns=False)] if match.fields else []
 
 
-def no_such_row(version: Version, name: str, *, ever: bool) -> BinocError:
+def no_such_row(version: TableVersion, name: str, *, ever: bool) -> BinocError:
     start = f"{version.path} has {'never had a' if ever else 'no'} row '{name}'."
     end = "" if ever else " `git binoc log --row` also finds a row that is gone."
     if wanted := _conditions(version, name):
@@ -97,18 +99,18 @@ def no_such_row(version: Version, name: str, *, ever: bool) -> BinocError:
     return BinocError(f"{start}{_offer('keys', near)}{how}{end}")
 
 
-def no_such_column(version: Version, name: str, *, ever: bool) -> BinocError:
+def no_such_column(version: TableVersion, name: str, *, ever: bool) -> BinocError:
     near = _nearest(name, _field_names(version))
     said = f"{version.path} has {'never had a' if ever else 'no'} column '{name}'."
     return BinocError(said + _offer("columns", near))
 
 
-def missing_column(version: Version, name: str) -> BinocError | None:
+def missing_column(version: TableVersion, name: str) -> BinocError | None:
     """If the newest version lacks a column: the error to raise should all others lack it too."""
     return None if version.has_field(name) else no_such_column(version, name, ever=True)
 
 
-def near_values(version: Version, value: str) -> list[Remark]:
+def near_values(version: TableVersion, value: str) -> list[Remark]:
     """What to offer should no cell turn out to have gained or lost a value."""
     if version.may_hold(value):
         return []
@@ -158,7 +160,7 @@ def _offer(noun: str, found: tuple[list[str], bool]) -> str:
     )
 
 
-def _conditions(version: Version, name: str) -> Mapping[str, str] | None:
+def _conditions(version: TableVersion, name: str) -> Mapping[str, str] | None:
     """The fields and values of `A=1,B=2`. A comma that no field follows is part of a value."""
     found: dict[str, str] = {}
     for part in name.split(","):
@@ -172,27 +174,27 @@ def _conditions(version: Version, name: str) -> Mapping[str, str] | None:
     return found
 
 
-def _where(version: Version, names: Sequence[str], wanted: str) -> list[int]:
+def _where(version: TableVersion, names: Sequence[str], wanted: str) -> list[int]:
     return [number for number, found in enumerate(_texts(version, names)) if found == wanted]
 
 
-def _texts(version: Version, names: Sequence[str]) -> Iterator[str]:
+def _texts(version: TableVersion, names: Sequence[str]) -> Iterator[str]:
     """For each row, the values of some fields with commas between."""
     for rows in version.rows.batches():
         columns = (map(text, version.column(name, rows)) for name in names)
         yield from map(",".join, zip(*columns, strict=True))
 
 
-def _field_names(version: Version) -> list[str]:
+def _field_names(version: TableVersion) -> list[str]:
     return [field.name for field in fields.of_table(version.rows)]
 
 
-def _is_unique(version: Version, field: str) -> bool:
+def _is_unique(version: TableVersion, field: str) -> bool:
     distinct = set(map(hash, filter(None, _texts(version, [field]))))
     return len(distinct) >= parameters.UNIQUE_IF_SPOILT * version.count
 
 
-def _unique(version: Version, row: int, tried: str) -> str:
+def _unique(version: TableVersion, row: int, tried: str) -> str:
     """A way to name a row that fits no other, quoted for a shell."""
     [name] = version.names(np.array([row]))
     whole = version.rows.take(np.array([row]))

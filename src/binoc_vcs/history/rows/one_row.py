@@ -10,11 +10,11 @@ import numpy as np
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import events, lookup, merges, versions
 from binoc_vcs.history.rows.events import Focus
-from binoc_vcs.history.rows.lineage import Step
+from binoc_vcs.history.rows.lineage import Derivation
 from binoc_vcs.history.rows.records import Event, Question, Remark, key_text
 from binoc_vcs.history.rows.subject import Subject, how_matched
 from binoc_vcs.history.rows.transition import Transition
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.history.rows.walk import SHALLOW, Walk
 from binoc_vcs.tables import joins
 
@@ -38,14 +38,14 @@ class RenamedRowError(Exception):
 class _Arrival:
     """Where the row was added or, if an earlier version turns out to have it, restored."""
 
-    step: Step
+    step: Derivation
     row: int
     focus: Focus
     events: Sequence[Event]
 
 
 @dataclass(frozen=True)
-class Thread:
+class RowThread:
     focus: Focus
     row: int | None
     """None while the row is sought in ever older versions."""
@@ -56,7 +56,7 @@ class Thread:
 
 class RowHistory:
     def __init__(
-        self, subject: Subject, question: Question, walk: Walk[Thread], anchor: Anchor | None
+        self, subject: Subject, question: Question, walk: Walk[RowThread], anchor: Anchor | None
     ) -> None:
         assert question.row is not None
         self._subject, self._walk, self._anchor = subject, walk, anchor
@@ -100,12 +100,12 @@ class RowHistory:
         while subject.newest:
             version = subject.newest.pop()
             row = self._find(version, None)
-            walk.hand(version, Thread(self._focus, row))
+            walk.hand(version, RowThread(self._focus, row))
             if loss and row is not None and not self._found:
                 walk.hold(events.departures(None, version, np.array([row]), self._focus, loss))
             self._found |= row is not None
 
-    def _visit(self, step: Step, thread: Thread) -> None:
+    def _visit(self, step: Derivation, thread: RowThread) -> None:
         if thread.row is None:
             self._seek(step, thread, [Transition(source, step.version) for source in step.sources])
         else:
@@ -114,7 +114,7 @@ class RowHistory:
         if step.shallow and self._walk.includes(step.version.commit):
             self._closing.append(Remark(SHALLOW))
 
-    def _follow(self, step: Step, thread: Thread, row: int) -> None:
+    def _follow(self, step: Derivation, thread: RowThread, row: int) -> None:
         """The row's changes in a version that has it."""
         version, focus, walk = step.version, thread.focus, self._walk
         every = [Transition(source, version, np.array([row])) for source in step.sources]
@@ -126,15 +126,15 @@ class RowHistory:
             walk.hold(event for event in own if not merges.is_among(event, thread.discarded))
             for t, more in zip(having, discarded, strict=True):
                 former = int(t.former_rows[row])
-                walk.hand(t.old, Thread(focus.before(t), former, None, thread.discarded | more))
+                walk.hand(t.old, RowThread(focus.before(t), former, None, thread.discarded | more))
             return
         added = list(events.arrivals(step, np.array([row]), focus))
         walk.hold(added)
         if version.names(np.array([row]))[0].key and every:
             self._open = True
-            self._seek(step, Thread(focus, None, _Arrival(step, row, focus, added)), every)
+            self._seek(step, RowThread(focus, None, _Arrival(step, row, focus, added)), every)
 
-    def _seek(self, step: Step, thread: Thread, transitions: Sequence[Transition]) -> None:
+    def _seek(self, step: Derivation, thread: RowThread, transitions: Sequence[Transition]) -> None:
         """Look for the row in the sources of a version that lacks it, or has just gained it."""
         walk, removals = self._walk, list[list[Event]]()
         for transition in transitions:
@@ -151,7 +151,7 @@ class RowHistory:
                 removals.append(list(gone))
                 if thread.arrival:
                     self._came_back(thread.arrival, source, row)
-                walk.hand(source, Thread(focus, row))
+                walk.hand(source, RowThread(focus, row))
                 self._found = True
         if removals and len(removals) == len(transitions):
             walk.hold(removals[0])
@@ -161,7 +161,7 @@ class RowHistory:
         if removals or not self._found:
             walk.hold(events.of_gaps(walk.new_gaps(step.gaps), step))
 
-    def _lives_on(self, version: Version, row: int) -> None:
+    def _lives_on(self, version: TableVersion, row: int) -> None:
         """A row that had the name which is sought has another name in this version."""
         if not (self._found or self._anchor):
             raise RenamedRowError(self._last_seen(version, row))
@@ -169,7 +169,7 @@ class RowHistory:
         said = f"before this, the key was that of another row, which became {name}"
         self._walk.hold([Remark(said, version.commit, warns=False)])
 
-    def _find(self, version: Version, arrival: _Arrival | None) -> int | None:
+    def _find(self, version: TableVersion, arrival: _Arrival | None) -> int | None:
         if arrival:
             [name] = arrival.step.version.names(np.array([arrival.row]))
             rows = lookup.rows_named(version, key_text(name), by_key_only=True).rows
@@ -180,7 +180,7 @@ class RowHistory:
         self._closing += remarks
         return row
 
-    def _came_back(self, arrival: _Arrival, last: Version, row: int) -> None:
+    def _came_back(self, arrival: _Arrival, last: TableVersion, row: int) -> None:
         """Tell an addition as a restoration, with whatever differs from the row as it went."""
         transition = Transition(last, arrival.step.version, np.array([arrival.row]))
         if transition.former_rows[arrival.row] != row or any(e.restored for e in arrival.events):
@@ -192,12 +192,12 @@ class RowHistory:
                 event.since_removal = True
                 self._walk.hold([event])
 
-    def _last_seen(self, version: Version, row: int) -> Anchor:
+    def _last_seen(self, version: TableVersion, row: int) -> Anchor:
         """Follow a row forward, to the newest version that has it."""
         lineage = self._subject.lineage
         while place := self._later.get(version.commit.oid):
             later = versions.read(lineage.finder.look(*place), lineage.settings)
-            assert isinstance(later, Version)
+            assert isinstance(later, TableVersion)
             number = Transition(later, version, np.array([row])).former_rows[row]
             if number == joins.UNPAIRED:
                 break
@@ -205,7 +205,7 @@ class RowHistory:
         return Anchor(version.commit, row)
 
 
-def _joined(threads: Sequence[Thread]) -> Thread:
+def _joined(threads: Sequence[RowThread]) -> RowThread:
     """Where branches meet, one that has the row outranks one that seeks it."""
     having = [thread for thread in threads if thread.row is not None]
     if not having:

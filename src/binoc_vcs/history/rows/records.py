@@ -50,7 +50,7 @@ class Remark:
     """Whether the records could mislead without it."""
 
 
-class Doubt(IntFlag):
+class Caveat(IntFlag):
     """Why a finding is less than sure."""
 
     NONE = 0
@@ -67,7 +67,7 @@ class Doubt(IntFlag):
 
 
 @dataclass(frozen=True)
-class Revision:
+class TableRevision:
     """A commit that changed the table. The counts are None if that version could not be read."""
 
     FIELDS: ClassVar = (*_OF_COMMIT, "rows", "columns", "summary")
@@ -100,7 +100,7 @@ class Event:
     """Whether the value came or went because its whole column did."""
     restored: bool = False
     """Whether an added row was there before."""
-    doubt: Doubt = Doubt.NONE
+    doubt: Caveat = Caveat.NONE
     since_removal: bool = False
     """Whether the old value is that of a restored row when it went."""
 
@@ -118,14 +118,14 @@ class Blame:
     row: RowName
     column: str | None
     value: Cell
-    doubt: Doubt
+    doubt: Caveat
 
     def fields(self) -> dict[str, Any]:
         values = key_text(self.row), self.column, _value(self.value), *_described(self.commit)[:3]
         return dict(zip(self.FIELDS, values, strict=True))
 
 
-Record = Revision | Event | Blame
+Record = TableRevision | Event | Blame
 
 
 def uncommitted(parents: Sequence[str]) -> Commit:

@@ -12,7 +12,7 @@ from binoc_vcs.engine.explain import explain
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, contained
 from binoc_vcs.history.rows.sightings import Sighting
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.sdk import Artifact, Node, Pair, words
 from binoc_vcs.sdk.data import TABLE, Table
 from binoc_vcs.sdk.data.semantics import Dataset, TableSettings, settings_in
@@ -34,7 +34,7 @@ class _Held(Run):
         return super().artifact(node, format)
 
 
-def summary(old: Version | None, new: Version) -> str:
+def summary(old: TableVersion | None, new: TableVersion) -> str:
     """The headline of the change from one version to the next. It is empty if there is none."""
     pair, run = _pair(old.sighting if old else None, new)
     if old and pair.left:
@@ -43,7 +43,7 @@ def summary(old: Version | None, new: Version) -> str:
     return "; ".join(edit.summary for edit in told.edits if edit.headline)
 
 
-def damage(parent: Sighting | None, version: Version) -> str | None:
+def damage(parent: Sighting | None, version: TableVersion) -> str | None:
     """What befell a file that still parses: it was cut off, or holds merge markers or an error."""
     if not _looks_damaged(parent, version):
         return None
@@ -58,7 +58,7 @@ def damage(parent: Sighting | None, version: Version) -> str | None:
     return None
 
 
-def _looks_damaged(parent: Sighting | None, version: Version) -> bool:
+def _looks_damaged(parent: Sighting | None, version: TableVersion) -> bool:
     """A shortcut past the rules for damage, which would read both files again."""
     before = parent and parent.located and parent.located.node.item.size()
     after = version.node.item.size()
@@ -72,7 +72,7 @@ def _looks_damaged(parent: Sighting | None, version: Version) -> bool:
     )
 
 
-def _pair(old: Sighting | None, new: Version) -> tuple[Pair, _Held]:
+def _pair(old: Sighting | None, new: TableVersion) -> tuple[Pair, _Held]:
     assert new.sighting.located
     run = new.sighting.located.context
     assert isinstance(run, Run)

@@ -8,7 +8,7 @@ from operator import eq
 
 import numpy as np
 
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.tables import joins, sequences
 from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment, Basis
@@ -28,7 +28,7 @@ _SHARED = 1 / 3
 """A row that kept less than this share of its other cells is not sought under a new key."""
 
 
-def identical(old: Version, new: Version, rows: Indexes) -> list[int] | None:
+def identical(old: TableVersion, new: TableVersion, rows: Indexes) -> list[int] | None:
     """The old numbers of a few rows, if each stands unchanged in its place or has no twin."""
     before, after = old.records, new.records
     if before is None or after is None or len(rows) > _FEW_ROWS:
@@ -44,7 +44,7 @@ def identical(old: Version, new: Version, rows: Indexes) -> list[int] | None:
     return [before.index(record) for record in wanted]
 
 
-def by_known_key(sides: Sides, old: Version, new: Version) -> Alignment | None:
+def by_known_key(sides: Sides, old: TableVersion, new: TableVersion) -> Alignment | None:
     """Keep to the newer version's key, and read it only in the rows that changed.
 
     None unless the columns stayed and the key settles every row. An inferred key must also leave
@@ -89,7 +89,7 @@ def may_be_rekeyed(sides: Sides, alignment: Alignment) -> bool:
     return any(_agreeing(a, b) >= _SHARED * others for a in old for b in new)
 
 
-def _in_place(old: Version, new: Version) -> Indexes | None:
+def _in_place(old: TableVersion, new: TableVersion) -> Indexes | None:
     """For each old row its own number if it stayed as and where it was, provided nearly all did."""
     if old.records is None or new.records is None:
         return None

@@ -13,7 +13,7 @@ from binoc_vcs.history.rows import lookup, places, records
 from binoc_vcs.history.rows.lineage import Lineage
 from binoc_vcs.history.rows.records import Progress, Question, Remark
 from binoc_vcs.history.rows.sightings import Finder, Sighting
-from binoc_vcs.history.rows.versions import NO_TABLE, Gap, Version, shown_path
+from binoc_vcs.history.rows.versions import NO_TABLE, Gap, TableVersion, shown_path
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.semantics import TableSettings, settings_in
 
@@ -21,7 +21,7 @@ from binoc_vcs.sdk.data.semantics import TableSettings, settings_in
 @dataclass
 class Subject:
     lineage: Lineage
-    newest: list[Version]
+    newest: list[TableVersion]
     """One, unless the last commit is a gap that merged several. A walk takes them from here."""
     gaps: Sequence[Gap]
     """What came after them, newest first."""
@@ -50,7 +50,7 @@ def open_subject(
     return Subject(lineage, newest, [_or_moved(finder, gap, newest[0]) for gap in gaps])
 
 
-def how_matched(version: Version) -> Iterator[Remark]:
+def how_matched(version: TableVersion) -> Iterator[Remark]:
     if not version.count:
         return
     if not version.key.names:
@@ -70,7 +70,7 @@ def _commits(project: Project, tip: str | None) -> list[Commit]:
     return commits if tip else [records.uncommitted(tips), *commits]
 
 
-def _settings(finder: Finder, version: Version, asked: Sequence[str]) -> TableSettings:
+def _settings(finder: Finder, version: TableVersion, asked: Sequence[str]) -> TableSettings:
     """Today's settings apply to all of history. A column that is asked for is not ignored."""
     assert version.sighting.located
     own = version.sighting.located.context.dataset()
@@ -85,7 +85,7 @@ def _holds_others(sighting: Sighting) -> bool:
     return bool(sighting.located and sighting.located.context.expand(sighting.located.node))
 
 
-def _or_moved(finder: Finder, gap: Gap, last: Version) -> Gap:
+def _or_moved(finder: Finder, gap: Gap, last: TableVersion) -> Gap:
     if gap.kind == "deleted" and (found := finder.elsewhere(gap.commit, last.sighting)):
         where = words.series(shown_path(sighting.path) for sighting in found)
         return replace(gap, kind="moved", cause=f"moved to {where}")

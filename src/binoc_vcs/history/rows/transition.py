@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from binoc_vcs.history.rows import shortcuts
-from binoc_vcs.history.rows.cells import CellChange
-from binoc_vcs.history.rows.versions import Version
+from binoc_vcs.history.rows.cells import CellVersions
+from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import Cell, text
 from binoc_vcs.sdk.data.semantics import Parse, TableSettings
@@ -18,7 +18,7 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.align.matching import align
 from binoc_vcs.tables.analyse import rekeyed
-from binoc_vcs.tables.analyse.pending import FieldChanges, Layout
+from binoc_vcs.tables.analyse.pending import FieldChanges, FieldSplitter
 from binoc_vcs.tables.changes import EditedRows, edited_rows
 from binoc_vcs.tables.nested.cells import versions
 from binoc_vcs.tables.nested.differences import dotted, indexed
@@ -33,7 +33,7 @@ _RESPELLINGS = kinds.NUMBER, kinds.REGROUPED, kinds.DATE, kinds.ZONE
 class Transition:
     """Rows are numbered, and fields named, as in the newer version."""
 
-    def __init__(self, old: Version, new: Version, rows: Indexes | None = None) -> None:
+    def __init__(self, old: TableVersion, new: TableVersion, rows: Indexes | None = None) -> None:
         """With `rows`, only those are asked about."""
         self.old, self.new = old, new
         self._rows = rows
@@ -101,7 +101,9 @@ class Transition:
         former = self.new.former(field, self.former_names)
         return former if self.old.holder(former) else None
 
-    def changes(self, columns: Collection[str | None] | None = None) -> Iterator[list[CellChange]]:
+    def changes(
+        self, columns: Collection[str | None] | None = None
+    ) -> Iterator[list[CellVersions]]:
         """In batches, what changed in the paired rows, in some of the columns that both have."""
         if self._identical is not None:
             return
@@ -117,11 +119,13 @@ class Transition:
         if not (links and len(asked)):
             return
         some, tolerance = replace(whole, columns=links, basis=basis), self.new.settings.tolerance
-        layout = Layout(self._sides, some, tolerance, private=False)
+        layout = FieldSplitter(self._sides, some, tolerance, private=False)
         for batch in edited_rows(*self._sides, some, tolerance):
             yield sorted(self._in_batch(layout, batch), key=lambda change: change.row)
 
-    def turnover(self, columns: Collection[str | None] | None = None) -> Iterator[list[CellChange]]:
+    def turnover(
+        self, columns: Collection[str | None] | None = None
+    ) -> Iterator[list[CellVersions]]:
         """In batches, the values that paired rows gained or lost with a column."""
         if self._identical is not None:
             return
@@ -136,7 +140,7 @@ class Transition:
             for start, cells in zip(range(0, len(rows) * bool(names), size), batches, strict=False):
                 records = cells.select(list(names)).rows()
                 yield [
-                    CellChange(row, name, name, name, *((None, cell) if side else (cell, None)))
+                    CellVersions(row, name, name, name, *((None, cell) if side else (cell, None)))
                     for row, record in zip(
                         rows[start : start + size].tolist(), records, strict=True
                     )
@@ -164,18 +168,18 @@ class Transition:
         # Deciding anew where the header is would renumber the rows.
         return open_sides(old, new, TableSettings(Parse(header=True)))
 
-    def _in_batch(self, layout: Layout, batch: EditedRows) -> Iterator[CellChange]:
+    def _in_batch(self, layout: FieldSplitter, batch: EditedRows) -> Iterator[CellVersions]:
         pending, nested = layout.split(batch)
         for changes in pending.fields.values():
             yield from self._in_field(changes, batch)
         for change in nested:
             if (difference := change.difference).action != "changed":
                 row, steps = int(batch.numbers[1][change.row]), difference.steps
-                yield CellChange(
+                yield CellVersions(
                     row, str(steps[0]), dotted(steps), indexed(steps), *versions(difference)
                 )
 
-    def _in_field(self, changes: FieldChanges, batch: EditedRows) -> Iterator[CellChange]:
+    def _in_field(self, changes: FieldChanges, batch: EditedRows) -> Iterator[CellVersions]:
         field, typed = changes.field, bool(self.new.table.types)
 
         def is_respelling(old: Cell, new: Cell) -> bool:
@@ -196,7 +200,7 @@ class Transition:
             steps = changes.steps[n] if changes.steps else None
             names = (dotted(steps), indexed(steps)) if steps else (field.name, field.name)
             respelled = is_respelling(compared[0][n], compared[1][n])
-            yield CellChange(row, column, *names, written[0][n], written[1][n], respelled)
+            yield CellVersions(row, column, *names, written[0][n], written[1][n], respelled)
 
 
 def _with_key(settings: TableSettings, names: tuple[str, ...]) -> TableSettings:

@@ -47,14 +47,14 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Key:
+class NamingKey:
     """The fields that name a table's rows, by column name or dotted path. There may be none."""
 
     names: tuple[str, ...]
     declared: bool
 
 
-class Version:
+class TableVersion:
     """The table as the commit of a sighting left it."""
 
     def __init__(self, sighting: Sighting, table: Table, settings: TableSettings) -> None:
@@ -67,7 +67,7 @@ class Version:
         self.records: list[Sequence[Cell]] | None = None
         """The rows of a small table as they were read, which can be searched without `rows`."""
         self.table = table
-        self._key: Key | None = None
+        self._key: NamingKey | None = None
         weakref.finalize(self, _release, self.node.item)
         if table.large:
             self.rows.hashes(range(self.rows.width))  # any damage shows in a whole pass
@@ -89,14 +89,14 @@ class Version:
         return self.rows.names
 
     @property
-    def key(self) -> Key:
+    def key(self) -> NamingKey:
         """That of the next version if it can be, so that a row keeps its name through history."""
         if self._key is None:
             found = align(self.rows, self.rows, self.settings)
-            self._key = Key(tuple(found.key_names), found.matched_by != "inferred-key")
+            self._key = NamingKey(tuple(found.key_names), found.matched_by != "inferred-key")
         return self._key
 
-    def inherit_key(self, later: Version, former_names: Mapping[str, str]) -> None:
+    def inherit_key(self, later: TableVersion, former_names: Mapping[str, str]) -> None:
         """Take a later version's key, whose columns may have had other names here."""
         names = tuple(later.former(name, former_names) for name in later.key.names)
         if later.count and all(map(self.holder, names)):
@@ -159,7 +159,7 @@ class Version:
         return {}
 
 
-def read(sighting: Sighting, settings: TableSettings) -> Version | Gap:
+def read(sighting: Sighting, settings: TableSettings) -> TableVersion | Gap:
     def gap(cause: str) -> Gap:
         return Gap(sighting.commit, shown_path(sighting.path), "unreadable", cause)
 
@@ -169,7 +169,7 @@ def read(sighting: Sighting, settings: TableSettings) -> Version | Gap:
     try:
         with contained("history", "parse"):
             if table := sighting.located and sighting.located.read():
-                return Version(sighting, table, settings)
+                return TableVersion(sighting, table, settings)
     except RuleError as raised:
         error = raised
     return gap(_cause(error) if error else NO_TABLE)

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows.lineage import Lineage
 from binoc_vcs.history.rows.subject import Subject
-from binoc_vcs.history.rows.versions import Gap, Version
+from binoc_vcs.history.rows.versions import Gap, TableVersion
 
 SHALLOW = "This clone is shallow, so its history ends early. `git fetch --unshallow` gets the rest."
 _Load = TypeVar("_Load")
@@ -24,7 +24,7 @@ class Walk(Generic[_Load]):
         self._rank = lineage.rank
         self._chosen = None if chosen is None else {commit.oid for commit in chosen}
         self._last = None if chosen is None else max(map(self._rank, chosen), default=-1)
-        self._waiting: dict[Version, list[_Load]] = {}
+        self._waiting: dict[TableVersion, list[_Load]] = {}
         self._held: list[Any] = []
         self._gaps: set[str] = set()
 
@@ -32,10 +32,10 @@ class Walk(Generic[_Load]):
         while subject.newest:  # the subject lets go of them, so that they can be freed
             self.hand(subject.newest.pop(), load)
 
-    def hand(self, version: Version, load: _Load) -> None:
+    def hand(self, version: TableVersion, load: _Load) -> None:
         self._waiting.setdefault(version, []).append(load)
 
-    def __iter__(self) -> Iterator[tuple[Version, list[_Load]]]:
+    def __iter__(self) -> Iterator[tuple[TableVersion, list[_Load]]]:
         """No version comes before one that was made from it."""
         while self._waiting:
             version = min(self._waiting, key=lambda version: self._rank(version.commit))
@@ -58,7 +58,7 @@ class Walk(Generic[_Load]):
         """Keep the records of chosen commits until their turn comes."""
         self._held += (record for record in records if self.includes(record.commit))
 
-    def due(self, version: Version | None = None) -> list[Any]:
+    def due(self, version: TableVersion | None = None) -> list[Any]:
         """Give up the records that are newer than a version, or else all, newest first."""
         self._held.sort(key=lambda record: self._rank(record.commit))
         newer = (self._rank(r.commit) < self._rank(version.commit) for r in self._held if version)

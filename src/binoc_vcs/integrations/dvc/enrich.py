@@ -65,10 +65,10 @@ def _by_hash(project: Project, store: cache.DvcProject, path: str, md5: str | No
     """DVC's JSON does not say which algorithm gave a hash, so both cache layouts are tried."""
     schemes = ("md5", "md5-dos2unix")
     outputs = (
-        pointers.Output(pointers.checked_path(path), s, md5 and pointers.checked_hash(md5))
+        pointers.DvcOutput(pointers.checked_path(path), s, md5 and pointers.checked_hash(md5))
         for s in schemes
     )
-    items = [cache.cached(cache.Origin(store, output, None)) for output in outputs]
+    items = [cache.cached(cache.ObjectOrigin(store, output, None)) for output in outputs]
     if present := next((item for item in items if item.present), None):
         return present
     file: Path = project.repository.root / native(path)

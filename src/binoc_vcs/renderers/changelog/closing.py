@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from binoc_vcs.changeset.model import Diagnostic
 from binoc_vcs.renderers.changelog.details import within
 from binoc_vcs.renderers.changelog.fitting import Fit
-from binoc_vcs.renderers.changelog.points import Point
+from binoc_vcs.renderers.changelog.points import Bullet
 from binoc_vcs.renderers.changelog.stories import Stories
 from binoc_vcs.sdk import words
 
@@ -59,7 +59,7 @@ def _omissions(fit: Fit) -> Iterator[str]:
         yield f"Left out for length: {', and '.join(parts)}"
 
 
-def _where(points: Sequence[Point]) -> str:
+def _where(points: Sequence[Bullet]) -> str:
     files = list(dict.fromkeys(path for point in points for path in point.paths))
     named = all(point.paths for point in points)
     return f", {'to' if named else 'among them those to'} {within(files)}" if files else ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.changeset.statements import Statement
 from binoc_vcs.renderers import examples, outline, wording
-from binoc_vcs.renderers.changelog.fields import Field
+from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.sdk import FACTS, ROWS, Block, Example, Report, words
 
 LINE_CHARS = 360
@@ -37,7 +37,9 @@ class Detail:
     """What it says on a line that it shares, if that is less."""
 
 
-def of_fields(fields: Sequence[Field], said: Sequence[Statement], report: Report) -> list[Detail]:
+def of_fields(
+    fields: Sequence[FieldNews], said: Sequence[Statement], report: Report
+) -> list[Detail]:
     """A line for each field that changed in many rows, and one for each of the other rows."""
     leads = {s.params["column"]: s.text for s in said if s.verb == "tabular.column_changed"}
     common = [field for field in fields if _is_common(field)]
@@ -98,7 +100,7 @@ def fitting(parts: Sequence[str], room: int) -> int:
     return len(parts)
 
 
-def _is_common(field: Field) -> bool:
+def _is_common(field: FieldNews) -> bool:
     many = field.count > len(field.examples) or len(_by_row(field.examples)) >= _MANY_ROWS
     return many and not field.partial
 
@@ -129,7 +131,7 @@ def _paths(paths: Sequence[str]) -> str:
     return words.series(paths)
 
 
-def _field(field: Field, leads: dict[str, str], report: Report) -> Detail:
+def _field(field: FieldNews, leads: dict[str, str], report: Report) -> Detail:
     path, rows = words.quote(field.path.removesuffix("[]")), _by_row(field.examples)
     deed = _DEEDS.get(field.action, f"{field.action} in")
     if field.path.endswith("[]") and field.action in ("added", "removed"):
@@ -158,7 +160,7 @@ def _field(field: Field, leads: dict[str, str], report: Report) -> Detail:
     return Detail(full, f"{lead} ({'' if whole else 'as in '}{within(list(rows))})")
 
 
-def _values(cells: Sequence[Example], field: Field, report: Report) -> str:
+def _values(cells: Sequence[Example], field: FieldNews, report: Report) -> str:
     """What befell a field in one row."""
     if field.action == "reordered":
         return ""

@@ -11,7 +11,7 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, DiffNode, has_error
 from binoc_vcs.changeset.statements import Statement, statements
 from binoc_vcs.renderers.changelog import fields
-from binoc_vcs.renderers.changelog.fields import Field
+from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.sdk import FACTS, ROWS, words
 
 _OUTPUT_FOLDERS = frozenset(
@@ -36,7 +36,7 @@ class Export:
     node: DiffNode
     source: DiffNode
     own: Sequence[Statement] = ()
-    own_fields: Sequence[Field] = ()
+    own_fields: Sequence[FieldNews] = ()
     other_layout: bool = False
     """Whether it holds the values in another way, so that a line of counts says enough."""
 
@@ -163,7 +163,7 @@ def _compared(node: DiffNode, source: DiffNode) -> Export:
     return Export(node, source, [*own, *_lacking(node, source)], own_fields)
 
 
-def _total(node: DiffNode, own_fields: Sequence[Field]) -> list[Statement]:
+def _total(node: DiffNode, own_fields: Sequence[FieldNews]) -> list[Statement]:
     """The count of changed values, where it equals the source's though the values do not."""
     return [said for said in statements(node) if said.verb == _TOTAL and own_fields]
 

@@ -10,7 +10,7 @@ from binoc_vcs.sdk import Example
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldNews:
     """What befell one field in one way: its values were changed, filled, added and so on."""
 
     path: str
@@ -24,7 +24,7 @@ class Field:
     def key(self) -> tuple[str, str]:
         return self.path, self.action
 
-    def beyond(self, others: Sequence[Field]) -> Field | None:
+    def beyond(self, others: Sequence[FieldNews]) -> FieldNews | None:
         """These changes without those that another table has too, or None if nothing is left."""
         known = {identity(example) for other in others for example in other.examples}
         own = [example for example in self.examples if identity(example) not in known]
@@ -34,11 +34,11 @@ class Field:
         return None if as_many and not own else replace(self, examples=own or self.examples)
 
 
-def of(node: DiffNode) -> list[Field]:
+def of(node: DiffNode) -> list[FieldNews]:
     """From the longer list of examples if the node has one, and else from its block."""
     if listed := is_listed(node) and node.details["more_examples"]["fields"]:
         return [
-            Field(f["field"], f["action"], f["count"], [Example(**e) for e in f["examples"]])
+            FieldNews(f["field"], f["action"], f["count"], [Example(**e) for e in f["examples"]])
             for f in listed
         ]
     found: dict[tuple[str, str], list[Example]] = {}
@@ -46,7 +46,7 @@ def of(node: DiffNode) -> list[Field]:
         for example in block.examples if block.id == "cells_changed" else ():
             key = str(example.locator.get("column", "")), "changed"
             found.setdefault(key, []).append(example)
-    return [Field(*key, len(some), some, partial=True) for key, some in found.items()]
+    return [FieldNews(*key, len(some), some, partial=True) for key, some in found.items()]
 
 
 def is_listed(node: DiffNode) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from binoc_vcs.renderers.changelog.details import LINE_CHARS, Detail
-from binoc_vcs.renderers.changelog.points import Point
+from binoc_vcs.renderers.changelog.points import Bullet
 from binoc_vcs.sdk import words
 
 _HEADING_LINES = 2
@@ -15,19 +15,19 @@ _HEADING_LINES = 2
 
 @dataclass(frozen=True)
 class Fit:
-    shown: Sequence[tuple[Point, Sequence[str]]]
+    shown: Sequence[tuple[Bullet, Sequence[str]]]
     """Each point with the lines beneath it."""
-    left_out: Sequence[Point]
-    bare: Sequence[Point]
+    left_out: Sequence[Bullet]
+    bare: Sequence[Bullet]
     """The points that are shown without any of their details."""
 
 
-def fit(points: Sequence[Point], room: int) -> Fit:
+def fit(points: Sequence[Bullet], room: int) -> Fit:
     """The points come by weight. Up to half the room is kept for the details of the weightiest."""
     leading = next((p for p in points if p.details and not p.secondary), None)
     reserved = min(room // 2, len(_packed(leading.details))) if leading else 0
     ranked = sorted(points, key=lambda point: (not point.urgent, point.secondary))
-    kept: list[Point] = []
+    kept: list[Bullet] = []
     for point in ranked:
         if _cost([*kept, point]) <= room - reserved or not kept:
             kept.append(point)
@@ -41,12 +41,12 @@ def fit(points: Sequence[Point], room: int) -> Fit:
     return Fit(shown, [point for point in points if id(point) not in chosen], bare)
 
 
-def _cost(points: Sequence[Point]) -> int:
+def _cost(points: Sequence[Bullet]) -> int:
     """The lines that points take with their headings. A list without one needs only the blank."""
     return len(points) + sum(_HEADING_LINES if h else 1 for h in {p.heading for p in points})
 
 
-def _shares(points: Sequence[Point], room: int) -> list[int]:
+def _shares(points: Sequence[Bullet], room: int) -> list[int]:
     """Deal out lines in turns: until all is mentioned, and then until all is told in full.
 
     The weightiest point is served first, and exports last.

@@ -26,7 +26,7 @@ _BLOCKS_OF_TABLES = ("instances", "rows_added", "rows_removed", "cells_changed")
 
 
 @dataclass(frozen=True)
-class Point:
+class Bullet:
     heading: str
     paths: Sequence[str]
     text: str
@@ -38,9 +38,9 @@ class Point:
     """Whether it tells of an export, whose details are the first to be left out."""
 
 
-def of(stories: Sequence[Story], report: Report) -> list[Point]:
+def of(stories: Sequence[Story], report: Report) -> list[Bullet]:
     """In the order of the stories. Files of which the very same is said share a point."""
-    merged: dict[object, Point] = {}
+    merged: dict[object, Bullet] = {}
     for story in stories:
         room = _ALL_NAMES_CHARS if story is stories[0] else LINE_CHARS
         for point in _points(_named(story, report, room), report):
@@ -50,7 +50,7 @@ def of(stories: Sequence[Story], report: Report) -> list[Point]:
     return list(merged.values())
 
 
-def _points(story: Story, report: Report) -> Iterator[Point]:
+def _points(story: Story, report: Report) -> Iterator[Bullet]:
     def heading(usual: str) -> str:
         if report.groups:
             return outline.group_of(story.tags, report)
@@ -74,7 +74,7 @@ def _point(
     said: Sequence[tuple[str, Statement]],
     examples: Sequence[Detail],
     report: Report,
-) -> Point:
+) -> Bullet:
     """The statements that fit on one line, and beneath it the others and the examples."""
     by_field = bool(examples and story.node and fields.is_listed(story.node))
     main: list[str] = []
@@ -94,7 +94,7 @@ def _point(
     text = "; ".join(main[:fit])
     if not (text := words.sentence(text) if story.paths else text):  # a claim may open with a path
         text = beneath.pop(0).full if beneath else words.sentence(said[0][1].text)
-    return Point(
+    return Bullet(
         heading,
         story.paths,
         text,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from binoc_vcs.renderers.changelog import closing, fitting, opening, points, stories
-from binoc_vcs.renderers.changelog.points import Point
+from binoc_vcs.renderers.changelog.points import Bullet
 from binoc_vcs.renderers.wording import bold
 from binoc_vcs.sdk import Report, Section, words
 from binoc_vcs.sdk.words import markdown as escape
@@ -34,7 +34,7 @@ def paragraphs(section: Section, report: Report) -> Iterator[str]:
         yield f"*{escape(last)}*"
 
 
-def _bullet(point: Point, lines: Sequence[str]) -> Iterator[str]:
+def _bullet(point: Bullet, lines: Sequence[str]) -> Iterator[str]:
     subject = words.series(map(bold, point.paths), _NAMED_FILES)
     subject += f" ({escape(point.extent)})" if point.extent else ""
     yield f"- {subject}: {escape(point.text)}" if subject else f"- {escape(point.text)}"

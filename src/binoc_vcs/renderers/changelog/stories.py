@@ -12,7 +12,7 @@ from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.changelog import exports, fields
 from binoc_vcs.renderers.changelog.exports import Export
-from binoc_vcs.renderers.changelog.fields import Field
+from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.renderers.outline import Entry
 from binoc_vcs.sdk import Report, words
 
@@ -53,7 +53,7 @@ class Story:
     tags: frozenset[str] = frozenset()
     node: DiffNode | None = None
     """The node whose examples tell the story. A group of files has none."""
-    fields: Sequence[Field] = ()
+    fields: Sequence[FieldNews] = ()
     extent: str = ""
     files: Sequence[str] = ()
     """The paths of all that it covers."""

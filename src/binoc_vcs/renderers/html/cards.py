@@ -11,7 +11,7 @@ from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
 from binoc_vcs.renderers import examples
 from binoc_vcs.renderers.html import counts
 from binoc_vcs.renderers.html.anchors import Anchors
-from binoc_vcs.renderers.html.grid import Grid
+from binoc_vcs.renderers.html.grid import RowGrid
 from binoc_vcs.renderers.html.omissions import Omission
 from binoc_vcs.renderers.outline import ALARMS, Entry, Outline
 from binoc_vcs.sdk import FACTS, Block, Report, words
@@ -32,7 +32,7 @@ class Card:
     unlisted: int = 0
     """How many more members there are."""
     open: bool = False
-    grids: Sequence[Grid] = ()
+    grids: Sequence[RowGrid] = ()
     image: ImagePreview | None = None
     omission: Omission | None = None
 
@@ -68,7 +68,7 @@ class Card:
         """The stored examples, but for those of rows that a grid shows."""
         blocks = [block for block in self.entry.blocks if block.examples]
         shown = self.grids or (not self.node and any(card.grids for card in self.members))
-        return [block for block in blocks if not (shown and block.kind in Grid.REPLACES)]
+        return [block for block in blocks if not (shown and block.kind in RowGrid.REPLACES)]
 
     @property
     def has_body(self) -> bool:

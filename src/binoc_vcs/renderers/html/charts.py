@@ -25,7 +25,7 @@ class ByColumn(NamedTuple):
     cells: list[tuple[str, int]]
 
 
-class Share(NamedTuple):
+class Bar(NamedTuple):
     label: str
     before: float
     after: float
@@ -33,7 +33,7 @@ class Share(NamedTuple):
 
 class Distribution(NamedTuple):
     column: str
-    shares: list[Share]
+    shares: list[Bar]
     """Of all the rows, for each category or bin."""
     axis: tuple[str, str] | None
     """For bins of numbers, where they start and end."""
@@ -58,7 +58,7 @@ def distributions(node: DiffNode) -> Iterator[Distribution]:
         old, new, bins = profile["before"], profile["after"], profile.get("bins", ())
         binned = len(bins) > 2 and all({"counts", "median"} <= own.keys() for own in (old, new))
         shares = [
-            Share(label, before / (old["rows"] or 1), after / (new["rows"] or 1))
+            Bar(label, before / (old["rows"] or 1), after / (new["rows"] or 1))
             for label, before, after in (_bins(bins, old, new) if binned else _categories(old, new))
         ]
         if binned and shares:

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from binoc_vcs.changeset.model import Changeset, DiffNode
 from binoc_vcs.renderers.html import counts, omissions
 from binoc_vcs.renderers.html.cards import Card
-from binoc_vcs.renderers.html.grid import Grid
+from binoc_vcs.renderers.html.grid import RowGrid
 from binoc_vcs.sdk import Report
 from binoc_vcs.sdk.previews import (
     Allowance,
@@ -91,7 +91,7 @@ def _fill(card: Card, node: DiffNode, preview: Preview, how: Extraction) -> None
     if isinstance(preview, ImagePreview):
         card.image = preview if preview.before or preview.after else None
     elif not isinstance(preview, NoPreview) and _agrees(preview, tables):
-        grids = (Grid(name, preview[name], counts.changed_rows(tables[name])) for name in tables)
+        grids = (RowGrid(name, preview[name], counts.changed_rows(tables[name])) for name in tables)
         card.grids = [grid for grid in grids if grid.rows]
         card.omission = omissions.of_rows(node, card.grids, NoPreview.NO_ROOM, how)
     else:

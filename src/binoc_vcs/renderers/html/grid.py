@@ -29,7 +29,7 @@ _ACTIONS = (
 )
 
 
-class Heading(NamedTuple):
+class ColumnHeading(NamedTuple):
     name: str
     label: str
     note: str
@@ -40,7 +40,7 @@ class Heading(NamedTuple):
     in_row_name: bool
 
 
-class Line(NamedTuple):
+class ValueEdit(NamedTuple):
     """An edit of a cell, or of a value nested in it. A version that is not there is None."""
 
     path: str
@@ -48,10 +48,10 @@ class Line(NamedTuple):
     new: Drawn | None
 
 
-class Edit(NamedTuple):
+class EditedCell(NamedTuple):
     old: str
     patterns: Sequence[str]
-    lines: Sequence[Line]
+    lines: Sequence[ValueEdit]
 
 
 class Row(NamedTuple):
@@ -61,10 +61,10 @@ class Row(NamedTuple):
     """As `extract` gives them."""
     drawn: Mapping[int, Drawn]
     """By column, for the unchanged cells that do not show as their bare text."""
-    edits: Mapping[int, Edit]
+    edits: Mapping[int, EditedCell]
 
 
-class Grid:
+class RowGrid:
     REPLACES = CELLS, ROWS
     """The kinds of stored example that a grid makes needless."""
 
@@ -130,7 +130,7 @@ class Grid:
         columns = [column._asdict() for column in self.columns]
         return {"columns": columns, "rows": self.rows, "order": self.order, "printable": _PRINTABLE}
 
-    def _headings(self, preview: TablePreview) -> list[Heading]:
+    def _headings(self, preview: TablePreview) -> list[ColumnHeading]:
         edits = Counter(n for row in self.rows for n in row.edits)
         whole_rows = self.actions["add"] or self.actions["remove"]
         # Of a table that came or went, the columns did not come or go on their own.
@@ -148,7 +148,9 @@ class Grid:
             shown = edits[n] or note or (roomy and not column.in_row_name)
             label = words.visible(column.name)
             headings.append(
-                Heading(column.name, label, note, action, edits[n], not shown, column.in_row_name)
+                ColumnHeading(
+                    column.name, label, note, action, edits[n], not shown, column.in_row_name
+                )
             )
         return headings
 
@@ -164,15 +166,15 @@ def _row(row: ChangedRow) -> Row:
     return Row(row.action, words.visible(row.name), cells, drawn, edits)
 
 
-def _edit(edit: CellEdit, new: Value) -> Edit:
+def _edit(edit: CellEdit, new: Value) -> EditedCell:
     lines = [_nested(*inner) for inner in edit.nested] or [
-        Line("", *values.contrast(edit.old, new))
+        ValueEdit("", *values.contrast(edit.old, new))
     ]
-    return Edit(values.text_of(edit.old), list(dict.fromkeys(edit.patterns)), lines)
+    return EditedCell(values.text_of(edit.old), list(dict.fromkeys(edit.patterns)), lines)
 
 
-def _nested(path: str, old: Value, new: Value) -> Line:
+def _nested(path: str, old: Value, new: Value) -> ValueEdit:
     before, after = values.contrast(old, new)
-    return Line(
+    return ValueEdit(
         words.visible(path), None if old is None else before, None if new is None else after
     )

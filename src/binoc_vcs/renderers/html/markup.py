@@ -8,7 +8,7 @@ import re
 
 from markupsafe import Markup, escape
 
-from binoc_vcs.renderers.html.values import Drawn, Run
+from binoc_vcs.renderers.html.values import Drawn, TextRun
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.previews import Thumbnail
 
@@ -41,7 +41,7 @@ def data_url(image: Thumbnail) -> str:
     return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
 
 
-def _run(run: Run) -> Markup:
+def _run(run: TextRun) -> Markup:
     inner = Markup("<span>%s</span>") % run.text if run.style == "gap" else escape(run.text)
     if run.style:
         inner = Markup('<span class="%s">%s</span>') % (run.style, inner)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.renderers.html import counts
-from binoc_vcs.renderers.html.grid import Grid
+from binoc_vcs.renderers.html.grid import RowGrid
 from binoc_vcs.sdk import Block
 from binoc_vcs.sdk.previews import Extraction, NoPreview
 
@@ -30,7 +30,7 @@ class Omission(NamedTuple):
 
 
 def of_rows(
-    node: DiffNode, grids: Sequence[Grid], why: NoPreview, how: Extraction
+    node: DiffNode, grids: Sequence[RowGrid], why: NoPreview, how: Extraction
 ) -> Omission | None:
     tables = counts.tables(node).values()
     total, held = sum(map(counts.changed_rows, tables)), sum(grid.held for grid in grids)

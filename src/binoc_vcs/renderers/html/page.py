@@ -18,7 +18,7 @@ _OPEN_CARDS = 50
 
 
 @dataclass(frozen=True)
-class Part:
+class PageSection:
     section: Section
     anchor: str
     groups: Mapping[str, Sequence[Card]]
@@ -44,7 +44,7 @@ class Part:
 @dataclass(frozen=True)
 class Page:
     report: Report
-    parts: Sequence[Part]
+    parts: Sequence[PageSection]
 
     @property
     def single(self) -> bool:
@@ -78,7 +78,7 @@ class Page:
         return counts.totals(part.section.changeset for part in self.parts)
 
     @cached_property
-    def alarms(self) -> list[tuple[Part, Card]]:
+    def alarms(self) -> list[tuple[PageSection, Card]]:
         """The gravest first."""
         found = [(part, card) for part in self.parts for card in part.cards if card.entry.alarming]
         return sorted(found, key=lambda alarm: alarm[1].rank[0])
@@ -88,7 +88,7 @@ class Page:
         return sorted({tag for part in self.parts for c in part.cards for tag in c.entry.tags})
 
     @cached_property
-    def files(self) -> tree.Folder:
+    def files(self) -> tree.FolderView:
         return tree.of(self.parts[0].cards)
 
     @cached_property
@@ -103,7 +103,7 @@ def of(report: Report) -> Page:
         found = outline.outline(section.changeset, report)
         anchor = "" if _is_single(report) else anchors.section(section)
         groups = cards.of_outline(found, section.changeset, report, anchors, anchor)
-        parts.append(Part(section, anchor, groups, found.remarks))
+        parts.append(PageSection(section, anchor, groups, found.remarks))
     contents.fill([(part.section.changeset, part.cards) for part in parts], report)
     for number, card in enumerate(card for part in parts for card in part.cards):
         card.open = number < _OPEN_CARDS or card.entry.alarming

@@ -18,7 +18,7 @@ _MARGIN = 3
 _REMOVED = "removed"
 
 
-class Point(NamedTuple):
+class TableSize(NamedTuple):
     """A table as one section left it."""
 
     section: int
@@ -36,7 +36,7 @@ class Timeline:
     path: str
     start: float = 0
     """From where on the table was as its first point found it."""
-    points: list[Point] = field(default_factory=list)
+    points: list[TableSize] = field(default_factory=list)
     """Oldest first."""
 
     @property
@@ -65,7 +65,7 @@ def of(sections: Sequence[Section]) -> list[Timeline]:
             touched[""] = x
             for line in found.values():
                 if line.points[-1].rows is not None:
-                    line.points.append(Point(number, x, None, "unknown"))
+                    line.points.append(TableSize(number, x, None, "unknown"))
         for node in section.changeset.root.told():
             _follow_move(node, found)
             for path, point in _points(node, number, x, found):
@@ -110,7 +110,7 @@ def _follow_move(node: DiffNode, found: dict[str, Timeline]) -> None:
 
 def _points(
     node: DiffNode, section: int, x: float, found: dict[str, Timeline]
-) -> list[tuple[str, Point]]:
+) -> list[tuple[str, TableSize]]:
     if tables := counts.tables(node):
         return [
             (paths.child(node.path, name, opened=True) if name else node.path, point)
@@ -121,14 +121,14 @@ def _points(
     if not node.summary or node.children or same_rows:
         return []
     said = _REMOVED if node.action == "remove" else "unknown"
-    return [(p, Point(section, x, None, said)) for p in found if paths.contains(node.path, p)]
+    return [(p, TableSize(section, x, None, said)) for p in found if paths.contains(node.path, p)]
 
 
-def _point(node: DiffNode, table: counts.Counts, section: int, x: float) -> Point:
+def _point(node: DiffNode, table: counts.Counts, section: int, x: float) -> TableSize:
     if node.action == "remove":
-        return Point(section, x, None, _REMOVED, rows_before=table["rows_before"])
+        return TableSize(section, x, None, _REMOVED, rows_before=table["rows_before"])
     if node.action == "add":
-        return Point(section, x, table["rows_after"], "new table")
+        return TableSize(section, x, table["rows_after"], "new table")
     said = ", ".join(f"{table[f]:,} {f.partition('_')[2]}" for f in counts.ROW_FIELDS if table[f])
     schema = [
         f"{words.count(len(table[f]), 'column')} {f.partition('_')[2]} "
@@ -139,5 +139,5 @@ def _point(node: DiffNode, table: counts.Counts, section: int, x: float) -> Poin
     if not schema and "binoc.schema-change" in node.tags:
         schema = ["types or constraints changed"]
     if node.details.get("shards_uncounted"):
-        return Point(section, x, None, "unknown", "; ".join(schema))
-    return Point(section, x, table["rows_after"], said, "; ".join(schema), table["rows_before"])
+        return TableSize(section, x, None, "unknown", "; ".join(schema))
+    return TableSize(section, x, table["rows_after"], said, "; ".join(schema), table["rows_before"])

@@ -10,8 +10,8 @@ from binoc_vcs.renderers.html.cards import Card
 
 
 @dataclass
-class Folder:
-    folders: dict[str, Folder] = field(default_factory=dict)
+class FolderView:
+    folders: dict[str, FolderView] = field(default_factory=dict)
     files: list[tuple[str, Card]] = field(default_factory=list)
     """A summary of many files stands in their folder as one."""
 
@@ -25,9 +25,9 @@ class Folder:
         return min(card.rank for card in self.cards())
 
     @property
-    def lines(self) -> list[tuple[str, Folder | Card]]:
+    def lines(self) -> list[tuple[str, FolderView | Card]]:
         """Alarms and data first, as the cards are."""
-        lines: list[tuple[str, Folder | Card]] = [*self.folders.items(), *self.files]
+        lines: list[tuple[str, FolderView | Card]] = [*self.folders.items(), *self.files]
         return sorted(lines, key=lambda line: (line[1].rank, line[0]))
 
     @property
@@ -40,21 +40,21 @@ class Folder:
         return sum(card.entry.alarming for card in self.cards())
 
 
-def of(cards: Iterable[Card]) -> Folder:
+def of(cards: Iterable[Card]) -> FolderView:
     """A claim has no path, so the files that it covers stand for it."""
-    root = Folder()
+    root = FolderView()
     for card in (c for top in cards for c in ([top] if top.entry.path else top.members)):
         *above, name = card.entry.path.rstrip("/").split("/")
         folder = root
         for segment in above:
-            folder = folder.folders.setdefault(paths.name(segment), Folder())
+            folder = folder.folders.setdefault(paths.name(segment), FolderView())
         folder.files.append((paths.name(name) + "/" * card.entry.path.endswith("/"), card))
     return _shortened(root)
 
 
-def _shortened(folder: Folder) -> Folder:
+def _shortened(folder: FolderView) -> FolderView:
     """A folder that holds only one thing shares that thing's line."""
-    short = Folder(files=list(folder.files))
+    short = FolderView(files=list(folder.files))
     for name, inner in ((name, _shortened(inner)) for name, inner in folder.folders.items()):
         if len(inner.files) + len(inner.folders) > 1:
             short.folders[name] = inner

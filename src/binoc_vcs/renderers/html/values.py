@@ -27,14 +27,14 @@ _MIN_SHARED = 0.3
 """Two texts with a smaller share of characters in common are not versions of one wording."""
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     style: Literal["", "note", "space", "gap"] = ""
     """A note is not in the data. A gap is far from any edit, and is folded away."""
     differs: bool = False
 
 
-Drawn = str | list[Run]
+Drawn = str | list[TextRun]
 _Piece = tuple[str, str, bool]
 """A stretch of the old text, the stretch of the new one that answers to it, and if they differ."""
 
@@ -46,7 +46,7 @@ def text_of(value: Value) -> str:
 def plain(value: Value) -> Drawn:
     """A value that did not change."""
     if isinstance(value, Described):
-        return [Run(words.visible(value.description), "note")]
+        return [TextRun(words.visible(value.description), "note")]
     if not value or (value.isprintable() and value == value.strip()):
         return value or ""
     return list(_spaced(value, differs=False))
@@ -65,7 +65,7 @@ def contrast(old: Value, new: Value) -> tuple[Drawn, Drawn]:
 
 def alone(value: Value) -> Drawn:
     """A version that has no text to be compared with."""
-    return plain(value) or [Run("missing" if value is None else "blank", "note")]
+    return plain(value) or [TextRun("missing" if value is None else "blank", "note")]
 
 
 def _pieces(old: str, new: str) -> list[_Piece]:
@@ -108,13 +108,13 @@ def _by_ends(old: str, new: str) -> list[_Piece]:
     return [(start, start, False), (was, now, True), (end, end, False)]
 
 
-def _runs(pieces: list[_Piece], side: int, look_alike: bool) -> list[Run]:
-    runs: list[Run] = []
+def _runs(pieces: list[_Piece], side: int, look_alike: bool) -> list[TextRun]:
+    runs: list[TextRun] = []
     pieces = [piece for piece in pieces if piece[0] or piece[1]]
     for n, piece in enumerate(pieces):
         text, differs = piece[1] if side else piece[0], piece[2]
         if differs and look_alike and not text.isascii():
-            runs.append(Run(ascii(text)[1:-1], "note", True))
+            runs.append(TextRun(ascii(text)[1:-1], "note", True))
         elif differs and len(pieces) > 1 and text.strip(" "):
             runs += _spelled(text, differs=True)
         elif differs:
@@ -124,25 +124,25 @@ def _runs(pieces: list[_Piece], side: int, look_alike: bool) -> list[Run]:
     return runs
 
 
-def _context(text: str, *, after_edit: bool, before_edit: bool) -> Iterator[Run]:
+def _context(text: str, *, after_edit: bool, before_edit: bool) -> Iterator[TextRun]:
     start, end = _CONTEXT * after_edit, len(text) - _CONTEXT * before_edit
     if end - start <= _CONTEXT:
         yield from _spelled(text, differs=False)
         return
     yield from _spelled(text[:start], differs=False)
-    yield Run("".join(run.text for run in _spelled(text[start:end], differs=False)), "gap")
+    yield TextRun("".join(run.text for run in _spelled(text[start:end], differs=False)), "gap")
     yield from _spelled(text[end:], differs=False)
 
 
-def _spaced(text: str, *, differs: bool) -> Iterator[Run]:
+def _spaced(text: str, *, differs: bool) -> Iterator[TextRun]:
     for n, part in enumerate(_OUTER_SPACES.split(text)):
-        yield from [Run(part, "space", differs)] if n % 2 else _spelled(part, differs=differs)
+        yield from [TextRun(part, "space", differs)] if n % 2 else _spelled(part, differs=differs)
 
 
-def _spelled(text: str, *, differs: bool) -> Iterator[Run]:
+def _spelled(text: str, *, differs: bool) -> Iterator[TextRun]:
     if text.isprintable():
-        yield from [Run(text, "", differs)] * bool(text)
+        yield from [TextRun(text, "", differs)] * bool(text)
         return
     for seen, group in groupby(text, lambda c: c.isprintable() or (c in _LAYOUT and not differs)):
         part = "".join(group)
-        yield Run(part, "", differs) if seen else Run(words.visible(part), "note", differs)
+        yield TextRun(part, "", differs) if seen else TextRun(words.visible(part), "note", differs)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from binoc_vcs.changeset import paths
-from binoc_vcs.rules.across.rows import NO_ROWS, Reopened
+from binoc_vcs.rules.across.rows import NO_ROWS, ExplainedTable
 from binoc_vcs.rules.across.splits import Splits
 from binoc_vcs.rules.table import phrases
 from binoc_vcs.sdk import Edit, Explanation, Node, Pair, View, words
@@ -18,7 +18,7 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.read.cells import Indexes
 
 Explained = tuple[Pair, Explanation]
-Routes = dict[Reopened, Indexes]
+Routes = dict[ExplainedTable, Indexes]
 """The rows of one table that went to, or came from, each other table."""
 
 _LEAST_SHARE = 0.05
@@ -33,11 +33,11 @@ def restate(
     view: View,
 ) -> Iterator[Explained]:
     """`families` gives, by their columns, the tables that lost rows and those that gained some."""
-    tables: dict[Node, Reopened] = {}
-    routes: dict[Reopened, tuple[Routes, Routes]] = defaultdict(lambda: ({}, {}))
+    tables: dict[Node, ExplainedTable] = {}
+    routes: dict[ExplainedTable, tuple[Routes, Routes]] = defaultdict(lambda: ({}, {}))
     for columns, both in families.items():
         lost, gained = (
-            [tables.setdefault(pair.node, Reopened(pair, told, view)) for pair, told in side]
+            [tables.setdefault(pair.node, ExplainedTable(pair, told, view)) for pair, told in side]
             for side in both
         )
         for source, target, left, arrived in _moves(lost, gained, sorted(columns)):
@@ -49,8 +49,8 @@ def restate(
 
 
 def _moves(
-    lost: Sequence[Reopened], gained: Sequence[Reopened], columns: Sequence[str]
-) -> Iterator[tuple[Reopened, Reopened, Indexes, Indexes]]:
+    lost: Sequence[ExplainedTable], gained: Sequence[ExplainedTable], columns: Sequence[str]
+) -> Iterator[tuple[ExplainedTable, ExplainedTable, Indexes, Indexes]]:
     """For each two tables, the rows that went between them, as numbered in each."""
     sides = [table for table in lost if table.changed.distinctive], gained
     if not sides[0]:
@@ -75,7 +75,9 @@ def _moves(
             yield source, target, numbers[0][old[route]], numbers[1][new[route]]
 
 
-def _restated(table: Reopened, departures: Routes, arrivals: Routes, splits: Splits) -> Explanation:
+def _restated(
+    table: ExplainedTable, departures: Routes, arrivals: Routes, splits: Splits
+) -> Explanation:
     told, both = table.explanation, (departures, arrivals)
     moved = [np.sort(np.concatenate([NO_ROWS, *routes.values()])) for routes in both]
     moves = [_edit(table, side, routes, splits) for side, routes in enumerate(both) if routes]
@@ -110,7 +112,7 @@ def _with_totals(edit: Edit, told: Explanation) -> Edit:
     return phrases.edit(edit.verb, **{**edit.params, **totals})
 
 
-def _edit(table: Reopened, side: int, routes: Routes, splits: Splits) -> Edit:
+def _edit(table: ExplainedTable, side: int, routes: Routes, splits: Splits) -> Edit:
     way = "from" if side else "to"
     counts = Counter[str]()
     for other, rows in routes.items():

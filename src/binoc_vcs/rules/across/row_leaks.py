@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binoc_vcs.rules.across.rows import Reopened
+from binoc_vcs.rules.across.rows import ExplainedTable
 from binoc_vcs.rules.across.split_rows import Columns, SplitRows, UncheckableError
 from binoc_vcs.rules.across.splits import OVERLAP, TRAIN, Split, Splits, not_checked
 from binoc_vcs.sdk import Edit, Explanation, Pair, View, words
@@ -36,7 +36,9 @@ class Leak:
 def restate(grown: Sequence[Explained], splits: Splits, view: View) -> Iterator[Explained]:
     """`grown` are the tables of some split that have new or edited rows."""
     search = _Search(splits, SplitRows(splits, view))
-    tables = [(split, Reopened(p, told, view)) for p, told in grown if (split := splits.of(p.node))]
+    tables = [
+        (split, ExplainedTable(p, told, view)) for p, told in grown if (split := splits.of(p.node))
+    ]
     # A row that came to two splits at once is told of in the one that is not for training.
     for split, table in sorted(tables, key=lambda entry: entry[0].name == TRAIN):
         told = table.explanation
@@ -61,7 +63,7 @@ class _Search:
         self._told: dict[tuple[Split, Split, Columns, bool], list[Hashes]] = defaultdict(list)
         """The rows of one split that were reported to be in another."""
 
-    def leak(self, table: Reopened, split: Split, other: Split) -> Leak | None:
+    def leak(self, table: ExplainedTable, split: Split, other: Split) -> Leak | None:
         changed = table.changed
         names = changed.columns[1]
         shared = self.rows.shared_columns(other, names, thorough=bool(changed.counts[1]))
@@ -90,7 +92,7 @@ class _Search:
         return Leak(other, np.sort(fresh[found]), but_for)
 
     def _overlapped(
-        self, table: Reopened, places: Indexes, other: Split, columns: Columns, bulk: bool
+        self, table: ExplainedTable, places: Indexes, other: Split, columns: Columns, bulk: bool
     ) -> Mask:
         """Which rows both splits had before. `places` count the added rows, then the edited."""
         changed, pair = table.changed, table.pair
@@ -137,7 +139,7 @@ def _equal(ours: Hashes, theirs: Hashes, *, whole: bool) -> Mask:
     return equal & bool(equal.sum() > _BEYOND_CHANCE * chance * len(ours))
 
 
-def _with_leak(told: Explanation, table: Reopened, leak: Leak) -> Explanation:
+def _with_leak(told: Explanation, table: ExplainedTable, leak: Leak) -> Explanation:
     count, name = len(leak.rows), leak.other.name
     added = table.changed.unpaired(1)
     edited = not joins.among(leak.rows, added).all()

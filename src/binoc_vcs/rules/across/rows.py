@@ -25,7 +25,7 @@ NO_ROWS = np.empty(0, np.int64)
 
 
 @dataclass(eq=False)
-class Reopened:
+class ExplainedTable:
     pair: Pair
     explanation: Explanation
     context: Context

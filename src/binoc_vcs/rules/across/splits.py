@@ -38,7 +38,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Contents:
+class SplitContents:
     files: Sequence[Node]
     complete: bool
     """False if some folder could not be listed."""
@@ -51,7 +51,7 @@ class Splits:
         self.browser = browser
         self._declared: Mapping[str, Sequence[str]] | None = browser.dataset().splits
         self._families: dict[tuple[Side, str], dict[str, dict[str, list[Node]]]] = {}
-        self._contents: dict[Split, Contents] = {}
+        self._contents: dict[Split, SplitContents] = {}
 
     def of(self, node: Node, side: Side | None = None) -> Split | None:
         """The split at a node's path, on its own side or on another."""
@@ -74,14 +74,14 @@ class Splits:
         names = self._family(split) if self._declared is None else self._declared
         return [Split(n, split.side, split.folder, split.rest) for n in names if n != split.name]
 
-    def contents(self, split: Split) -> Contents:
+    def contents(self, split: Split) -> SplitContents:
         if split not in self._contents:
             found = [node for top in self._tops(split) for node in self._files(top, opening=True)]
             files = [node for node in found if node.item.kind == "file"]
             complete = not any(node.item.kind == "folder" for node in found)
             if split.declared:
                 files = [file for file in files if self._declared_for(file.path) == split.name]
-            self._contents[split] = Contents(list(dict.fromkeys(files)), complete)
+            self._contents[split] = SplitContents(list(dict.fromkeys(files)), complete)
         return self._contents[split]
 
     def _declared_for(self, path: str) -> str | None:

@@ -19,7 +19,7 @@ MAX_SLICES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class AxisMatch:
     """The slices of one axis."""
 
     lengths: tuple[int, int]
@@ -35,12 +35,12 @@ class Match:
         return not (len(self.added) or len(self.removed) or self.reordered)
 
 
-def by_position(old: int, new: int) -> Match:
+def by_position(old: int, new: int) -> AxisMatch:
     shared = range(min(old, new))
-    return Match((old, new), (shared, shared), range(len(shared), old), range(len(shared), new))
+    return AxisMatch((old, new), (shared, shared), range(len(shared), old), range(len(shared), new))
 
 
-def by_coordinate(old: Variable, new: Variable) -> Match | None:
+def by_coordinate(old: Variable, new: Variable) -> AxisMatch | None:
     """By the values that label the slices, such as times. None if they cannot tell."""
     lengths = old.shape[0], new.shape[0]
     units = {str(values.attribute(side.attributes.get("units"))) for side in (old, new)}
@@ -55,12 +55,12 @@ def by_coordinate(old: Variable, new: Variable) -> Match | None:
         return None
     if np.array_equal(before, after[: len(before)]):
         whole = by_position(*lengths)
-        return Match(lengths, whole.pairs, whole.removed, whole.added, "coordinate")
+        return AxisMatch(lengths, whole.pairs, whole.removed, whole.added, "coordinate")
     partner = _with_gaps_filled(joins.pair_equal(before, after), lengths[1], in_place=False)
     return _match(partner, lengths, joins.pairs(partner), "coordinate")
 
 
-def by_content(before: Hashes, after: Hashes, *, single_values: bool) -> Match | None:
+def by_content(before: Hashes, after: Hashes, *, single_values: bool) -> AxisMatch | None:
     """By the hashes of the slices. None unless that leaves far less to tell than positions do."""
     lengths, shared = (len(before), len(after)), min(len(before), len(after))
     positional = max(lengths) - np.count_nonzero(before[:shared] == after[:shared])
@@ -79,10 +79,10 @@ def by_content(before: Hashes, after: Hashes, *, single_values: bool) -> Match |
     return found if 2 * (unexplained - surplus) < positional - surplus else None
 
 
-def _match(partner: Indexes, lengths: tuple[int, int], pairs: Any, basis: Any) -> Match:
+def _match(partner: Indexes, lengths: tuple[int, int], pairs: Any, basis: Any) -> AxisMatch:
     removed, added = joins.unpaired(partner, lengths[1])
     reordered = not sequences.rising(joins.pairs(partner)[1])
-    return Match(lengths, pairs, removed, added, basis, reordered)
+    return AxisMatch(lengths, pairs, removed, added, basis, reordered)
 
 
 def _has_twins(*sides: Hashes) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binoc_vcs.rules.arrays import blocks, values
-from binoc_vcs.rules.arrays.axes import Match
+from binoc_vcs.rules.arrays.axes import AxisMatch
 from binoc_vcs.rules.arrays.blocks import Places
 from binoc_vcs.rules.arrays.model import Field, Variable
 from binoc_vcs.rules.arrays.values import Values
@@ -26,7 +26,7 @@ _NO_SPAN = math.inf, -math.inf
 
 
 @dataclass(frozen=True)
-class Batch:
+class ChangedValues:
     """The values of one field that differ in one block, but for those within the tolerance."""
 
     field: Field
@@ -47,7 +47,7 @@ class Batch:
 
 
 @dataclass
-class Tally:
+class ValueTally:
     """What changed in one field."""
 
     compared: int
@@ -63,7 +63,7 @@ class Tally:
     ratios: Span = _NO_SPAN
     examples: list[tuple[tuple[int, ...], str, str]] = field(default_factory=list)
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: ChangedValues) -> None:
         self.tolerated += batch.tolerated
         self.changed += len(batch.new.data)
         rounded = _rounded(batch.old, batch.new)
@@ -92,7 +92,9 @@ class Tally:
             self.ratios = _widened(self.ratios, after / before)
 
 
-def batches(old: Variable, new: Variable, axes: Sequence[Match], bounds: Bounds) -> Iterator[Batch]:
+def batches(
+    old: Variable, new: Variable, axes: Sequence[AxisMatch], bounds: Bounds
+) -> Iterator[ChangedValues]:
     fields = values.comparable(old, new)
     stored_alike = values.decoding(old) == values.decoding(new) and not new.dtype.hasobject
     for places in blocks.paired((old, new), [axis.pairs for axis in axes]) if fields else ():
@@ -102,17 +104,17 @@ def batches(old: Variable, new: Variable, axes: Sequence[Match], bounds: Bounds)
         for path in fields:
             before, after = values.decoded(ours, old, path), values.decoded(theirs, new, path)
             if (mask := values.differ(before, after)).any():
-                batch = Batch(path, before.at(mask), after.at(mask), mask, places[1], 0)
+                batch = ChangedValues(path, before.at(mask), after.at(mask), mask, places[1], 0)
                 bound = bounds(path)
                 yield _beyond(bound, batch) if bound else batch
 
 
 def tallies(
-    old: Variable, new: Variable, axes: Sequence[Match], bounds: Bounds
-) -> dict[Field, Tally]:
+    old: Variable, new: Variable, axes: Sequence[AxisMatch], bounds: Bounds
+) -> dict[Field, ValueTally]:
     shared = math.prod(axis.lengths[1] - len(axis.added) for axis in axes)
     found = {
-        path: Tally(shared * math.prod(new.fields[path].shape))
+        path: ValueTally(shared * math.prod(new.fields[path].shape))
         for path in values.comparable(old, new)
     }
     for batch in batches(old, new, axes, bounds):
@@ -120,7 +122,7 @@ def tallies(
     return found
 
 
-def _beyond(bound: Bound, batch: Batch) -> Batch:
+def _beyond(bound: Bound, batch: ChangedValues) -> ChangedValues:
     old, new = batch.old, batch.new
     if not {old.data.dtype.kind, new.data.dtype.kind} <= set("iuf"):
         return batch
@@ -133,10 +135,12 @@ def _beyond(bound: Bound, batch: Batch) -> Batch:
     return _only(batch, ~close, int(close.sum()))
 
 
-def _only(batch: Batch, kept: Mask, tolerated: int) -> Batch:
+def _only(batch: ChangedValues, kept: Mask, tolerated: int) -> ChangedValues:
     mask = batch.mask.copy()
     mask[batch.mask] = kept
-    return Batch(batch.field, batch.old.at(kept), batch.new.at(kept), mask, batch.places, tolerated)
+    return ChangedValues(
+        batch.field, batch.old.at(kept), batch.new.at(kept), mask, batch.places, tolerated
+    )
 
 
 def _rounded(old: Values, new: Values) -> Mask:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binoc_vcs.rules.arrays.axes import Match
+from binoc_vcs.rules.arrays.axes import AxisMatch
 from binoc_vcs.rules.arrays.blocks import Places
 from binoc_vcs.rules.arrays.labels import Labels, slice_noun
 from binoc_vcs.rules.arrays.lists import bounded, of
 from binoc_vcs.rules.arrays.model import Shape, shape_text
-from binoc_vcs.rules.arrays.variables import Outcome, Versions
+from binoc_vcs.rules.arrays.variables import VariableOutcome, Versions
 from binoc_vcs.sdk import Edit, words
 
-Members = Sequence[tuple[Outcome, int]]
+Members = Sequence[tuple[VariableOutcome, int]]
 """Some variables, each with the number of one of its axes."""
 _FATES = {
     "reshaped": "reshaped from {} to {}, with the same values",
@@ -38,9 +38,9 @@ class _Slices(NamedTuple):
     reordered: bool
 
 
-def edits(versions: Versions, outcomes: Sequence[Outcome], *, shown: bool) -> list[Edit]:
+def edits(versions: Versions, outcomes: Sequence[VariableOutcome], *, shown: bool) -> list[Edit]:
     whole: dict[tuple[str, Shape, Shape], list[str]] = defaultdict(list)
-    sliced: dict[_Slices, list[tuple[Outcome, int]]] = defaultdict(list)
+    sliced: dict[_Slices, list[tuple[VariableOutcome, int]]] = defaultdict(list)
     for outcome in outcomes:
         old, new = versions.shared[outcome.name]
         turned = old.dimensions != outcome.old.dimensions
@@ -58,7 +58,7 @@ def edits(versions: Versions, outcomes: Sequence[Outcome], *, shown: bool) -> li
     return bounded(found, "shapes changed")
 
 
-def _slices(outcome: Outcome, axis: int, match: Match) -> _Slices:
+def _slices(outcome: VariableOutcome, axis: int, match: AxisMatch) -> _Slices:
     named = outcome.new.dimensions
     noun = "slice" if named else slice_noun(outcome.new, axis)
     counts = len(match.removed), len(match.added)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from binoc_vcs.rules.arrays import changes, lists, shapes, structure
-from binoc_vcs.rules.arrays.changes import Span, Tally
+from binoc_vcs.rules.arrays.changes import Span, ValueTally
 from binoc_vcs.rules.arrays.labels import Labels
 from binoc_vcs.rules.arrays.model import ArrayFile, Variable, field_name, shape_text, type_name
-from binoc_vcs.rules.arrays.variables import Outcome, Versions
+from binoc_vcs.rules.arrays.variables import VariableOutcome, Versions
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import (
@@ -39,7 +39,7 @@ _BY_CONTENT = Diagnostic(
 class _Counted(NamedTuple):
     name: str
     variable: Variable
-    tally: Tally
+    tally: ValueTally
 
 
 def alone(pair: Pair, file: ArrayFile) -> Explanation:
@@ -154,7 +154,7 @@ def _where_and_how(counted: _Counted, labels: Labels) -> Edit:
     return Edit("array.variable", summary, {"name": name, "count": count})
 
 
-def _amount(tally: Tally) -> str:
+def _amount(tally: ValueTally) -> str:
     """By how much the numbers changed, which is left unsaid if some are infinite."""
     low, high = tally.differences
     if not (math.isfinite(low) and math.isfinite(high)):
@@ -214,7 +214,7 @@ def _storage(file: ArrayFile) -> dict[str, str]:
 
 
 def _details(
-    versions: Versions, counted: Sequence[_Counted], unread: Sequence[Outcome]
+    versions: Versions, counted: Sequence[_Counted], unread: Sequence[VariableOutcome]
 ) -> Mapping[str, object]:
     by_variable = {c.name: c.tally.changed for c in counted if c.tally.changed}
     details: dict[str, object] = {
@@ -228,7 +228,7 @@ def _details(
     return details
 
 
-def _errors(unread: Sequence[Outcome]) -> Iterator[Diagnostic]:
+def _errors(unread: Sequence[VariableOutcome]) -> Iterator[Diagnostic]:
     by_reason: dict[str, list[str]] = {}
     for outcome in unread:
         by_reason.setdefault(outcome.new.unread or outcome.old.unread, []).append(outcome.name)

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Literal
 
 from binoc_vcs.rules.arrays import axes, changes, values
-from binoc_vcs.rules.arrays.axes import Match
-from binoc_vcs.rules.arrays.changes import Bounds, Tally
+from binoc_vcs.rules.arrays.axes import AxisMatch
+from binoc_vcs.rules.arrays.changes import Bounds, ValueTally
 from binoc_vcs.rules.arrays.model import ArrayFile, Field, Variable, field_name
 from binoc_vcs.sdk.data.semantics import Bound, Tolerance
 from binoc_vcs.tables import tolerance
@@ -20,7 +20,7 @@ _MOST = 0.5
 
 
 @dataclass(frozen=True)
-class Outcome:
+class VariableOutcome:
     """What became of one variable."""
 
     name: str
@@ -29,8 +29,8 @@ class Outcome:
     new: Variable
     fate: Literal["compared", "reshaped", "transposed", "unlike", "unread"] = "compared"
     """Reshaped and transposed keep every value. Unlike ones have another shape, and do not."""
-    axes: Sequence[Match] = ()
-    tallies: dict[Field, Tally] = field(default_factory=dict)
+    axes: Sequence[AxisMatch] = ()
+    tallies: dict[Field, ValueTally] = field(default_factory=dict)
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Versions:
     old: ArrayFile
     new: ArrayFile
     tolerance: Tolerance | None
-    _matches: dict[str, Match | None] = field(default_factory=dict)
+    _matches: dict[str, AxisMatch | None] = field(default_factory=dict)
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -66,7 +66,7 @@ class Versions:
         )
         return {name: (old, self.new.variables[name]) for name, old in found if old}
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[VariableOutcome]:
         for name, (old, new) in self.shared.items():
             yield self._outcome(name, old, new)
             for release in filter(None, (old.release, new.release)):
@@ -84,23 +84,23 @@ class Versions:
 
         return bound
 
-    def _outcome(self, name: str, old: Variable, new: Variable) -> Outcome:
+    def _outcome(self, name: str, old: Variable, new: Variable) -> VariableOutcome:
         same = old.digest and new.digest and old.digest() == new.digest()
         if same and (old.shape, values.decoding(old)) == (new.shape, values.decoding(new)):
-            return Outcome(name, old, new)
+            return VariableOutcome(name, old, new)
         if old.unread or new.unread:
-            return Outcome(name, old, new, "unread")
+            return VariableOutcome(name, old, new, "unread")
         if sorted(old.dimensions) == sorted(set(new.dimensions)) and old.dimensions:
             old = old.transposed([old.dimensions.index(axis) for axis in new.dimensions])
         if len(old.shape) != len(new.shape):
-            return Outcome(name, old, new, _rearranged(old, new))
+            return VariableOutcome(name, old, new, _rearranged(old, new))
         matches = [self._match(old, new, axis) for axis in range(len(new.shape))]
         loose = [n for n, m in enumerate(matches) if m.basis == "position" and not m.unchanged]
         if len(loose) > 1 and (fate := _rearranged(old, new)) != "unlike":
-            return Outcome(name, old, new, fate)
-        return self._aligned(Outcome(name, old, new, axes=matches), loose)
+            return VariableOutcome(name, old, new, fate)
+        return self._aligned(VariableOutcome(name, old, new, axes=matches), loose)
 
-    def _aligned(self, first: Outcome, loose: Sequence[int]) -> Outcome:
+    def _aligned(self, first: VariableOutcome, loose: Sequence[int]) -> VariableOutcome:
         """Compare by the first matches, unless slices have moved along an axis without labels.
 
         `loose` has those of such axes whose length changed.
@@ -117,15 +117,15 @@ class Versions:
         found = found or self._tallied(first)
         counts = [(t.changed - t.rounded, t.compared) for t in found.tallies.values()]
         if loose and sum(c[0] for c in counts) > _MOST * sum(c[1] for c in counts):
-            return Outcome(first.name, first.old, first.new, "unlike")
+            return VariableOutcome(first.name, first.old, first.new, "unlike")
         return found
 
-    def _tallied(self, outcome: Outcome) -> Outcome:
+    def _tallied(self, outcome: VariableOutcome) -> VariableOutcome:
         sides = outcome.old, outcome.new
         bounds = self.bounds(outcome.name, *sides)
         return replace(outcome, tallies=changes.tallies(*sides, outcome.axes, bounds))
 
-    def _match(self, old: Variable, new: Variable, axis: int) -> Match:
+    def _match(self, old: Variable, new: Variable, axis: int) -> AxisMatch:
         lengths = old.shape[axis], new.shape[axis]
         name = new.dimensions[axis] if new.dimensions else ""
         if name and name not in self._matches:
@@ -135,7 +135,9 @@ class Versions:
         return found if found and found.lengths == lengths else axes.by_position(*lengths)
 
 
-def _may_have_moved(outcome: Outcome, axis: int, by_position: Outcome | None) -> bool:
+def _may_have_moved(
+    outcome: VariableOutcome, axis: int, by_position: VariableOutcome | None
+) -> bool:
     """Whether a further pass, to hash the slices across an axis, could show anything."""
     matches, sides = outcome.axes, (outcome.old, outcome.new)
     others_stay = all(m.unchanged for n, m in enumerate(matches) if n != axis)

@@ -22,7 +22,7 @@ _STRUCTURED = (*records.SUFFIXES, *json.LINE_SUFFIXES, *XML_SUFFIXES, ".toml")
 
 
 @dataclass(frozen=True)
-class Version:
+class FileVersion:
     """One side's file. Its text is given as bytes in which ASCII stands for itself."""
 
     node: Node

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from binoc_vcs.rules.damage.content import XML_SUFFIXES, Version
+from binoc_vcs.rules.damage.content import XML_SUFFIXES, FileVersion
 from binoc_vcs.sdk.data import DOCUMENT, documents
 
 _MAX_MESSAGE_BYTES = 4000
@@ -24,7 +24,7 @@ _ERROR_FIELD = re.compile(
 )
 
 
-def reply(old: Version | None, new: Version) -> str | None:
+def reply(old: FileVersion | None, new: FileVersion) -> str | None:
     """The gist of the error page or message that took the data's place, if one did."""
     text = new.start_text.strip()
     if _is_page(new) and (old is None or not _is_page(old)):
@@ -38,7 +38,7 @@ def reply(old: Version | None, new: Version) -> str | None:
     return _error_record(old, text) if old and text[0] in "[{" else None
 
 
-def _is_page(version: Version) -> bool:
+def _is_page(version: FileVersion) -> bool:
     text = version.start_text
     if _PAGE_OR_ERROR.match(text):
         return True
@@ -74,7 +74,7 @@ def _status_line() -> re.Pattern[str]:
     return re.compile(rf"(?P<sure>{'|'.join(sure)})|{likely}", re.IGNORECASE)
 
 
-def _error_record(old: Version, text: str) -> str | None:
+def _error_record(old: FileVersion, text: str) -> str | None:
     """A lone JSON object that tells of an error, and has none of the fields that the data had."""
     try:
         value = documents.loads(text)
@@ -94,7 +94,7 @@ def _error_record(old: Version, text: str) -> str | None:
     return gist if isinstance(gist, str) else documents.canonical(gist, in_order=True)
 
 
-def _fields(version: Version) -> set[str]:
+def _fields(version: FileVersion) -> set[str]:
     if version.table:
         return set(version.table.columns)
     found = version.context.artifact(version.node, DOCUMENT)

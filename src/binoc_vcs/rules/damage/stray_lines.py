@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from binoc_vcs.rules.damage.content import Version
+from binoc_vcs.rules.damage.content import FileVersion
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import MAX_EXAMPLES
 from binoc_vcs.sdk.data import markers
@@ -28,7 +28,7 @@ class StrayLines:
     """The first records between the markers. Outside a delimited table, each is a whole line."""
 
 
-def find(version: Version, delimiter: str | None) -> StrayLines:
+def find(version: FileVersion, delimiter: str | None) -> StrayLines:
     """What a quoted cell holds is data, whatever it looks like."""
     found, within = StrayLines(), False
     if not version.has_line_starting(*_STARTS):
@@ -48,7 +48,7 @@ def find(version: Version, delimiter: str | None) -> StrayLines:
     return found
 
 
-def _records(version: Version, delimiter: str | None) -> Iterator[tuple[int, Sequence[str]]]:
+def _records(version: FileVersion, delimiter: str | None) -> Iterator[tuple[int, Sequence[str]]]:
     """Each with the number of its last line."""
     if not delimiter:
         yield from enumerate(([line.rstrip()] for line in version.lines()), 1)

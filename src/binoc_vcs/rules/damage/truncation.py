@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from binoc_vcs.rules.damage.content import XML_SUFFIXES, Version, as_text
+from binoc_vcs.rules.damage.content import XML_SUFFIXES, FileVersion, as_text
 from binoc_vcs.rules.parse import dialect, records
 
 _TAIL = 1 << 16
@@ -30,7 +30,7 @@ class Cut:
 class _End:
     """How a text ends."""
 
-    source: Version
+    source: FileVersion
     length: int
     """In bytes, without the final line end and any NULs that pad it."""
     line: int
@@ -39,7 +39,7 @@ class _End:
     quotes: int
 
 
-def of_bytes(old: Version, new: Version) -> Cut | None:
+def of_bytes(old: FileVersion, new: FileVersion) -> Cut | None:
     """Some formats may end after any block of rows, and their parser then finds no fault."""
     length = new.node.item.size()
     if (
@@ -51,7 +51,7 @@ def of_bytes(old: Version, new: Version) -> Cut | None:
     return Cut() if _after(old, new, length) and not new.table else None
 
 
-def of_text(old: Version, new: Version) -> Cut | None:
+def of_text(old: FileVersion, new: FileVersion) -> Cut | None:
     if not new.start.strip(b"\0 \r\n"):  # an empty table has an alarm of its own
         needs_content = new.named(*records.JSON_SUFFIXES, *XML_SUFFIXES)
         return Cut() if needs_content and old.is_sound and not (old.table and new.table) else None
@@ -68,7 +68,7 @@ def of_text(old: Version, new: Version) -> Cut | None:
 
 
 def _cut_of_the_same_text(
-    old: Version, new: Version, end: _End, lost: str, delimiter: str | None
+    old: FileVersion, new: FileVersion, end: _End, lost: str, delimiter: str | None
 ) -> Cut | None:
     """The new text is the start of the old, which goes on with `lost`."""
     rest_of_line, *later = lost.splitlines()
@@ -88,7 +88,7 @@ def _cut_of_the_same_text(
     return cut if not end.terminated and (later or lost[-1] in "\r\n" or is_short) else None
 
 
-def _cut_of_an_edited_table(old: Version, end: _End, delimiter: str) -> Cut | None:
+def _cut_of_an_edited_table(old: FileVersion, end: _End, delimiter: str) -> Cut | None:
     """A table that was exported anew shows a cut only by ending in part of an old row."""
     if end.terminated or not end.text or not _is_short(end.text, end.source, delimiter):
         return None
@@ -96,7 +96,7 @@ def _cut_of_an_edited_table(old: Version, end: _End, delimiter: str) -> Cut | No
     return Cut(end.line, end.text, longer) if longer and not _has_line(old, end.text) else None
 
 
-def _is_short(line: str, table: Version, delimiter: str) -> bool:
+def _is_short(line: str, table: FileVersion, delimiter: str) -> bool:
     """Whether a line has fewer cells than the usual row, or leaves a quote open."""
     rows = islice(filter(None, dialect.split(table.start_text, delimiter)), _SAMPLE_ROWS)
     widths = Counter(map(len, rows))
@@ -104,15 +104,15 @@ def _is_short(line: str, table: Version, delimiter: str) -> bool:
     return len(next(dialect.split(line, delimiter), ())) < usual or line.count('"') % 2 == 1
 
 
-def _has_line(version: Version, text: str) -> bool:
+def _has_line(version: FileVersion, text: str) -> bool:
     return text in _lines(version)
 
 
-def _lines(version: Version) -> Iterator[str]:
+def _lines(version: FileVersion) -> Iterator[str]:
     return (line.rstrip("\r\n") for line in version.lines())
 
 
-def _end(version: Version) -> _End:
+def _end(version: FileVersion) -> _End:
     length = feeds = returns = quotes = padding = 0
     tail = b""
     for chunk in version.chunks():
@@ -131,7 +131,7 @@ def _end(version: Version) -> _End:
     )
 
 
-def _after(old: Version, new: Version, length: int) -> bytes:
+def _after(old: FileVersion, new: FileVersion, length: int) -> bytes:
     """If the two start with the same `length` bytes, the old one's next bytes; else nothing."""
     theirs, waiting = old.chunks(), b""
     for chunk in new.chunks():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from binoc_vcs.rules.damage import downloads, stray_lines, truncation
-from binoc_vcs.rules.damage.content import Version
+from binoc_vcs.rules.damage.content import FileVersion
 from binoc_vcs.rules.pair.reading import batches, or_none
 from binoc_vcs.rules.parse import dialect
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Pair, words
@@ -62,22 +62,22 @@ class DamageWriter:
         return Explanation("file", tuple(edits)) if edits else None
 
 
-def _versions(pair: Pair, context: Context) -> tuple[Version | None, Version | None]:
+def _versions(pair: Pair, context: Context) -> tuple[FileVersion | None, FileVersion | None]:
     """Of plain files, and not of folders, sheets or sets of files."""
     old, new = (
-        Version(node, context) if node and node.item.kind == "file" and not node.like else None
+        FileVersion(node, context) if node and node.item.kind == "file" and not node.like else None
         for node in (pair.left, pair.right)
     )
     return old, new
 
 
-def _is_text_data(old: Version | None, new: Version) -> bool:
+def _is_text_data(old: FileVersion | None, new: FileVersion) -> bool:
     """A table of a vague name may be too broken to be recognised, except by its old version."""
     same_name = old and old.node.item.name == new.node.item.name
     return new.is_text_data or bool(old and same_name and old.delimiter)
 
 
-def _stray_lines(pair: Pair, old: Version | None, new: Version) -> Iterator[Edit]:
+def _stray_lines(pair: Pair, old: FileVersion | None, new: FileVersion) -> Iterator[Edit]:
     delimiter = new.delimiter or (old.delimiter if old and not new.is_text_data else None)
     found = stray_lines.find(new, delimiter)
     if not (found.markers or found.pages):
@@ -98,7 +98,7 @@ def _at(lines: Sequence[int]) -> str:
     return f"at line{'s' * (len(lines) > 1)} {words.series((f'{n:,}' for n in lines), _MAX_NAMED)}"
 
 
-def _lost_text(pair: Pair, old: Version, new: Version) -> Iterator[Edit]:
+def _lost_text(pair: Pair, old: FileVersion, new: FileVersion) -> Iterator[Edit]:
     if cut := truncation.of_text(old, new):
         where = f" at line {cut.line:,}" if cut.line else ""
         if cut.kept and new.context.shows_values(pair):
@@ -109,7 +109,7 @@ def _lost_text(pair: Pair, old: Version, new: Version) -> Iterator[Edit]:
         yield _cut_off(old, new, where)
 
 
-def _lost_bytes(pair: Pair, old: Version, new: Version) -> bool:
+def _lost_bytes(pair: Pair, old: FileVersion, new: FileVersion) -> bool:
     """An archive that still opens was cut, if at all, within a member, which says so itself."""
     size = new.node.item.size()
     if (size and pair.members is not None) or (size or 0) >= (old.node.item.size() or 0):
@@ -117,7 +117,7 @@ def _lost_bytes(pair: Pair, old: Version, new: Version) -> bool:
     return not old.is_text and truncation.of_bytes(old, new) is not None
 
 
-def _cut_off(old: Version, new: Version, where: str = "") -> Edit:
+def _cut_off(old: FileVersion, new: FileVersion, where: str = "") -> Edit:
     before, after = (version.node.item.size() for version in (old, new))
     if not where:
         where = (
@@ -132,7 +132,9 @@ def _last(text: str) -> str:
     return text if len(text) <= _MAX_CHARS else f"…{text[1 - _MAX_CHARS :]}"
 
 
-def _named(pair: Pair, old: Version | None, new: Version, found: Sequence[Sequence[str]]) -> str:
+def _named(
+    pair: Pair, old: FileVersion | None, new: FileVersion, found: Sequence[Sequence[str]]
+) -> str:
     """The rows in a conflict, or where there is no table, its first line."""
     if names := _row_names(pair, old, new, found):
         listed = ", ".join(names[:_MAX_NAMED])
@@ -141,7 +143,7 @@ def _named(pair: Pair, old: Version | None, new: Version, found: Sequence[Sequen
 
 
 def _row_names(
-    pair: Pair, old: Version | None, new: Version, found: Sequence[Sequence[str]]
+    pair: Pair, old: FileVersion | None, new: FileVersion, found: Sequence[Sequence[str]]
 ) -> list[str]:
     """Name some records of a delimited table, if its columns stayed and a key or label fits."""
     if not (old and old.delimiter and old.table and new.table):

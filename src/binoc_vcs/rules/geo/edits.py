@@ -14,7 +14,7 @@ from binoc_vcs.rules.geo.layers import WGS84, Layer, System
 from binoc_vcs.sdk import CELLS, MAX_EXAMPLES, Block, Diagnostic, Edit, Example, words
 from binoc_vcs.tables.analyse.patterns import FEW_ROWS
 from binoc_vcs.tables.geometry import naming
-from binoc_vcs.tables.geometry.tally import Group
+from binoc_vcs.tables.geometry.tally import GeometryGroup
 
 if TYPE_CHECKING:
     from binoc_vcs.tables.analyse.facts import TableFacts
@@ -102,7 +102,7 @@ class GeometryStory:
         remedy = stored and extras.remedy("geo", "Descriptions of its geometries")
         return [Diagnostic("suggestion", "binoc.extra_missing", remedy)] if remedy else []
 
-    def _what(self, name: str, kind: str, group: Group) -> str:
+    def _what(self, name: str, kind: str, group: GeometryGroup) -> str:
         if kind in descriptions.PLAIN:
             return descriptions.PLAIN[kind]
         if kind == "retyped":
@@ -117,7 +117,7 @@ class GeometryStory:
             return f"{said}, by {descriptions.up_to(lengths[-1])}" if without_examples else said
         return f"moved by {' to '.join(lengths)}" if lengths else "moved"
 
-    def _lengths(self, name: str, group: Group) -> list[str]:
+    def _lengths(self, name: str, group: GeometryGroup) -> list[str]:
         """The least distance and, if it reads differently, the greatest."""
         if not (self.namer and group.distances):
             return []
@@ -175,7 +175,7 @@ def _of(column: str) -> str:
     return "" if column.lower() in _USUAL_NAMES else f" of {words.quote(column)}"
 
 
-def _vertices(groups: Sequence[Group]) -> str:
+def _vertices(groups: Sequence[GeometryGroup]) -> str:
     before, after = (sum(group.vertices[side] for group in groups) for side in (0, 1))
     counted = all(group.examples for group in groups)
     return f" ({before:,} → {after:,} vertices)" if counted and before != after else ""

@@ -23,7 +23,7 @@ _STRIP = 16 * _SQUARE
 
 
 @dataclass
-class Difference:
+class PixelDifference:
     total: int = 0
     changed: int = 0
     box: tuple[int, ...] = ()
@@ -47,9 +47,9 @@ class Difference:
         self.slight = self.slight and old.dtype == np.uint8 and _is_slight(old, new, top)
 
 
-def compare(old: Picture, new: Picture) -> Difference | None:
+def compare(old: Picture, new: Picture) -> PixelDifference | None:
     """None if a later frame has another size or mode on each side, or the limit is passed."""
-    found = Difference()
+    found = PixelDifference()
     for frame in range(new.frames):
         room = MAX_PIXELS - found.total
         ours, theirs = _frame(old, frame, room), _frame(new, frame, room)

@@ -70,7 +70,7 @@ def _metadata_edits(old: Picture, new: Picture) -> Iterator[Edit]:
 
 
 def _by_pixels(
-    old: Picture, new: Picture, found: pixels.Difference, conversion: list[Edit]
+    old: Picture, new: Picture, found: pixels.PixelDifference, conversion: list[Edit]
 ) -> Explanation:
     about = list(_metadata_edits(old, new))
     if not found.box:
@@ -92,7 +92,11 @@ def _by_pixels(
 
 
 def _same_colours(
-    old: Picture, new: Picture, found: pixels.Difference, conversion: list[Edit], about: list[Edit]
+    old: Picture,
+    new: Picture,
+    found: pixels.PixelDifference,
+    conversion: list[Edit],
+    about: list[Edit],
 ) -> list[Edit]:
     if not (old.read_whole and new.read_whole):
         summary = "no change in the part of the pixels that is read"

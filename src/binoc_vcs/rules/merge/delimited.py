@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from binoc_vcs.rules import decoding
-from binoc_vcs.rules.merge.text import Lines, Text
+from binoc_vcs.rules.merge.text import Lines, RecordText
 from binoc_vcs.rules.parse import delimited, dialect
 from binoc_vcs.rules.parse.delimited import DelimitedFile
 from binoc_vcs.sdk import Item
@@ -55,7 +55,7 @@ class _Dialect:
         return '"' + value.replace('"', '""') + '"' if needed or wanted else value
 
 
-class Delimited:
+class DelimitedFormat:
     """Implements `Format`."""
 
     def __init__(self, items: Sequence[Item], parse: Parse) -> None:
@@ -70,7 +70,7 @@ class Delimited:
     def lines(self, version: int) -> Lines:
         return Lines(self.items[version].read(), self.files[version].encoding)
 
-    def cut(self, version: int, lines: Lines, rows: int) -> Text:
+    def cut(self, version: int, lines: Lines, rows: int) -> RecordText:
         file = self.files[version]
         skip = file.skip - self.has_header if len(lines) else 0
         expected = rows + (self.has_header and bool(len(lines)))
@@ -82,7 +82,7 @@ class Delimited:
             found = spans[:, 0], spans[:, 1]
         if len(found[0]) != expected:
             raise Doubt("its lines could not be told apart as its rows were")
-        return Text(lines, found, start)
+        return RecordText(lines, found, start)
 
     def can_copy(self, version: int, columns: Columns) -> bool:
         same = columns.of(version) == list(range(len(columns.names)))

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from binoc_vcs.rules.merge import phrases
-from binoc_vcs.rules.merge.delimited import Delimited
+from binoc_vcs.rules.merge.delimited import DelimitedFormat
 from binoc_vcs.rules.merge.formats import Format
-from binoc_vcs.rules.merge.json_lines import JsonLines
-from binoc_vcs.rules.merge.text import Text
-from binoc_vcs.rules.merge.writing import Piece, Writer
+from binoc_vcs.rules.merge.json_lines import JsonLinesFormat
+from binoc_vcs.rules.merge.text import RecordText
+from binoc_vcs.rules.merge.writing import MergeWriter, Piece
 from binoc_vcs.rules.parse import delimited, json
 from binoc_vcs.sdk import Blob, Node, UnreadableError
 from binoc_vcs.sdk.data import Table, markers
@@ -27,8 +27,8 @@ from binoc_vcs.sdk.data.merging import (
 )
 from binoc_vcs.sdk.data.semantics import settings_in
 from binoc_vcs.tables.merge import checking, order, planning
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
-from binoc_vcs.tables.merge.plan import Plan, Selection
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
+from binoc_vcs.tables.merge.plan import MergePlan, Selection
 from binoc_vcs.tables.merge.versions import BASE, OURS, SIDES, THEIRS, changed
 from binoc_vcs.tables.read.cells import Indexes
 
@@ -53,7 +53,7 @@ def merge(request: MergeRequest) -> Merged:
         plan = planning.plan(format.tables, settings)
         if plan.columns.conflicts and not format.has_header:
             raise Doubt("one side renamed a field that the other removed or renamed too")
-        writer = Writer(format, plan)
+        writer = MergeWriter(format, plan)
         if format.has_header and _header_became_title(writer.texts):
             raise Doubt("its versions seem to start at different lines; parse.skip_rows settles it")
         return _Merge(request, name, format, _writable(plan, writer), writer).result()
@@ -74,9 +74,9 @@ def _format(request: MergeRequest, nodes: Sequence[Node]) -> Format:
         raise Doubt("it is neither delimited text nor JSON Lines")
     _refuse_markers(request)
     if name.endswith(json.LINE_SUFFIXES):
-        format: Format = JsonLines(items)
+        format: Format = JsonLinesFormat(items)
     else:
-        format = Delimited(items, delimited.parse_settings(nodes[OURS], request.dataset))
+        format = DelimitedFormat(items, delimited.parse_settings(nodes[OURS], request.dataset))
     for side in SIDES:
         if not format.tables[side].columns:
             raise Doubt(f"{VERSIONS[side]} is empty")
@@ -88,8 +88,8 @@ class _Merge:
     request: MergeRequest
     name: str
     format: Format
-    plan: Plan
-    writer: Writer
+    plan: MergePlan
+    writer: MergeWriter
 
     def result(self) -> Merged:
         plan, meant = self.plan, self.plan.undisputed()
@@ -100,7 +100,9 @@ class _Merge:
         if written is None or not checking.holds(plan, meant, written):
             raise Doubt("the merged rows would not be read back as they were meant")
         words = phrases.Phrases(plan, self.request.shows_values)
-        resolvable = self._title.clean and all(c.cause is Cause.ORDER for c in plan.conflicts)
+        resolvable = self._title.clean and all(
+            c.cause is ConflictKind.ORDER for c in plan.conflicts
+        )
         if resolvable and (by_lines := self._by_lines(data, written, above)) is not None:
             data = by_lines
         elif plan.conflicts or not self._title.clean:
@@ -204,14 +206,14 @@ def _refuse_markers(request: MergeRequest) -> None:
                 raise Doubt(f"{name} holds conflict markers")
 
 
-def _header_became_title(texts: Sequence[Text]) -> bool:
+def _header_became_title(texts: Sequence[RecordText]) -> bool:
     """Whether what was taken for the header of one version stands above that of another."""
     headers = {text[0].body for text in texts if len(text.bodies)}
     titles = {line for text in texts for line in text.above.splitlines()}
     return len(headers) > 1 and not headers.isdisjoint(titles)
 
 
-def _writable(plan: Plan, writer: Writer) -> Plan:
+def _writable(plan: MergePlan, writer: MergeWriter) -> MergePlan:
     """The plan, with a conflict for each row that the file's encoding cannot hold."""
     form = writer.form
     if not writer.converts:
@@ -228,4 +230,4 @@ def _writable(plan: Plan, writer: Writer) -> Plan:
         return [row for half in np.array_split(lines, 2) for row in failing(half)]
 
     rows = failing(plan.orders[0][~plan.disputed[plan.orders[0]]])
-    return plan.with_conflicts([Conflict(Cause.ENCODING, row) for row in rows])
+    return plan.with_conflicts([Conflict(ConflictKind.ENCODING, row) for row in rows])

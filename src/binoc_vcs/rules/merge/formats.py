@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Protocol
 
-from binoc_vcs.rules.merge.text import Lines, Text
+from binoc_vcs.rules.merge.text import Lines, RecordText
 from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.tables.merge.columns import Columns
@@ -19,11 +19,11 @@ class Format(Protocol):
 
     @property
     def has_header(self) -> bool:
-        """Whether the first record of each `Text` names the columns."""
+        """Whether the first record of each `RecordText` names the columns."""
 
     def lines(self, version: int) -> Lines: ...
 
-    def cut(self, version: int, lines: Lines, rows: int) -> Text:
+    def cut(self, version: int, lines: Lines, rows: int) -> RecordText:
         """Find the records of a version, whose table has so many `rows`."""
 
     def can_copy(self, version: int, columns: Columns) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
-from binoc_vcs.rules.merge.text import Lines, Text
+from binoc_vcs.rules.merge.text import Lines, RecordText
 from binoc_vcs.rules.parse import records
 from binoc_vcs.rules.parse.json import each_line
 from binoc_vcs.sdk import Item
@@ -52,7 +52,7 @@ class _Object:
         return {member.colon for member in self.members.values()}, set(self.commas)
 
 
-class JsonLines:
+class JsonLinesFormat:
     """Implements `Format`."""
 
     has_header = False
@@ -74,12 +74,12 @@ class JsonLines:
     def lines(self, version: int) -> Lines:
         return Lines(self.items[version].read(), self.encodings[version])
 
-    def cut(self, version: int, lines: Lines, rows: int) -> Text:
+    def cut(self, version: int, lines: Lines, rows: int) -> RecordText:
         filled = np.arange(len(lines))
         if len(lines) > rows:
             texts = (lines[n].decode("utf-8", decoding.FALLBACK) for n in range(len(lines)))
             filled = np.flatnonzero([bool(text.strip()) for text in texts])
-        return Text(lines, (filled, filled + 1), 0)
+        return RecordText(lines, (filled, filled + 1), 0)
 
     def can_copy(self, version: int, columns: Columns) -> bool:
         own = self.tables[version].columns

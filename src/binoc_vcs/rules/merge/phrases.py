@@ -13,9 +13,9 @@ from binoc_vcs.sdk.data.artifacts import NULL, Cell, placeholder
 from binoc_vcs.sdk.data.merging import VERSIONS
 from binoc_vcs.tables.align.alignment import Basis
 from binoc_vcs.tables.merge import new_values, order
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
-from binoc_vcs.tables.merge.keys import Key
-from binoc_vcs.tables.merge.plan import Plan
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
+from binoc_vcs.tables.merge.keys import MergeKey
+from binoc_vcs.tables.merge.plan import MergePlan
 from binoc_vcs.tables.merge.versions import ABSENT, BASE, BLANK, OURS, SIDES, THEIRS, other
 from binoc_vcs.tables.naming import RowNamer
 from binoc_vcs.tables.read.cells import ListCells
@@ -29,19 +29,21 @@ _MAX_CELLS = 3
 _MAX_CONFLICTS = 1000
 """Nobody reads more lines than this. The file has them all marked."""
 _ABOUT_ROWS = {
-    Cause.ROW_REMOVED: "{side} removed this row, and {other} edited it",
-    Cause.KEY_CHANGED: "{side} seems to have changed the key of this row, and {other} {did} it",
-    Cause.COPIES_REMOVED: "{side} removed this copy of a repeated row, and {other} another",
-    Cause.ADDED_TWICE: "the two sides added different rows with the same {columns}",
-    Cause.KEY_REPEATED: "{side} gave this row the {columns} that {other} gave to another",
-    Cause.VALUE_DROPPED: "{other} added this row with a value in {columns}, which {side} removed",
-    Cause.ENCODING: "this row cannot be written in {encoding}, so it stands in UTF-8",
+    ConflictKind.ROW_REMOVED: "{side} removed this row, and {other} edited it",
+    ConflictKind.KEY_CHANGED: "{side} seems to have changed the key of this row, and {other} {did} it",
+    ConflictKind.COPIES_REMOVED: "{side} removed this copy of a repeated row, and {other} another",
+    ConflictKind.ADDED_TWICE: "the two sides added different rows with the same {columns}",
+    ConflictKind.KEY_REPEATED: "{side} gave this row the {columns} that {other} gave to another",
+    ConflictKind.VALUE_DROPPED: (
+        "{other} added this row with a value in {columns}, which {side} removed"
+    ),
+    ConflictKind.ENCODING: "this row cannot be written in {encoding}, so it stands in UTF-8",
 }
 
 
 @dataclass(frozen=True)
 class Phrases:
-    plan: Plan
+    plan: MergePlan
     shows_values: bool
 
     def summary(self, resaved: Mapping[int, Sequence[str]]) -> str:
@@ -75,7 +77,7 @@ class Phrases:
         if plan.key and not plan.key.declared:
             yield f"rows matched by {self._inferred_keys(plan.key)}"
 
-    def _inferred_keys(self, key: Key) -> str:
+    def _inferred_keys(self, key: MergeKey) -> str:
         """Each side is aligned with the base by itself, so the two may have different keys."""
         ours, theirs = (self.plan.branches[side].reported for side in SIDES)
         used = [{(field.places[0], field.path) for field in side.key} for side in (ours, theirs)]
@@ -86,7 +88,7 @@ class Phrases:
 
     def conflicts(self, encoding: str) -> Iterator[str]:
         for conflict in self.plan.conflicts[:_MAX_CONFLICTS]:
-            if conflict.cause is Cause.ORDER:
+            if conflict.cause is ConflictKind.ORDER:
                 yield "the two sides put the same rows in different orders"
             elif conflict.row == ABSENT:
                 yield self._of_names(conflict)
@@ -122,7 +124,7 @@ class Phrases:
             self._columns([table.names[place]]) if place != ABSENT else ""
             for table, place in zip(self.plan.tables, places.tolist(), strict=True)
         )
-        if conflict.cause is Cause.COLUMN_RENAMED:
+        if conflict.cause is ConflictKind.COLUMN_RENAMED:
             return f"column {base}: ours renamed it {ours}, and theirs {theirs}"
         side, others = VERSIONS[conflict.side], VERSIONS[other(conflict.side)]
         renamed = f"{others} renamed it {ours or theirs}"
@@ -131,7 +133,7 @@ class Phrases:
     def _of_cell(self, conflict: Conflict) -> str:
         column = self.plan.columns.names.index(conflict.columns[0])
         told = self._cell(conflict.row, column)
-        if conflict.cause is Cause.COLUMN_REMOVED:
+        if conflict.cause is ConflictKind.COLUMN_REMOVED:
             return f"{told}, but {VERSIONS[conflict.side]} removed the column; {_KEPT}"
         return told
 
@@ -151,7 +153,7 @@ class Phrases:
         cells = [self._cell(row, column) for column in differing[:_MAX_CELLS]]
         if more := len(differing[_MAX_CELLS:]):
             cells.append(words.count(more, "more cell"))
-        if conflict.cause is Cause.VALUE_DROPPED:  # the file has no place for these values
+        if conflict.cause is ConflictKind.VALUE_DROPPED:  # the file has no place for these values
             cells = [self._dropped(row, other(side), name) for name in conflict.columns]
         return f"{told} ({'; '.join(cells)})" if cells and self.shows_values else told
 

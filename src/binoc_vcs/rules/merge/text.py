@@ -68,7 +68,7 @@ class Lines:
         return np.concatenate([np.flatnonzero(data[n : n + _CHUNK] == byte) + n for n in starts])
 
 
-class Text:
+class RecordText:
     """`records` has the first line of each record, and the line after its last."""
 
     def __init__(self, lines: Lines, records: Pairs, start: int) -> None:
@@ -86,7 +86,7 @@ class Text:
     def run(self, first: int, count: int) -> memoryview:
         return memoryview(self.data)[self.edges[first] : self.edges[first + count]]
 
-    def same(self, rows: Indexes, other: Text, others: Indexes) -> Mask:
+    def same(self, rows: Indexes, other: RecordText, others: Indexes) -> Mask:
         """Which of some records have the very bytes of some in another text."""
         found: Mask = np.diff(self.edges)[rows] == np.diff(other.edges)[others]
         pairs = np.flatnonzero(found)

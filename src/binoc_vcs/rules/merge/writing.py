@@ -9,8 +9,8 @@ import numpy as np
 
 from binoc_vcs.rules.merge.form import Form
 from binoc_vcs.rules.merge.formats import Format
-from binoc_vcs.rules.merge.text import Record, Text, runs
-from binoc_vcs.tables.merge.plan import Plan, Selection
+from binoc_vcs.rules.merge.text import Record, RecordText, runs
+from binoc_vcs.tables.merge.plan import MergePlan, Selection
 from binoc_vcs.tables.merge.versions import (
     ABSENT,
     BASE,
@@ -30,15 +30,15 @@ _COMPOSED = -1
 """In place of the version that a record is copied from."""
 
 
-class Writer:
+class MergeWriter:
     """Gives UTF-8, which `form` turns into the file's own encoding."""
 
-    def __init__(self, format: Format, plan: Plan) -> None:
+    def __init__(self, format: Format, plan: MergePlan) -> None:
         self.format = format
         self.columns = plan.columns
         self.lines = [format.lines(version) for version in (BASE, *SIDES)]
 
-        def cut(version: int) -> Text:
+        def cut(version: int) -> RecordText:
             return format.cut(version, self.lines[version], plan.tables[version].count)
 
         self.texts = [cut(BASE), *both(plan.tables, lambda n: cut(SIDES[n]))]

@@ -12,7 +12,7 @@ from binoc_vcs.sdk import Edit, words
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.analyse.causes.cause import Cause
 from binoc_vcs.tables.analyse.causes.moves import Moved
-from binoc_vcs.tables.analyse.causes.splits import Split
+from binoc_vcs.tables.analyse.causes.splits import ColumnSplit
 from binoc_vcs.tables.analyse.facts import TableFacts
 from binoc_vcs.tables.analyse.patterns import FEW_ROWS
 
@@ -28,7 +28,7 @@ def edits(facts: TableFacts, examples: Examples | None) -> Iterator[Edit]:
         extent = _extent(cause, facts, examples)
         if isinstance(cause, Moved):
             yield _moved(cause, facts, extent)
-        elif isinstance(cause, Split):
+        elif isinstance(cause, ColumnSplit):
             yield _split(cause)
         elif cause.name == "rescaled":
             params = cause.params if examples else {"exact": True}
@@ -72,7 +72,7 @@ def explains_column_order(facts: TableFacts) -> bool:
 
 def split_columns(facts: TableFacts, side: int) -> set[int]:
     """The columns of one side that a split or a join accounts for."""
-    splits = (cause for cause in facts.modified.causes if isinstance(cause, Split))
+    splits = (cause for cause in facts.modified.causes if isinstance(cause, ColumnSplit))
     return {n for split in splits for n in ([split.whole] if split.side == side else split.parts)}
 
 
@@ -131,7 +131,7 @@ def _all_rows(cause: Cause, facts: TableFacts) -> bool:
     return cause.rows == facts.sides[0].count - facts.removed.count
 
 
-def _split(split: Split) -> Edit:
+def _split(split: ColumnSplit) -> Edit:
     told = edit(
         "tabular.split_column",
         **split.params,

@@ -19,7 +19,7 @@ from binoc_vcs.tables.analyse.structure import Turnover
 from binoc_vcs.tables.analyse.tally import CellChange
 from binoc_vcs.tables.naming import PairNamer, RowName
 from binoc_vcs.tables.nested import arrays
-from binoc_vcs.tables.nested.differences import Difference, Item, Steps, dotted, indexed
+from binoc_vcs.tables.nested.differences import Difference, ListItem, Steps, dotted, indexed
 from binoc_vcs.tables.nested.naming import path_in_words, record_name
 
 _CELLS_IN_A_ROW = MAX_EXAMPLES // FEW_ROWS
@@ -44,7 +44,7 @@ class _Case(NamedTuple):
         return line_of(self.row, self.change.steps)
 
 
-class FieldChanges(NamedTuple):
+class FieldExamples(NamedTuple):
     """What befell one field in one way."""
 
     path: str
@@ -68,13 +68,13 @@ def exceptions(facts: TableFacts, namer: PairNamer) -> Block:
 
 def by_field(
     facts: TableFacts, namer: PairNamer, most: int
-) -> list[tuple[FieldChanges, Sequence[Example]]]:
+) -> list[tuple[FieldExamples, Sequence[Example]]]:
     """The same changes and the blanks that came or went, with up to `most` examples in all.
 
     The fields take turns, and so do the rows within a field.
     """
     blanks = (
-        FieldChanges(p.column, p.name, p.count, [_Case(c.row, p.column, c) for c in p.examples])
+        FieldExamples(p.column, p.name, p.count, [_Case(c.row, p.column, c) for c in p.examples])
         for p in facts.patterns
         if p.name in ("filled", "cleared")
     )
@@ -87,7 +87,7 @@ def by_field(
     return list(zip(fields, examples, strict=False))
 
 
-def _to_list(field: FieldChanges) -> Iterator[_Case]:
+def _to_list(field: FieldExamples) -> Iterator[_Case]:
     """All the cases of a field if they can be listed, and else half as many, to stand for them."""
     most = MAX_EXAMPLES if field.total <= MAX_EXAMPLES else MAX_EXAMPLES // 2
     return islice(_in_turns(_by_line(field.cases).values()), most)
@@ -124,7 +124,7 @@ def says_all(facts: TableFacts) -> bool:
 
 def line_of(row: int, steps: Steps) -> Line:
     record = _split(steps)[0]
-    return row, dotted(record), tuple(step.number for step in record if isinstance(step, Item))
+    return row, dotted(record), tuple(step.number for step in record if isinstance(step, ListItem))
 
 
 def place(row: RowName, steps: Steps) -> str:
@@ -133,14 +133,14 @@ def place(row: RowName, steps: Steps) -> str:
     return f"{row}, {path_in_words(record, inside)}" if record else str(row)
 
 
-def _exceptions_by_field(facts: TableFacts) -> Iterator[FieldChanges]:
+def _exceptions_by_field(facts: TableFacts) -> Iterator[FieldExamples]:
     for rest in facts.remainders:
         cases = [_Case(change.row, rest.column, change) for change in rest.examples]
-        yield FieldChanges(rest.column, "changed", rest.count, cases)
+        yield FieldExamples(rest.column, "changed", rest.count, cases)
     modified = facts.modified
     untold = (t for t in modified.turnovers if not _is_field(t) and t.item is None)
     for t in (*modified.rare_turnovers, *untold):
-        yield FieldChanges(t.path, t.action, len(t.rows), _cases(t))
+        yield FieldExamples(t.path, t.action, len(t.rows), _cases(t))
 
 
 def _in_turns(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
@@ -206,7 +206,7 @@ def _split(steps: Steps) -> tuple[Steps, Steps]:
     ends = (
         n
         for n in range(1, len(steps))
-        if isinstance(steps[n - 1], Item) and isinstance(steps[n], str)
+        if isinstance(steps[n - 1], ListItem) and isinstance(steps[n], str)
     )
     end = max(ends, default=0)
     return steps[:end], steps[end:]
@@ -239,7 +239,7 @@ def _turnover(change: Difference) -> tuple[str, str | None, str | None, dict[str
         if isinstance(nested, dict | list)
         else words.shown(value)
     )
-    if isinstance(step := change.steps[-1], Item) and (name := record_name(step)):
+    if isinstance(step := change.steps[-1], ListItem) and (name := record_name(step)):
         where = f"{where}[{name}]"
         said = f"{where} {change.action}: {literal}"
     elif change.is_item:

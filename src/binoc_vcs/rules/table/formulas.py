@@ -6,8 +6,8 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from binoc_vcs.rules import references
-from binoc_vcs.rules.references import Line, Reference
-from binoc_vcs.rules.table.shifts import Shift
+from binoc_vcs.rules.references import Coordinate, Reference
+from binoc_vcs.rules.table.shifts import LineShift
 from binoc_vcs.sdk import MAX_EXAMPLES, VALUES, Block, Edit, Example, words
 from binoc_vcs.sdk.data.definitions import Formulas, Place
 from binoc_vcs.sdk.data.semantics import TableSettings
@@ -17,7 +17,7 @@ from binoc_vcs.tables.read.sides import open_sides
 if TYPE_CHECKING:
     from binoc_vcs.tables.read.cells import Indexes
 
-Shifts = tuple[Shift, Shift]
+Shifts = tuple[LineShift, LineShift]
 """Of the rows, and of the columns."""
 _MAX_CHARS = 200
 _MAX_PLACES = 4
@@ -140,10 +140,12 @@ def _shifts(old: Formulas, new: Formulas, links: Mapping[int, int], partner: Ind
     }
     both = old.columns and new.columns  # an empty sheet borrows the other's columns
     columns = {old.columns[i]: new.columns[j] for i, j in links.items() if both}
-    return Shift(rows, old.rows, new.rows), Shift(columns, old.columns, new.columns)
+    return LineShift(rows, old.rows, new.rows), LineShift(columns, old.columns, new.columns)
 
 
-def _same_lines(old: Sequence[Line], new: Sequence[Line], shift: Shift, copied: int) -> bool:
+def _same_lines(
+    old: Sequence[Coordinate], new: Sequence[Coordinate], shift: LineShift, copied: int
+) -> bool:
     """Whether the rows, or the columns, of two references are the same ones."""
     if [line.fixed for line in old] != [line.fixed for line in new]:
         return False

@@ -12,7 +12,7 @@ from binoc_vcs.sdk.data.artifacts import Cell, text
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.sdk.previews import Described, NestedEdit, Value
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.analyse.pending import Layout
+from binoc_vcs.tables.analyse.pending import FieldSplitter
 from binoc_vcs.tables.changes import EditedRows, edited_rows
 from binoc_vcs.tables.nested.cells import versions
 from binoc_vcs.tables.nested.differences import Difference, indexed
@@ -58,7 +58,7 @@ RowEdits = dict[int, dict[int, Judged]]
 def first_edits(
     sides: Sides, alignment: Alignment, tolerance: Tolerance | None, count: int
 ) -> RowEdits:
-    layout, found = Layout(sides, alignment, tolerance, private=False), RowEdits()
+    layout, found = FieldSplitter(sides, alignment, tolerance, private=False), RowEdits()
     values: list[tuple[Judged, tuple[Cell, Cell], kinds.ChangeKind]] = []
     for batch in _first_rows(edited_rows(*sides, alignment, tolerance), count):
         rows = [found.setdefault(number, {}) for number in batch.numbers[0].tolist()]

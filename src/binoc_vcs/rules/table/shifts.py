@@ -10,7 +10,7 @@ _MAX_MATCHED = 1_000_000
 """Matching two runs of lines costs the product of their lengths. Longer ones pair in order."""
 
 
-class Shift:
+class LineShift:
     """A line is a row or a column, by its number in the sheet."""
 
     def __init__(self, pairs: Mapping[int, int], old: Sequence[int], new: Sequence[int]) -> None:

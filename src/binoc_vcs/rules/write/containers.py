@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from binoc_vcs.rules.pair.containers import RESHAPED
 from binoc_vcs.rules.parse.sqlite.database import Database
-from binoc_vcs.rules.parse.workbook.sheets import Contents
+from binoc_vcs.rules.parse.workbook.sheets import WorkbookContents
 from binoc_vcs.rules.write import form
 from binoc_vcs.rules.write.files import came_or_went
 from binoc_vcs.sdk import Context, Descriptor, Edit, Explanation, Node, Pair, words
@@ -64,7 +64,7 @@ def _unread(old: object, new: object) -> str | None:
     """What may have changed between two collections, other than their tables and their storage."""
     if isinstance(old, Database) and isinstance(new, Database):
         return None
-    if isinstance(old, Contents) and isinstance(new, Contents):
+    if isinstance(old, WorkbookContents) and isinstance(new, WorkbookContents):
         if old.dialect != new.dialect:
             return "a formula, a style or a property"
         return None if new.unread_digest and old == new else new.unread

@@ -11,7 +11,7 @@ from binoc_vcs.rules.table import shown
 from binoc_vcs.sdk import MAX_EXAMPLES, VALUES, Block, Example, words
 from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.semantics import Tolerance
-from binoc_vcs.tables.nested.differences import ABSENT, Differ, Difference, Item
+from binoc_vcs.tables.nested.differences import ABSENT, Differ, Difference, ListItem
 from binoc_vcs.tables.nested.renames import Rename, with_renames
 
 _NOUNS = {
@@ -68,7 +68,7 @@ def path(root: str, difference: Difference, *, named: bool = False) -> str:
     return "".join(parts)
 
 
-def _record_name(item: Item, changed: tuple[str | Item, ...]) -> str | None:
+def _record_name(item: ListItem, changed: tuple[str | ListItem, ...]) -> str | None:
     if not isinstance(item.siblings[item.number], dict):
         return None
     from binoc_vcs.tables.nested.naming import record_name  # numpy is slow to import

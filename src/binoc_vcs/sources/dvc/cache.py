@@ -13,7 +13,7 @@ from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError, nest
 from binoc_vcs.sources.dvc import hashes
 from binoc_vcs.sources.dvc.config import cache_folder
-from binoc_vcs.sources.dvc.pointers import Output, checked_hash, checked_path
+from binoc_vcs.sources.dvc.pointers import DvcOutput, checked_hash, checked_path
 from binoc_vcs.sources.snapshot import opaque_id
 from binoc_vcs.sources.stored import Stored
 
@@ -34,11 +34,11 @@ class DvcProject:
 
 
 @dataclass(frozen=True)
-class Origin:
+class ObjectOrigin:
     """The output that an object belongs to, and where it was found."""
 
     project: DvcProject
-    output: Output
+    output: DvcOutput
     commit: str | None
 
     @cached_property
@@ -61,7 +61,9 @@ class Origin:
 class Cached(Stored):
     """A file in the cache, or a folder whose manifest is."""
 
-    def __init__(self, name: str, origin: Origin, md5: str | None, description: str = "") -> None:
+    def __init__(
+        self, name: str, origin: ObjectOrigin, md5: str | None, description: str = ""
+    ) -> None:
         """Data without an md5 is known to be unchanged while its `description` is."""
         output = origin.output
         unhashed_id = opaque_id(output.path, description) if description else None
@@ -110,7 +112,7 @@ class CachedFolder(Cached):
         return nest(self.files())
 
 
-def cached(origin: Origin) -> Cached:
+def cached(origin: ObjectOrigin) -> Cached:
     output = origin.output
     kind = CachedFolder if output.folder else Cached
     item = kind(output.path.rpartition("/")[2], origin, output.md5, output.description)

@@ -12,7 +12,7 @@ from typing import Any
 
 from binoc_vcs.errors import BinocError
 from binoc_vcs.git.repository import Repository, native
-from binoc_vcs.sources.dvc.cache import Cached, Origin
+from binoc_vcs.sources.dvc.cache import Cached, ObjectOrigin
 
 
 def fetch(repository: Repository, items: Iterable[Cached]) -> None:
@@ -21,7 +21,7 @@ def fetch(repository: Repository, items: Iterable[Cached]) -> None:
         raise BinocError(
             "DVC cannot fetch into a bare repository. Use a clone with a working tree."
         )
-    groups: dict[Origin, list[Cached]] = defaultdict(list)
+    groups: dict[ObjectOrigin, list[Cached]] = defaultdict(list)
     for item in items:
         groups[item.origin].append(item)
     for origin, wanted in groups.items():

@@ -22,7 +22,7 @@ _NOT_NAMES = frozenset(["", ".", ".."])
 
 
 class ListedFile(NamedTuple):
-    """One file of a tracked folder. Its fields mean what those of `Output` do."""
+    """One file of a tracked folder. Its fields mean what those of `DvcOutput` do."""
 
     path: str
     md5: str | None
@@ -30,7 +30,7 @@ class ListedFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Output:
+class DvcOutput:
     path: str
     """From the root of the repository."""
     scheme: str
@@ -57,7 +57,7 @@ def is_pointer(path: str) -> bool:
     return name == LOCK or (name.endswith(SUFFIX) and name != SUFFIX)
 
 
-def outputs(path: str, read: Reader) -> list[Output]:
+def outputs(path: str, read: Reader) -> list[DvcOutput]:
     """The cached outputs of the pointer at `path`. `read` gives any file of its snapshot."""
     folder = posixpath.dirname(path)
     try:
@@ -84,7 +84,7 @@ def checked_hash(md5: str) -> str:
     return md5
 
 
-def _output(base: str, out: Mapping[str, Any], sources: Sequence[Any] = ()) -> Output | None:
+def _output(base: str, out: Mapping[str, Any], sources: Sequence[Any] = ()) -> DvcOutput | None:
     """None for an output that DVC does not cache. An import has `sources`."""
     path = posixpath.normpath(posixpath.join(base, out["path"]))
     external = "://" in out["path"] or path.partition("/")[0] in ("", "..")
@@ -96,7 +96,7 @@ def _output(base: str, out: Mapping[str, Any], sources: Sequence[Any] = ()) -> O
     files = tuple(map(_listed_file, out.get("files") or ()))
     md5 = checked_hash(out["md5"]) if out.get("md5") else None
     imported = any("repo" in source for source in sources)
-    return Output(
+    return DvcOutput(
         checked_path(path),
         "md5" if out.get("hash") == "md5" else "md5-dos2unix",
         md5,
@@ -122,7 +122,7 @@ def _uncached(options: Mapping[str, Any]) -> bool:
     return str(options.get("cache")).lower() == "false"
 
 
-def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[Output]:
+def _locked(folder: str, lock: Mapping[str, Any], read: Reader) -> Iterator[DvcOutput]:
     """The lock has the hashes; only `dvc.yaml` knows the folder, the flags and what is stale."""
     stages = read_yaml(read(posixpath.join(folder, STAGES)), f"its {STAGES}", variables=True)
     for name, locked in (lock.get("stages", {}) if "schema" in lock else lock).items():

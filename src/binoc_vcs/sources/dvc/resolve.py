@@ -10,7 +10,7 @@ from binoc_vcs.changeset.paths import ancestors
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import UnavailableError
 from binoc_vcs.sources.dvc import pointers, workspace
-from binoc_vcs.sources.dvc.cache import DvcProject, Origin, cached
+from binoc_vcs.sources.dvc.cache import DvcProject, ObjectOrigin, cached
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import EMPTY, UNLISTABLE, Overlay, Snapshot, changes, files
 from binoc_vcs.sources.stored import BrokenPointer, Unknown
@@ -81,7 +81,7 @@ def _data(
     for output in pointers.outputs(path, snapshot.read):
         in_git = snapshot.find(output.path)
         if in_git is None or in_git.kind != "file":
-            item = cached(Origin(project, output, snapshot.commit))
+            item = cached(ObjectOrigin(project, output, snapshot.commit))
             # Reading the workspace means hashing it, so only what was asked for is read.
             wanted = pathspec.selects(output.path) or pathspec.may_select_in(output.path)
             live = snapshot.live and wanted

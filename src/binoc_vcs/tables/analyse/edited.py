@@ -15,7 +15,7 @@ from binoc_vcs.tables.analyse import structure
 from binoc_vcs.tables.analyse.causes import clearing, moves, noise, renumbering, rescaling, splits
 from binoc_vcs.tables.analyse.causes.cause import Cause
 from binoc_vcs.tables.analyse.health import Shared
-from binoc_vcs.tables.analyse.pending import Layout, Pending
+from binoc_vcs.tables.analyse.pending import FieldSplitter, Pending
 from binoc_vcs.tables.analyse.shared_values import telling
 from binoc_vcs.tables.analyse.structure import Structure, Turnover
 from binoc_vcs.tables.analyse.tally import Tally
@@ -72,7 +72,7 @@ class Edits:
     ) -> None:
         self.sides = sides
         self.alignment = alignment
-        self.layout = Layout(sides, alignment, tolerance, private=private)
+        self.layout = FieldSplitter(sides, alignment, tolerance, private=private)
         self.rows = Shared()
         self.by_column = Counter[int]()
         self.structure = Structure()

@@ -16,7 +16,7 @@ from binoc_vcs.tables.analyse.edited import Edits, Modified
 from binoc_vcs.tables.analyse.health import Survey
 from binoc_vcs.tables.analyse.key_health import KeyHealth, key_health
 from binoc_vcs.tables.analyse.patterns import Pattern, Remainder
-from binoc_vcs.tables.analyse.rekeyed import Merged
+from binoc_vcs.tables.analyse.rekeyed import MergedRows
 from binoc_vcs.tables.analyse.shared_values import telling
 from binoc_vcs.tables.changes import EditedRows, changes
 from binoc_vcs.tables.read.cells import Mask, Pairs
@@ -45,7 +45,7 @@ class TableFacts:
     """The removed rows that probably live on under another declared key, and what they became."""
     renumbered: int
     """The edited rows that are unchanged but for a declared key that was dealt out anew."""
-    merged: Merged
+    merged: MergedRows
     rows_reordered: bool
     columns_reordered: bool
 

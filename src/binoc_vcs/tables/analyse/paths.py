@@ -10,14 +10,14 @@ from typing import Any
 from binoc_vcs.sdk.data.documents import value_of
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.nested.cells import is_nested
-from binoc_vcs.tables.nested.differences import Difference, Item, Steps, dotted
+from binoc_vcs.tables.nested.differences import Difference, ListItem, Steps, dotted
 from binoc_vcs.tables.read.sides import Sides
 
 ANY_NAME = "*"
 """Stands for the names in an object that are not told."""
 _MAX_PATHS = 1000
 """The paths that are counted one by one. Objects that are keyed by ids would give millions."""
-_ANY_ITEM = Item(0, ())
+_ANY_ITEM = ListItem(0, ())
 
 
 class Paths:

@@ -87,7 +87,7 @@ class NestedChange:
     difference: Difference
 
 
-class Layout:
+class FieldSplitter:
     """Splits batches into the changes of each field, and remembers how each field is spelled."""
 
     def __init__(

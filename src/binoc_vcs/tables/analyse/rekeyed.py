@@ -20,7 +20,7 @@ _MAX_WEIGHED = 1000
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedRows:
     """Rows that shared a declared key, of which one is left that equals none of them."""
 
     removed: int = 0
@@ -49,15 +49,15 @@ def find(sides: Sides, alignment: Alignment) -> Pairs:
     return old[another], new[another]
 
 
-def merged(sides: Sides, alignment: Alignment) -> Merged:
+def merged(sides: Sides, alignment: Alignment) -> MergedRows:
     """The key pairs none of these, yet no row was added: a repeated key was made unique."""
     old, new = alignment.unpaired
     if alignment.matched_by != "declared-key" or not (len(old) > 1 and len(new)):
-        return Merged()
+        return MergedRows()
     keys = keyed.key_hashes(sides, alignment.key, declared=True)
     came = keys[1].hashes[new[~keys[1].blank[new]]]
     heirs = came[joins.among(came, keys[0].repeated) & ~joins.among(came, keys[1].repeated)]
-    return Merged(int(joins.among(keys[0].hashes[old], heirs).sum()), len(heirs))
+    return MergedRows(int(joins.among(keys[0].hashes[old], heirs).sum()), len(heirs))
 
 
 def renumbered(sides: Sides, alignment: Alignment) -> int:

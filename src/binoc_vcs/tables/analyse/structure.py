@@ -11,7 +11,7 @@ import numpy as np
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.analyse.pending import NestedChange
-from binoc_vcs.tables.nested.differences import Action, Difference, Item
+from binoc_vcs.tables.nested.differences import Action, Difference, ListItem
 from binoc_vcs.tables.read.cells import Indexes
 
 _MANY_ROWS = 3
@@ -114,7 +114,7 @@ def _heirs(changes: Sequence[NestedChange]) -> Iterator[tuple[str, str]]:
     """The paths of fields that went from one row, each with that of a field that has its value."""
 
     def value(change: NestedChange, version: object) -> tuple[str, list[int]]:
-        items = [step.number for step in change.difference.steps if isinstance(step, Item)]
+        items = [step.number for step in change.difference.steps if isinstance(step, ListItem)]
         return documents.canonical(version), items
 
     gone = [change for change in changes if change.difference.action == "removed"]

@@ -19,7 +19,7 @@ _AXES = 4
 _KINDS = {"Point": "point", "LineString": "line", "Polygon": "polygon"}
 
 
-class Part(NamedTuple):
+class ShapePart(NamedTuple):
     """A point, a line, or a polygon with its holes."""
 
     kind: str
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Shape:
-    parts: tuple[Part, ...]
+    parts: tuple[ShapePart, ...]
 
     @property
     def kind(self) -> str:
@@ -64,7 +64,8 @@ class Shape:
     def normal(self) -> Shape:
         """The same shape, whatever the order of its parts and the start and turn of its rings."""
         parts = (
-            Part(p.kind, _normal_rings(p.paths)) if p.kind == "polygon" else p for p in self.parts
+            ShapePart(p.kind, _normal_rings(p.paths)) if p.kind == "polygon" else p
+            for p in self.parts
         )
         return Shape(tuple(sorted(parts, key=lambda part: (part.kind, _order(part.paths[0])))))
 
@@ -96,7 +97,7 @@ def normal_cell(cell: str) -> str:
     return documents.canonical({"type": geometry.COLLECTION, "geometries": members})
 
 
-def _parts(found: geometry.Geometry) -> Iterator[Part]:
+def _parts(found: geometry.Geometry) -> Iterator[ShapePart]:
     if found["type"] == geometry.COLLECTION:
         yield from (part for member in found["geometries"] for part in _parts(member))
         return
@@ -105,7 +106,7 @@ def _parts(found: geometry.Geometry) -> Iterator[Part]:
         paths = each if kind == "polygon" else [each] if kind == "line" else [[each]]
         arrays = [_array(path, is_ring=kind == "polygon") for path in paths if path]
         if arrays and not np.isnan(arrays[0]).all():  # WKB has NaN for an empty point
-            yield Part(kind, tuple(arrays))
+            yield ShapePart(kind, tuple(arrays))
 
 
 def _array(positions: list[list[float]], *, is_ring: bool) -> Vertices:

@@ -19,7 +19,7 @@ MAX_EXAMINED = 20_000
 
 
 @dataclass
-class Group:
+class GeometryGroup:
     """The geometries of one column that changed in one way."""
 
     count: int = 0
@@ -49,7 +49,7 @@ class Group:
 
 @dataclass
 class Geometries:
-    groups: dict[tuple[str, Kind], Group] = field(default_factory=dict)
+    groups: dict[tuple[str, Kind], GeometryGroup] = field(default_factory=dict)
     examined: int = 0
 
     def claim(self, pending: Pending) -> None:
@@ -61,7 +61,9 @@ class Geometries:
             for place, old, new in zip(places.tolist(), *cells, strict=True):
                 if change := self._between(old, new):
                     row = int(pending.batch.numbers[0][changes.rows[place]])
-                    self.groups.setdefault((name, change.kind), Group()).add(row, change, old, new)
+                    self.groups.setdefault((name, change.kind), GeometryGroup()).add(
+                        row, change, old, new
+                    )
                     found[place] = True
             pending.remove(name, found)
 

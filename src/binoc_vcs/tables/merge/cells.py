@@ -9,7 +9,7 @@ import numpy as np
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
 from binoc_vcs.tables.merge.versions import (
     ABSENT,
     BASE,
@@ -64,9 +64,9 @@ def disputes(columns: Columns, sources: Sources, told: Sequence[int]) -> Iterato
     for row, column in np.argwhere(disputed).tolist():
         names, places = (columns.names[column],), columns.places[column].tolist()
         if ABSENT in places[OURS:]:
-            yield Conflict(Cause.COLUMN_REMOVED, row, names, places.index(ABSENT))
+            yield Conflict(ConflictKind.COLUMN_REMOVED, row, names, places.index(ABSENT))
         else:
-            yield Conflict(Cause.CELL, row, names)
+            yield Conflict(ConflictKind.CELL, row, names)
 
 
 def _settle(tables: Sequence[Rows], columns: Columns, rows: Places, sources: Sources) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Table
-from binoc_vcs.tables.merge.plan import Plan, Selection
+from binoc_vcs.tables.merge.plan import MergePlan, Selection
 from binoc_vcs.tables.merge.versions import ABSENT, BLANK, EITHER, OURS, SIDES, all_from, differing
 from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import Rows
 
 
-def holds(plan: Plan, meant: Selection, written: Table) -> bool:
+def holds(plan: MergePlan, meant: Selection, written: Table) -> bool:
     """Whether a table has the plan's columns and exactly these rows, in this order."""
     result = Rows(written, bulk=plan.tables[OURS].bulk)
     places = _places(plan, result)
@@ -28,7 +28,7 @@ def holds(plan: Plan, meant: Selection, written: Table) -> bool:
     )
 
 
-def same_rows(plan: Plan, first: Table, second: Table) -> bool:
+def same_rows(plan: MergePlan, first: Table, second: Table) -> bool:
     """Whether two tables have the plan's columns and the same rows, in any order."""
     found = []
     for table in (first, second):
@@ -39,7 +39,7 @@ def same_rows(plan: Plan, first: Table, second: Table) -> bool:
     return np.array_equal(found[0], found[1])
 
 
-def _places(plan: Plan, result: Rows) -> list[int] | None:
+def _places(plan: MergePlan, result: Rows) -> list[int] | None:
     """Read a result through. Returns where the plan's columns stand, or None if it has others."""
     names, columns = list(plan.columns.names), list(result.table.columns)
     if result.table.ordered_columns:
@@ -54,7 +54,7 @@ def _places(plan: Plan, result: Rows) -> list[int] | None:
 
 
 def _cells_agree(
-    plan: Plan, meant: Selection, result: Rows, places: list[int], side: int, lines: Indexes
+    plan: MergePlan, meant: Selection, result: Rows, places: list[int], side: int, lines: Indexes
 ) -> bool:
     """Whether some rows have the cells that they should have from one side, and their blanks."""
     table, lines = plan.tables[side], lines[meant.rows[lines, side] != ABSENT]

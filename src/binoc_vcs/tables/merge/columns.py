@@ -12,7 +12,7 @@ from binoc_vcs.sdk.data.artifacts import column_names, placeholder
 from binoc_vcs.sdk.data.merging import Doubt
 from binoc_vcs.tables.merge import order
 from binoc_vcs.tables.merge.branches import Branches
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
 from binoc_vcs.tables.merge.versions import (
     ABSENT,
     BASE,
@@ -81,9 +81,9 @@ def merge(tables: Sequence[Rows], branches: Branches) -> Columns:
         raise Doubt("the two sides gave one name to different columns")
     names = column_names(name for name, _ in named)
     conflicts = [
-        Conflict(Cause.COLUMN_REMOVED, columns=(name,), side=column.index(ABSENT))
+        Conflict(ConflictKind.COLUMN_REMOVED, columns=(name,), side=column.index(ABSENT))
         if ABSENT in column
-        else Conflict(Cause.COLUMN_RENAMED, columns=(name,))
+        else Conflict(ConflictKind.COLUMN_RENAMED, columns=(name,))
         for name, column, (_, source) in zip(names, places.tolist(), named, strict=True)
         if source == DISPUTED
     ]

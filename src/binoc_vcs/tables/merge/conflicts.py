@@ -8,7 +8,7 @@ from enum import Enum, auto
 from binoc_vcs.tables.merge.versions import ABSENT, OURS
 
 
-class Cause(Enum):
+class ConflictKind(Enum):
     CELL = auto()
     """One cell was given two values."""
     ROW_REMOVED = auto()
@@ -35,7 +35,7 @@ class Cause(Enum):
 
 @dataclass(frozen=True)
 class Conflict:
-    cause: Cause
+    cause: ConflictKind
     row: int = ABSENT
     """The row of the merge. A conflict of names or of order has none."""
     columns: tuple[str, ...] = ()

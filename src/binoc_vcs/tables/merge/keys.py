@@ -20,14 +20,14 @@ Parts = tuple[tuple[int, Path], ...]
 
 
 @dataclass(frozen=True)
-class Key:
+class MergeKey:
     parts: Parts
     declared: bool
     measures: tuple[KeyMeasure, ...]
     """What hashes the key in each version."""
 
     @classmethod
-    def of(cls, parts: Parts, alignments: Sequence[Alignment], *, declared: bool) -> Key:
+    def of(cls, parts: Parts, alignments: Sequence[Alignment], *, declared: bool) -> MergeKey:
         """`alignments` lead from the base to ours and to theirs."""
 
         def in_side(alignment: Alignment) -> tuple[Field, ...]:
@@ -53,7 +53,7 @@ class Key:
 class KeyValues:
     """The value of a key in every row of each version."""
 
-    key: Key
+    key: MergeKey
     versions: Sequence[KeyHashes]
 
     def of(self, version: int, rows: Indexes) -> Hashes:
@@ -66,7 +66,7 @@ class KeyValues:
         return ~blank & ~joins.among(self.of(BASE, base_rows), repeated)
 
 
-def of_alignments(alignments: Sequence[Alignment]) -> list[Key]:
+def of_alignments(alignments: Sequence[Alignment]) -> list[MergeKey]:
     """The keys that the two alignments used, unless the other side lacks one of their columns."""
     declared: dict[Parts, bool] = {}
     for alignment in alignments:
@@ -75,4 +75,4 @@ def of_alignments(alignments: Sequence[Alignment]) -> list[Key]:
             known = next((key for key in declared if set(key) == set(parts)), parts)
             declared[known] = declared.get(known) or alignment.matched_by != "inferred-key"
     ordered = sorted(declared, key=lambda parts: (not declared[parts], sorted(parts)))
-    return [Key.of(parts, alignments, declared=declared[parts]) for parts in ordered]
+    return [MergeKey.of(parts, alignments, declared=declared[parts]) for parts in ordered]

@@ -9,7 +9,7 @@ import numpy as np
 
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
 from binoc_vcs.tables.merge.versions import ABSENT, BASE, SIDES, Places, Sources, other
 from binoc_vcs.tables.read.rows import Rows
 
@@ -42,7 +42,7 @@ def dropped(
         filled = (line for cells in batches for line in ~cells.select(places).blanks())
         for row, line in zip(new.tolist(), filled, strict=True):
             if names := tuple(tables[adder].names[places[n]] for n in np.flatnonzero(line)):
-                yield Conflict(Cause.VALUE_DROPPED, row, names, side)
+                yield Conflict(ConflictKind.VALUE_DROPPED, row, names, side)
 
 
 def removal_is_certain(tables: Sequence[Rows], branches: Branches, side: int) -> bool:

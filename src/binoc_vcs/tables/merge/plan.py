@@ -13,7 +13,7 @@ from binoc_vcs.tables.merge import order
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
 from binoc_vcs.tables.merge.conflicts import Conflict
-from binoc_vcs.tables.merge.keys import Key
+from binoc_vcs.tables.merge.keys import MergeKey
 from binoc_vcs.tables.merge.versions import (
     ABSENT,
     BASE,
@@ -37,10 +37,10 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Plan:
+class MergePlan:
     tables: Sequence[Rows]
     branches: Branches
-    key: Key | None
+    key: MergeKey | None
     """The key that rows are called by."""
     columns: Columns
     rows: Places
@@ -57,7 +57,7 @@ class Plan:
         disputed[[conflict.row for conflict in self.conflicts if conflict.row != ABSENT]] = True
         return disputed
 
-    def with_conflicts(self, conflicts: Sequence[Conflict]) -> Plan:
+    def with_conflicts(self, conflicts: Sequence[Conflict]) -> MergePlan:
         """This plan with more rows in dispute, each as a whole."""
         sources = self.sources.copy()
         sources[[conflict.row for conflict in conflicts]] = DISPUTED

@@ -12,8 +12,8 @@ from binoc_vcs.sdk.data.merging import Doubt
 from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.merge import branches, cells, columns, new_values, order
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
-from binoc_vcs.tables.merge.plan import Plan
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
+from binoc_vcs.tables.merge.plan import MergePlan
 from binoc_vcs.tables.merge.rows import RowMerge
 from binoc_vcs.tables.merge.sorting import Sorting
 from binoc_vcs.tables.merge.uniqueness import Uniqueness
@@ -22,7 +22,7 @@ from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import Rows
 
 
-def plan(versions: Sequence[Table], settings: TableSettings) -> Plan:
+def plan(versions: Sequence[Table], settings: TableSettings) -> MergePlan:
     """Raises `Doubt` where it cannot be told what a side did to a row that the other touched."""
     tables = _opened(versions)
     sides, keys = branches.compare(tables, settings)
@@ -46,9 +46,9 @@ def plan(versions: Sequence[Table], settings: TableSettings) -> Plan:
     orders = _ordered(Sorting(tables, merged_columns, rows, sources, bool(movers)), origins, movers)
     place = joins.inverse(orders[0], len(rows))
     conflicts.sort(key=lambda conflict: int(place[conflict.row]))
-    disorder = [] if np.array_equal(*orders) else [Conflict(Cause.ORDER)]
+    disorder = [] if np.array_equal(*orders) else [Conflict(ConflictKind.ORDER)]
     conflicts = [*merged_columns.conflicts, *disorder, *conflicts]
-    return Plan(tables, sides, key, merged_columns, rows, sources, orders, conflicts, dropped)
+    return MergePlan(tables, sides, key, merged_columns, rows, sources, orders, conflicts, dropped)
 
 
 def _opened(versions: Sequence[Table]) -> list[Rows]:

@@ -13,7 +13,7 @@ import numpy as np
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.align.alignment import Alignment, Basis
-from binoc_vcs.tables.merge.keys import Key
+from binoc_vcs.tables.merge.keys import MergeKey
 from binoc_vcs.tables.merge.versions import ABSENT, differing, hashed
 from binoc_vcs.tables.read import values
 from binoc_vcs.tables.read.cells import Indexes, Mask, Pairs
@@ -22,7 +22,7 @@ from binoc_vcs.tables.read.sides import Sides
 
 
 def followed(
-    sides: Sides, alignment: Alignment, key: Key, keyed: Indexes, at_stake: Mask
+    sides: Sides, alignment: Alignment, key: MergeKey, keyed: Indexes, at_stake: Mask
 ) -> Alignment:
     """Pair rows with those that have their content, in place of those that have their key.
 

@@ -11,7 +11,7 @@ import numpy as np
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
 from binoc_vcs.tables.merge.keys import KeyValues
 from binoc_vcs.tables.merge.unkeyed import Unkeyed
 from binoc_vcs.tables.merge.versions import (
@@ -56,9 +56,13 @@ class RowMerge:
             unkeyed.refuse_hidden_edits(side, twins[side])
             alike = self.branches[side].alike & contested
             causes += [
-                (Cause.KEY_CHANGED, side, self._unlike(alike, numbers)),
-                (Cause.ROW_REMOVED, side, gone[side] & ~contested & self._edited(other(side))),
-                (Cause.COPIES_REMOVED, side, unkeyed.last_copies(side) & ~gone[other(side)]),
+                (ConflictKind.KEY_CHANGED, side, self._unlike(alike, numbers)),
+                (
+                    ConflictKind.ROW_REMOVED,
+                    side,
+                    gone[side] & ~contested & self._edited(other(side)),
+                ),
+                (ConflictKind.COPIES_REMOVED, side, unkeyed.last_copies(side) & ~gone[other(side)]),
             ]
         kept = np.any([~gone[OURS] & ~gone[THEIRS], *(found for *_, found in causes)], axis=0)
         row_of = np.cumsum(kept) - 1

@@ -15,8 +15,8 @@ from binoc_vcs.tables.align.keyed import KeyHashes, KeyMeasure
 from binoc_vcs.tables.align.samples import Sample
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
-from binoc_vcs.tables.merge.conflicts import Cause, Conflict
-from binoc_vcs.tables.merge.keys import Key, KeyValues, Parts
+from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
+from binoc_vcs.tables.merge.keys import KeyValues, MergeKey, Parts
 from binoc_vcs.tables.merge.versions import (
     ABSENT,
     BASE,
@@ -46,7 +46,7 @@ class Uniqueness:
     columns: Columns
 
     @cached_property
-    def known(self) -> list[Key]:
+    def known(self) -> list[MergeKey]:
         """The keys of the alignments or, if the base is too small to show one, of the two sides."""
         if self.keys or not all(self._sample.counts):
             return [values.key for values in self.keys]
@@ -67,20 +67,22 @@ class Uniqueness:
                 fresh = i not in found and j not in found and kept[j]
                 if fresh and {rows[i, THEIRS], rows[j, OURS], *rows[[i, j], BASE]} == {ABSENT}:
                     rows[i, THEIRS], kept[j] = rows[j, THEIRS], False
-                    found[i] = Conflict(Cause.ADDED_TWICE, i, names)
+                    found[i] = Conflict(ConflictKind.ADDED_TWICE, i, names)
                     continue
                 for side, row in ((OURS, i), (THEIRS, j)):
-                    found.setdefault(row, Conflict(Cause.KEY_REPEATED, row, names, side))
+                    found.setdefault(row, Conflict(ConflictKind.KEY_REPEATED, row, names, side))
         for key in self.known:  # one that is partly ours and partly theirs is neither's
             cells = sources[:, self._columns_of(key)]
             for row in np.flatnonzero(has_any(cells, OURS) & has_any(cells, THEIRS)):
-                found.setdefault(int(row), Conflict(Cause.KEY_CHANGED, int(row)))
+                found.setdefault(int(row), Conflict(ConflictKind.KEY_CHANGED, int(row)))
         sources[list(found)] = DISPUTED
         number = np.cumsum(kept) - 1
         conflicts = [replace(c, row=int(number[row])) for row, c in found.items() if kept[row]]
         return rows[kept], sources[kept], conflicts
 
-    def _collisions(self, rows: Places, sources: Sources) -> Iterator[tuple[Key, Indexes, Indexes]]:
+    def _collisions(
+        self, rows: Places, sources: Sources
+    ) -> Iterator[tuple[MergeKey, Indexes, Indexes]]:
         """The rows to which ours gave a value of a key, and in step those to which theirs gave it.
 
         Only the values that the sides brought in can collide, so only those are read.
@@ -103,7 +105,7 @@ class Uniqueness:
             if apart.any() and (key in self.known or self._identifies(key)):
                 yield key, lines[0][i[apart]], lines[1][j[apart]]
 
-    def _columns_of(self, key: Key) -> list[int]:
+    def _columns_of(self, key: MergeKey) -> list[int]:
         return [self.columns.of(BASE).index(column) for column, _ in key.parts]
 
     @cached_property
@@ -117,17 +119,17 @@ class Uniqueness:
         return Sample.of_heads((self.tables[OURS], self.tables[THEIRS]), self._fields)
 
     @cached_property
-    def _single(self) -> dict[Key, int]:
+    def _single(self) -> dict[MergeKey, int]:
         """Each field as a key, with its number in the sample, in the order of the base."""
         keys = {self._key([field]): number for number, field in enumerate(self._fields)}
         return dict(sorted(keys.items(), key=lambda entry: entry[0].parts))
 
-    def _key(self, chosen: Sequence[Field]) -> Key:
+    def _key(self, chosen: Sequence[Field]) -> MergeKey:
         in_base = dict(zip(self.columns.of(OURS), self.columns.of(BASE), strict=True))
         parts: Parts = tuple(sorted((in_base[field.places[0]], field.path) for field in chosen))
-        return Key.of(parts, [self.branches[side].alignment for side in SIDES], declared=False)
+        return MergeKey.of(parts, [self.branches[side].alignment for side in SIDES], declared=False)
 
-    def _hashed(self, keys: Sequence[Key], side: int, rows: Indexes) -> list[list[Hashes]]:
+    def _hashed(self, keys: Sequence[MergeKey], side: int, rows: Indexes) -> list[list[Hashes]]:
         """For each key, the hashes of some rows, and which of those are blank."""
         measures: list[KeyMeasure] = [key.measures[side] for key in keys]
         plain = dict.fromkeys(range(self.tables[side].width), _UNPADDED)
@@ -138,7 +140,7 @@ class Uniqueness:
             for parts in zip(*batches, strict=True)
         ]
 
-    def _identifies(self, key: Key) -> bool:
+    def _identifies(self, key: MergeKey) -> bool:
         """Amounts may differ by chance. In doubt a field counts, as a conflict loses nothing."""
         traits = self._sample.traits_of(self._single[key])
         [(column, _)] = key.parts
@@ -150,11 +152,11 @@ class Uniqueness:
             return self._is_nearly_unique(key)  # an old mistake does not excuse a new one
         return fit and self._is_unique(key)
 
-    def _is_nearly_unique(self, key: Key) -> bool:
+    def _is_nearly_unique(self, key: MergeKey) -> bool:
         versions = key.over(self.tables).versions
         return all(found.distinct >= parameters.UNIQUE * len(found.hashes) for found in versions)
 
-    def _is_unique(self, key: Key) -> bool:
+    def _is_unique(self, key: MergeKey) -> bool:
         """Whether no version repeats a value, and hardly a row lacks one."""
         heads = (m(table.head) for m, table in zip(key.measures, self.tables, strict=True))
         if any(len(KeyHashes(*head).repeated) for head in heads):

@@ -14,7 +14,7 @@ ABSENT: Any = object()
 Action = Literal["added", "removed", "changed", "reordered"]
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     """A step into a list: the new version's, unless the item was removed."""
 
     number: int
@@ -23,7 +23,7 @@ class Item(NamedTuple):
     """An XML element that is the only one with its tag in both versions, and so needs no number."""
 
 
-Steps = tuple[str | Item, ...]
+Steps = tuple[str | ListItem, ...]
 
 
 class Difference(NamedTuple):
@@ -40,7 +40,7 @@ class Difference(NamedTuple):
     @property
     def is_item(self) -> bool:
         """Whether it concerns a whole item of a list, and not a field of an object."""
-        return bool(self.steps) and isinstance(self.steps[-1], Item)
+        return bool(self.steps) and isinstance(self.steps[-1], ListItem)
 
 
 def dotted(steps: Steps) -> str:
@@ -106,11 +106,13 @@ class Differ:
         partner = same | edited
         for i, item in enumerate(old):
             if i in edited:
-                yield from self.compare(item, new[edited[i]], (*steps, Item(edited[i], new, alone)))
+                yield from self.compare(
+                    item, new[edited[i]], (*steps, ListItem(edited[i], new, alone))
+                )
             elif i not in same:
-                yield Difference((*steps, Item(i, old, alone)), "removed", item, ABSENT)
+                yield Difference((*steps, ListItem(i, old, alone)), "removed", item, ABSENT)
         for j in sorted(set(range(len(new))).difference(partner.values())):
-            yield Difference((*steps, Item(j, new, alone)), "added", ABSENT, new[j])
+            yield Difference((*steps, ListItem(j, new, alone)), "added", ABSENT, new[j])
         order = [partner[i] for i in sorted(partner)]
         if order != sorted(order):
             yield Difference(steps, "reordered", old, new)

@@ -6,7 +6,7 @@ from typing import Any
 
 from binoc_vcs.tables.analyse import labels
 from binoc_vcs.tables.naming import row_name
-from binoc_vcs.tables.nested.differences import Item, Steps
+from binoc_vcs.tables.nested.differences import ListItem, Steps
 from binoc_vcs.tables.nested.records import leaves_of
 from binoc_vcs.tables.read import roles
 
@@ -14,7 +14,7 @@ _SAMPLE = 100
 """The first records of a list, from which its label is chosen."""
 
 
-def record_name(item: Item, changed: Steps = ()) -> str | None:
+def record_name(item: ListItem, changed: Steps = ()) -> str | None:
     """None unless the item is a record with a name or an id.
 
     `changed` leads to a value in it that changed, which names it only if it is called a name.

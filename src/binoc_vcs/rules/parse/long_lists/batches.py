@@ -22,20 +22,20 @@ encoder = msgspec.json.Encoder(order="sorted", enc_hook=lambda number: msgspec.R
 """Writes the values of either parser compactly, with each number as it was written."""
 
 
-class Batch(NamedTuple):
+class ParsedItems(NamedTuple):
     items: list[Any]
     spelled: bytes
     """The items in one spelling, each after a comma."""
 
 
-def parse(piece: Piece, line: int) -> Batch:
+def parse(piece: Piece, line: int) -> ParsedItems:
     """`line` is the number of line ends before the list."""
     with contextlib.suppress(msgspec.DecodeError, RecursionError):  # NaN, for one, is refused
         items = _decode(piece.data)
         if _is_lossless(piece.data, spelled := encoder.encode(items)):
-            return Batch(items[1:], spelled[len("[{}") : -1])
+            return ParsedItems(items[1:], spelled[len("[{}") : -1])
     items = exactly(piece, line)
-    return Batch(items, encoder.encode([{}, *items])[len("[{}") : -1])
+    return ParsedItems(items, encoder.encode([{}, *items])[len("[{}") : -1])
 
 
 def exactly(piece: Piece, line: int) -> list[Any]:

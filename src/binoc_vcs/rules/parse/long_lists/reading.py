@@ -61,7 +61,7 @@ class _Tally:
         self.spool: Spool | None = Spool()
         """None once the records turn out not to suit it. Each later pass then parses them anew."""
 
-    def add(self, batch: batches.Batch) -> None:
+    def add(self, batch: batches.ParsedItems) -> None:
         if not (rows := batch.items):
             return
         were_features = self.are_features and self.count

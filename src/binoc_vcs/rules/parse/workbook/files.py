@@ -57,7 +57,7 @@ def _open(file: Item, capacity: Capacity) -> Book:
     capacity.check_memory(_PER_EXPANDED_BYTE * sum(part.file_size for part in parts_read))
     if "mimetype" in archive.namelist() or "content.xml" in archive.namelist():
         return ods.Ods(archive, capacity)
-    parts = package.Package(archive)
+    parts = package.OfficePackage(archive)
     if parts.workbook not in parts.members:
         raise DamagedError("it is a zip archive with no workbook in it")
     return xlsb.Xlsb(parts) if parts.workbook.endswith(".bin") else xlsx.Xlsx(parts)

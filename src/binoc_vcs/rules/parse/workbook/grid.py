@@ -25,7 +25,7 @@ ERRORS = {
 
 
 @dataclass
-class Grid:
+class SheetGrid:
     """One sheet. Rows and columns are counted from 0."""
 
     rows: dict[int, dict[int, Any]] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Book(Protocol):
     def sheets(self) -> Sequence[str]:
         """The names of the worksheets."""
 
-    def grid(self, sheet: str) -> Grid: ...
+    def grid(self, sheet: str) -> SheetGrid: ...
 
     def unread_digest(self) -> str | None:
         """A hash of whatever `unread` names, or None if that cannot be told apart."""

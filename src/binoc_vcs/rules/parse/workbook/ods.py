@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, iterparse, tostring
 
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.rules.parse.workbook import numbers
-from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid
+from binoc_vcs.rules.parse.workbook.grid import ErrorValue, SheetGrid
 from binoc_vcs.sdk import UnsupportedError
 from binoc_vcs.sdk.data.capacity import Capacity
 
@@ -56,9 +56,9 @@ class Ods:
         if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
             raise UnsupportedError("the workbook is encrypted with a password")
         self.archive = archive
-        self.grids: dict[str, Grid] = {}
+        self.grids: dict[str, SheetGrid] = {}
         self.beside_cells: list[str] = []
-        grid, row, cells = Grid(), 0, 0
+        grid, row, cells = SheetGrid(), 0, 0
         for element in self._elements("content.xml"):
             if element.tag in _UNREAD:
                 self.beside_cells.append(str(tostring(element)))
@@ -68,11 +68,11 @@ class Ods:
                 element.clear()
             elif element.tag == f"{_TABLE}table":
                 self.grids[element.get(f"{_TABLE}name", "")] = grid
-                grid, row, cells = Grid(), 0, 0
+                grid, row, cells = SheetGrid(), 0, 0
                 element.clear()
         self.sheets = list(self.grids)
 
-    def grid(self, sheet: str) -> Grid:
+    def grid(self, sheet: str) -> SheetGrid:
         return self.grids[sheet]
 
     def unread_digest(self) -> str:
@@ -87,7 +87,9 @@ class Ods:
             yield from (element for _, element in iterparse(stream))
 
 
-def _add_rows(grid: Grid, element: Element, rows: range, cells: int, capacity: Capacity) -> int:
+def _add_rows(
+    grid: SheetGrid, element: Element, rows: range, cells: int, capacity: Capacity
+) -> int:
     """Add a row and its repeats to a grid of so many cells, and return the new count."""
     values: dict[int, Any] = {}
     column = 0

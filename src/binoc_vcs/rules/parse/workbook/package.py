@@ -15,7 +15,7 @@ class Relation(NamedTuple):
     part: str
 
 
-class Package:
+class OfficePackage:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
         self.members = {_folded(info.filename): info for info in archive.infolist()}

@@ -10,7 +10,7 @@ from typing import Any
 
 from binoc_vcs.rules.parse import header, typed
 from binoc_vcs.rules.parse.workbook.files import opened
-from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid
+from binoc_vcs.rules.parse.workbook.grid import ErrorValue, SheetGrid
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 from binoc_vcs.sdk.data.artifacts import Batch
@@ -26,7 +26,7 @@ _LARGE_CELLS = 5_000_000
 
 
 @dataclass(frozen=True)
-class Contents:
+class WorkbookContents:
     """The value of the collection. As text it names the kind of file, as the artifact asks."""
 
     dialect: str
@@ -56,7 +56,7 @@ class Workbook:
 
     def parse(self, node: Node, context: Context) -> Artifact:
         with opened(node.item, capacity_in(context)) as book:
-            contents = Contents(book.dialect, book.unread, book.unread_digest())
+            contents = WorkbookContents(book.dialect, book.unread, book.unread_digest())
         sheets = [Sheet(name, node.item) for name in book.sheets]
         return Artifact(COLLECTION, self.descriptor.name, contents, parts=sheets)
 
@@ -110,13 +110,13 @@ def table(file: Item, sheet: str, parse: Parse, capacity: Capacity = DEFAULT) ->
     )
 
 
-def _used_columns(grid: Grid) -> list[int]:
+def _used_columns(grid: SheetGrid) -> list[int]:
     filled = sorted({column for row in grid.rows.values() for column in row})
     spacers = (range(a + 1, b) for a, b in pairwise(filled) if b - a - 1 <= _MAX_GAP)
     return sorted([*filled, *(column for gap in spacers for column in gap)])
 
 
-def _kinds(grid: Grid, rows: list[int], columns: list[int]) -> list[set[type[Any]]]:
+def _kinds(grid: SheetGrid, rows: list[int], columns: list[int]) -> list[set[type[Any]]]:
     """The types of the values in each column."""
     kinds: dict[int, set[type[Any]]] = {column: set() for column in columns}
     for column, kind in {(c, type(v)) for row in rows for c, v in grid.rows[row].items()}:

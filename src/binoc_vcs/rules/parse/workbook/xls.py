@@ -12,7 +12,7 @@ import xlrd
 from xlrd import compdoc, formula
 
 from binoc_vcs.rules.parse.workbook import numbers
-from binoc_vcs.rules.parse.workbook.grid import ERRORS, ErrorValue, Grid
+from binoc_vcs.rules.parse.workbook.grid import ERRORS, ErrorValue, SheetGrid
 
 # The types of record, as the MS-XLS specification numbers them.
 _FORMULA, _END, _SHEET, _ARRAY, _SHARED, _BEGIN = 0x06, 0x0A, 0x85, 0x221, 0x4BC, 0x809
@@ -44,8 +44,8 @@ class Xls:
             from_1904=bool(self.book.datemode),
         )
 
-    def grid(self, sheet: str) -> Grid:
-        grid, cells = Grid(), self.book.sheet_by_name(sheet)
+    def grid(self, sheet: str) -> SheetGrid:
+        grid, cells = SheetGrid(), self.book.sheet_by_name(sheet)
         for row in range(cells.nrows):
             for column, cell in enumerate(cells.row(row)):
                 grid.put(row, column, self._value(cell))

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from binoc_vcs.rules.parse.workbook import numbers
-from binoc_vcs.rules.parse.workbook.grid import ERRORS, ErrorValue, Grid
-from binoc_vcs.rules.parse.workbook.package import Package
+from binoc_vcs.rules.parse.workbook.grid import ERRORS, ErrorValue, SheetGrid
+from binoc_vcs.rules.parse.workbook.package import OfficePackage
 
 # The types of record, as the MS-XLSB specification numbers them.
 _ROW, _STRING_ITEM, _FORMAT, _STYLE, _PROPERTIES, _SHEET = 0, 19, 44, 47, 153, 156
@@ -25,7 +25,7 @@ class Xlsb:
     dialect = "xlsb"
     unread = "a formula, a style or a property"
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: OfficePackage) -> None:
         self.package = package
         self.parts, self.from_1904 = {}, False
         for kind, data in self._records(package.workbook):
@@ -38,8 +38,8 @@ class Xlsb:
                     self.parts[name] = package.relations[link].part
         self.sheets = list(self.parts)
 
-    def grid(self, sheet: str) -> Grid:
-        grid, row, column = Grid(), 0, -1
+    def grid(self, sheet: str) -> SheetGrid:
+        grid, row, column = SheetGrid(), 0, -1
         for kind, data in self._records(self.parts[sheet]):
             if kind == _ROW:
                 row, column = _integer(data), -1

@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, tostring
 from binoc_vcs.rules import references
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.rules.parse.workbook import numbers
-from binoc_vcs.rules.parse.workbook.grid import ErrorValue, Grid
-from binoc_vcs.rules.parse.workbook.package import Package
+from binoc_vcs.rules.parse.workbook.grid import ErrorValue, SheetGrid
+from binoc_vcs.rules.parse.workbook.package import OfficePackage
 
 _CHUNK = 1 << 16
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
@@ -34,7 +34,7 @@ class Xlsx:
     dialect = "xlsx"
     unread = "a comment, a link, a name, a chart or a property"
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: OfficePackage) -> None:
         self.package = package
         self.workbook = package.xml(package.workbook)
         self.parts = {}
@@ -44,8 +44,8 @@ class Xlsx:
                 self.parts[sheet.attrib["name"]] = package.relations[link].part
         self.sheets = list(self.parts)
 
-    def grid(self, sheet: str) -> Grid:
-        grid, shared, row = Grid(), _SharedFormulas(), -1
+    def grid(self, sheet: str) -> SheetGrid:
+        grid, shared, row = SheetGrid(), _SharedFormulas(), -1
         readings, strings, column_numbers = self._readings, self._strings, references.column_number
         # This loop is most of a workbook's cost, so it deals with numbers and texts itself.
         for element in self._children(self.parts[sheet], "*/{*}sheetData"):

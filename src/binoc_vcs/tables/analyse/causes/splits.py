@@ -32,7 +32,7 @@ _is_glue = re.compile(r"[\W_]*0?|T").fullmatch
 """What may stand between the parts: punctuation, and the zero that pads a month or an hour."""
 
 
-class Split(Cause):
+class ColumnSplit(Cause):
     """The `whole` is a column of one side, and the `parts` are columns of the other, in order."""
 
     def __init__(self, alignment: Alignment, side: int, whole: int, parts: Sequence[int]) -> None:
@@ -64,7 +64,7 @@ class Split(Cause):
         return {name: self.fits([cells.take(changes.rows) for cells in pending.batch.cells])[0]}
 
 
-def find(sides: Sides, alignment: Alignment) -> Iterator[Split]:
+def find(sides: Sides, alignment: Alignment) -> Iterator[ColumnSplit]:
     """Those that a sample suggests are then tested on every matched row, which takes a pass."""
     if not any(0 < len(spare) <= _MAX_SPARE for spare in alignment.spare):
         return
@@ -81,7 +81,7 @@ def find(sides: Sides, alignment: Alignment) -> Iterator[Split]:
             yield split
 
 
-def _suggested(sample: Sequence[Cells], alignment: Alignment, side: int) -> Iterator[Split]:
+def _suggested(sample: Sequence[Cells], alignment: Alignment, side: int) -> Iterator[ColumnSplit]:
     spare, kept = list(alignment.spare[1 - side]), _counterparts(alignment, side)
     if not 0 < len(spare) <= _MAX_SPARE:
         return
@@ -93,7 +93,7 @@ def _suggested(sample: Sequence[Cells], alignment: Alignment, side: int) -> Iter
         own = [kept[whole]] if whole in kept else []
         inside = [n for n in (*own, *spare) if _lies_within(sample[1 - side].column(n), wholes)]
         for parts in _arrangements(inside):
-            split = Split(alignment, side, whole, parts)
+            split = ColumnSplit(alignment, side, whole, parts)
             fitting, filled = split.fits(sample)
             varied = len(set(compress(wholes, fitting))) >= _MANY_VALUES
             if varied and fitting.sum() >= _FITTING * filled.sum() and set(own) <= set(parts):

@@ -36,6 +36,8 @@ def undocumented(names, *pages):
 
 WALK_THROUGHS = [
     "limits",
+    "rows",
+    "reports",
     "tutorial",
     "history",
     "merging",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 MILLION = 10**6
 RUNS = 12
-PATIENCE = 20
+PATIENCE = 12
 """A command is not run again once it has had this many seconds."""
 ENV = os.environ | {
     "DVC_NO_ANALYTICS": "1",

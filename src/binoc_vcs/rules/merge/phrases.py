@@ -30,7 +30,9 @@ _MAX_CONFLICTS = 1000
 """Nobody reads more lines than this. The file has them all marked."""
 _ABOUT_ROWS = {
     ConflictKind.ROW_REMOVED: "{side} removed this row, and {other} edited it",
-    ConflictKind.KEY_CHANGED: "{side} seems to have changed the key of this row, and {other} {did} it",
+    ConflictKind.KEY_CHANGED: (
+        "{side} seems to have changed the key of this row, and {other} {did} it"
+    ),
     ConflictKind.COPIES_REMOVED: "{side} removed this copy of a repeated row, and {other} another",
     ConflictKind.ADDED_TWICE: "the two sides added different rows with the same {columns}",
     ConflictKind.KEY_REPEATED: "{side} gave this row the {columns} that {other} gave to another",

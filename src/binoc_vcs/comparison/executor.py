@@ -17,7 +17,7 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _WORTH_A_POOL = 3.0
 """Seconds that a pool must be expected to save, since its workers have to start."""
-_OVERHEAD = 1.6
+_OVERHEAD = 1.3
 """How much more work a pool does: it parses files again, and two workers may share a core."""
 _TRIAL = 0.3
 """Seconds of work in this process before its pace is trusted."""

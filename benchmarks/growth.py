@@ -23,7 +23,7 @@ CAPPED = ("sh", "-c", 'ulimit -t 300; ulimit -d 4194304; exec "$@"', "capped")
 
 
 def cost(folder, *argv, before=lambda: None):
-    return timed(folder, *CAPPED, "git-binoc", *argv, before=before, cpu=True, runs=2)
+    return timed(folder, *CAPPED, "git-binoc", *argv, before=before, cpu=True, runs=1)
 
 
 def compared(folder):

@@ -5,7 +5,7 @@ import random
 from itertools import product
 
 import pytest
-from support import compare, counts, extracted, sides, to_csv
+from support import compare, counts, extracted, node, sides, to_csv
 
 import binoc_vcs
 
@@ -104,3 +104,11 @@ def test_a_code_that_changed_in_many_rows_gives_way_to_a_name_that_did_not():
     after = [[f"X{code}" if n % 3 == 0 else code, *rest] for n, (code, *rest) in enumerate(rows)]
     header = [["code", "name", "n"]]
     assert counts(compare(to_csv(header + rows), to_csv(header + after)))["key"] == ["name"]
+
+
+def test_a_new_key_is_remarked_on_in_a_very_wide_table():
+    header = ["id", *(f"m{n}" for n in range(300))]
+    rows = [[f"k{row}", *(row * 1000 + n for n in range(300))] for row in range(20)]
+    old, new = [header, *rows], [header, ["other", *rows[0][1:]], *rows[1:]]
+    changeset = compare(to_csv(old), to_csv(new), key=["id"])
+    assert "binoc.key-change" in node(changeset).tags

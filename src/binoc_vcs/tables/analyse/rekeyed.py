@@ -17,6 +17,8 @@ from binoc_vcs.tables.read.sides import Sides
 _DECLARED = "declared-key", "schema-key"
 _MAX_WEIGHED = 1000
 """With more leftover rows than this on a side, only those that kept every other value are found."""
+_MAX_WEIGHED_COLUMNS = 200
+"""The same holds with more columns than this, where weighing would outlast the comparison."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def find(sides: Sides, alignment: Alignment) -> Pairs:
     declared = alignment.matched_by in _DECLARED
     if not (declared and len(old) and len(new) and len(alignment.columns) > len(alignment.key)):
         return old[:0], new[:0]
-    if max(len(old), len(new)) > _MAX_WEIGHED:
+    if max(len(old), len(new)) > _MAX_WEIGHED or len(alignment.columns) > _MAX_WEIGHED_COLUMNS:
         old, new = _otherwise_equal(sides, alignment)
     else:
         every = fields.to_match_by(sides, alignment.columns)

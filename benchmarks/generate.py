@@ -127,3 +127,15 @@ def edit_one_cell(text, row, value):
     cells[4] = str(1000 + value)
     lines[1 + row] = ",".join(cells)
     return "\n".join(lines)
+
+
+def small_edits(commits):
+    """A history for `git fast-import`, in which each commit edits one cell of a 50-row table."""
+    [text], stream = small_tables(1, 50), []
+    for number in range(commits):
+        text = edit_one_cell(text, number % 50, number)
+        stream += [
+            f"commit refs/heads/main\ncommitter b <b@example.org> {10**6 + number} +0000",
+            f"data 4\ndata\nM 644 inline t.csv\ndata {len(text.encode())}\n{text}",
+        ]
+    return "\n".join(stream).encode()

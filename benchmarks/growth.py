@@ -14,7 +14,7 @@ import generate
 import numpy as np
 import polars as pl
 import samples
-from timing import MILLION, commit, nodes, run, timed
+from timing import commit, nodes, run, timed
 
 MAX_GROWTH = 13
 """Ten times the input may cost this many times the CPU time, and the memory."""
@@ -99,19 +99,13 @@ def on_rows(argv, folder, scale):
 
 def on_commits(argv, folder, scale):
     """A command on a history of small edits, with nothing recorded yet."""
-    [text], stream = generate.small_tables(1, 50), []
-    for number in range(60 * scale):
-        text = generate.edit_one_cell(text, number % 50, number)
-        stream += [
-            f"commit refs/heads/main\ncommitter b <b@example.org> {MILLION + number} +0000",
-            f"data 4\ndata\nM 644 inline t.csv\ndata {len(text.encode())}\n{text}",
-        ]
+    stream = generate.small_edits(60 * scale)
     repo = folder / "repo"
 
     def afresh():
         shutil.rmtree(repo, ignore_errors=True)
         run(folder, "git", "init", "-q", "-b", "main", repo.name)
-        run(repo, "git", "fast-import", stdin="\n".join(stream).encode())
+        run(repo, "git", "fast-import", stdin=stream)
         run(repo, "git", "reset", "-q", "--hard")
 
     return cost(repo, *argv, before=afresh)

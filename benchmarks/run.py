@@ -201,16 +201,9 @@ def history(folder):
 
 
 def long_history(folder):
-    commits, [text] = 2000, generate.small_tables(1, 50)
-    stream = []
-    for number in range(commits):
-        text = generate.edit_one_cell(text, number % 50, number)
-        stream += [
-            f"commit refs/heads/main\ncommitter b <b@example.org> {MILLION + number} +0000",
-            f"data 4\ndata\nM 644 inline t.csv\ndata {len(text.encode())}\n{text}",
-        ]
+    commits = 2000
     run(folder, "git", "init", "-q", "-b", "main")
-    run(folder, "git", "fast-import", stdin="\n".join(stream).encode())
+    run(folder, "git", "fast-import", stdin=generate.small_edits(commits))
     run(folder, "git-binoc", "record", "--all")
     file, write = folder / "CHANGELOG.md", ("git-binoc", "changelog", "--write")
     reading = timed(folder, "git-binoc", "changelog")

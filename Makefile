@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 LOWEST = $(VENV)-lowest
 EXTRAS = arrays dask dvc geo stats
-# Without bytecode, each process of the tests may have to compile its libraries.
+# Without bytecode, each process of the tests may have to compile all that it imports.
 UV_INSTALL = $(VENV)/bin/uv pip install --quiet --compile-bytecode
+COMPILE = python -m compileall -q src
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 .PHONY: demo test lowest bench generated
@@ -16,6 +17,7 @@ test: $(VENV)/.dev
 	ruff format --check .
 	mypy
 	lint-imports
+	$(COMPILE)
 	pytest -n auto
 
 # The tests again, with each dependency and extra at the lowest version that pyproject.toml allows.
@@ -24,6 +26,7 @@ lowest: $(VENV)/.dev
 	uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
 		$(addprefix --extra ,$(EXTRAS)) --output-file $(LOWEST)/bounds.txt pyproject.toml
 	$(UV_INSTALL) --python $(LOWEST) --constraints $(LOWEST)/bounds.txt --editable '.[dev]'
+	$(COMPILE)
 	$(LOWEST)/bin/pytest -n auto
 
 bench: $(VENV)/.dev

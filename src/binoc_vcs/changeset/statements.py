@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.frozen import frozen
 
 FACTS_BLOCK = "facts"
 """The id of the block that has the sentences beneath a node's summary."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Statement:
     """An edit as a changeset stores it."""
 

@@ -15,6 +15,7 @@ from rich.cells import cell_len
 
 from binoc_vcs.cli import output, streams
 from binoc_vcs.cli.progress import working
+from binoc_vcs.frozen import frozen
 from binoc_vcs.history.rows import lines
 from binoc_vcs.history.rows.lines import ListingLine
 from binoc_vcs.history.rows.records import Progress, Record, Remark
@@ -31,7 +32,7 @@ format = click.option(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Listing:
     fields: Sequence[str]
     """The columns of CSV."""

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from binoc_vcs.cli import streams
 from binoc_vcs.comparison.project import git_setting, pager
 from binoc_vcs.comparison.rendering import renderer
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.report import Report, Verbosity
 
 _BY_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".md": "markdown"}
@@ -29,7 +30,7 @@ _REPLAYED = 10_000
 """So many texts are kept in case the pager does not exist. No pipe holds more before it breaks."""
 
 
-@dataclass(frozen=True)
+@frozen
 class OutputOptions:
     """How a report is to be shown, as the options in `options.output` say."""
 

@@ -8,10 +8,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -31,7 +31,7 @@ _CONNECT_SECONDS = 10
 _DIED = "A worker died {} times on the same work, perhaps for lack of memory. Try --jobs 1."
 
 
-@dataclass(frozen=True)
+@frozen
 class Executor:
     jobs: int | None = 1
     """None means one process per core, once the work proves long enough."""

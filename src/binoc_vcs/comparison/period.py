@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import Repository, ask_git
 from binoc_vcs.git.revisions import Commit
@@ -21,7 +21,7 @@ _RELATIVE = re.compile(r"yesterday|\d+[ .](second|minute|hour|day|week|month|yea
 _SECOND = timedelta(seconds=1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Period:
     """Both ends are included. An end without a time zone is read in that of each commit."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from binoc_vcs.config import load
 from binoc_vcs.config.model import Config
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.git.repository import Repository, ask_git
 from binoc_vcs.sources import disk, git
@@ -19,7 +19,7 @@ from binoc_vcs.sources.snapshot import UNLISTABLE, Snapshot
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@frozen
 class Project:
     objects: Objects
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -20,6 +20,7 @@ from binoc_vcs.engine.browsing import Stores
 from binoc_vcs.engine.compare import Map, compare
 from binoc_vcs.engine.run import Run
 from binoc_vcs.engine.sidecars import Sidecars
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk import Item, Node
 from binoc_vcs.sdk.data.identity import IdentityError
@@ -36,7 +37,7 @@ from binoc_vcs.sources.whole import WholeSnapshot
 PREFIX = "binoc-vcs."
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     objects: Objects | None
     left: Snapshot

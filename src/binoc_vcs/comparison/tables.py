@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.browsing import WholeTrees
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import Context, Node
 from binoc_vcs.sdk.data import TABLE, Table
 from binoc_vcs.sources.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
+@frozen
 class LocatedTable:
     node: Node
     """For a sharded table, its path is a wildcard, and its item's id stands for all its shards."""

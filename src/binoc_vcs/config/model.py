@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import field, fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 from binoc_vcs.changeset.tags import DAMAGE
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.semantics import Dataset
 from binoc_vcs.sdk.report import Group, Report, Verbosity
 
 
-@dataclass(frozen=True)
+@frozen
 class Rules:
     expand: tuple[str, ...] = ()
     parse: tuple[str, ...] = ()
@@ -25,7 +26,7 @@ class Rules:
     options: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Markdown:
     verbosity: Verbosity = Report.verbosity
     groups: tuple[Group, ...] = ()
@@ -33,25 +34,25 @@ class Markdown:
     max_value_chars: int = Report.max_value_chars
 
 
-@dataclass(frozen=True)
+@frozen
 class Output:
     markdown: Markdown = Markdown()
 
 
-@dataclass(frozen=True)
+@frozen
 class History:
     changelog: str = "CHANGELOG.md"
     release_tags: str = "*"
     values: Literal["auto", "always", "never"] = "auto"
 
 
-@dataclass(frozen=True)
+@frozen
 class Check:
     fail_on: tuple[str, ...] = DAMAGE
     on_release: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Config:
     dataset: Dataset = field(default_factory=Dataset)
     rules: Rules = field(default_factory=Rules)

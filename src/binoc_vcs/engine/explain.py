@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from binoc_vcs.changeset.model import Claim, Diagnostic, Side
 from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE, UNREADABLE
 from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, checked, contained, could_not_read
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item, scheme
 from binoc_vcs.sdk.rules import LinkCompaction, RunCompaction, Writer
 from binoc_vcs.sdk.values import Edit, Explanation, Pair
 
 
-@dataclass(frozen=True)
+@frozen
 class Account:
     """An explanation and the rules that made it."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import DiffNode, Example
 from binoc_vcs.config import packages
+from binoc_vcs.frozen import frozen
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.gate.trials import Trial
 from binoc_vcs.sdk import ROWS, Explanation, Pair, words
@@ -18,7 +18,7 @@ _MAX_EXAMPLES = 5
 _MAX_CHARS = 60
 
 
-@dataclass(frozen=True)
+@frozen
 class Exhibit:
     trial: Trial
     node: DiffNode

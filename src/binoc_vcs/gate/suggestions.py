@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import count
 
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.changeset.tags import DAMAGE
 from binoc_vcs.comparison.project import Project
+from binoc_vcs.frozen import frozen
 from binoc_vcs.gate.measures import Measure, measures
 from binoc_vcs.git import revisions
 from binoc_vcs.history.steps import commit_steps
@@ -28,7 +28,7 @@ _UNUSUAL = 0.1
 _HEADROOM = 2
 
 
-@dataclass(frozen=True)
+@frozen
 class Suggestion:
     limits: dict[str, Limit]
     changes: int

@@ -12,6 +12,7 @@ from functools import cached_property
 
 from binoc_vcs.changeset.tags import UNREADABLE
 from binoc_vcs.comparison.project import Project
+from binoc_vcs.frozen import frozen
 from binoc_vcs.gate import names
 from binoc_vcs.gate.findings import Finding
 from binoc_vcs.git import revisions
@@ -25,7 +26,7 @@ _PENDING = "pending"
 """Stands in for the id of the commit that the index or the working tree would become."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Cover:
     """What the trailers that name a fault amount to."""
 
@@ -35,7 +36,7 @@ class Cover:
     """Why a trailer that names the fault does not cover it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Commit:
     oid: str
     parents: Sequence[str]

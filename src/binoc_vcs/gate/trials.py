@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from binoc_vcs.comparison.descriptors import DescriptorContents
 from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.config.model import Config
 from binoc_vcs.engine.run import Run
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import Descriptor, Explanation, Pair, View
 from binoc_vcs.sdk.data.semantics import TableEntry, Tables, TableSettings
 from binoc_vcs.sources.pathspec import Pathspec
@@ -33,7 +34,7 @@ class _KeepEvidence:
             yield pair, replace(told, details={**told.details, EVIDENCE: (pair, told)})
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial(Comparison):
     """A comparison whose result is judged, and is never stored."""
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import IO
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 # A partial clone must not fetch behind the user's back. Each git version honours one of these.
@@ -35,7 +36,7 @@ def native(text: str) -> str:
     return os.fsdecode(encode(text))
 
 
-@dataclass(frozen=True)
+@frozen
 class Repository:
     git_dir: Path
     common_dir: Path

@@ -5,18 +5,18 @@ import logging
 import re
 import subprocess
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.objects import MissingObjectError, Objects
 from binoc_vcs.git.repository import Repository, decode, native
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@frozen
 class Commit:
     oid: str
     tree: str

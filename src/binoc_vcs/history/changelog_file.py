@@ -6,7 +6,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
@@ -15,6 +15,7 @@ from zlib import crc32
 from binoc_vcs import atomic
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import decode, encode, native
 from binoc_vcs.history.placement import OWN_LEVEL, ChangelogLayout
 
@@ -31,7 +32,7 @@ _DEEPEST_LEVEL = 6
 _NEW_FILE = b"# Changelog\n"
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangelogEntry:
     """The Markdown of one release or commit."""
 
@@ -40,7 +41,7 @@ class ChangelogEntry:
     incomplete: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class BlockSpan:
     """Where a block lies in the file, with its markers."""
 
@@ -52,7 +53,7 @@ class BlockSpan:
     """That of its heading, or 0 if it stands under a heading of the maintainers."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangelogFile:
     """The file as it was read, or as it is to be. Read and save it under `changelog_lock`."""
 

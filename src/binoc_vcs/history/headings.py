@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import decode
 from binoc_vcs.history.versions import bare_version
 
@@ -19,7 +20,7 @@ _ANCHOR = re.compile(rb"<a\s[^>]*>\s*(</a>)?")
 _VERSION_WORDS = ("version", "release", "v")
 
 
-@dataclass(frozen=True)
+@frozen
 class Heading:
     """A heading, and what stands between it and the next one. Places are offsets in bytes."""
 

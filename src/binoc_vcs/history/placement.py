@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.history.headings import Heading, headings
 from binoc_vcs.history.versions import bare_version, is_later
 
@@ -14,7 +15,7 @@ OWN_LEVEL = 2
 """The level of a release's heading, unless the file's releases have another."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Chapter:
     """The part of the file that is about one release or commit, whoever wrote it."""
 
@@ -26,7 +27,7 @@ class Chapter:
     ours: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangelogLayout:
     data: bytes
     blocks: Mapping[str, tuple[int, int, int]]

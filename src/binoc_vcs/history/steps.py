@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from binoc_vcs.comparison.period import ALL_TIME, Period
 from binoc_vcs.comparison.project import Project
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git import revisions
 from binoc_vcs.git.objects import MissingObjectError
 from binoc_vcs.git.revisions import Commit
@@ -18,7 +18,7 @@ from binoc_vcs.sources.snapshot import Snapshot
 UNRELEASED = "Unreleased"
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """A stretch of history, up to the commit that holds its note."""
 

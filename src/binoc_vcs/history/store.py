@@ -19,6 +19,7 @@ from binoc_vcs.config.model import Config
 from binoc_vcs.engine import registry
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git import notes
 from binoc_vcs.history import values
 from binoc_vcs.history.abridged import abridged
@@ -36,7 +37,7 @@ _SHALLOW = (
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@frozen
 class RecordCounts:
     """How many commits `record` dealt with in each way."""
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from binoc_vcs import atomic
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import Repository, decode, encode, native
 
 _LINE = re.compile(r'^[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|([^#"\s]\S*))[ \t](.*)', re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@frozen
 class AttributeBlock:
     attribute: str
     marker: str

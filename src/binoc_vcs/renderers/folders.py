@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from os.path import commonprefix
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import DiffNode
+from binoc_vcs.frozen import frozen
 
 _NOUNS = {"tabular": "table", "directory": "folder"} | {
     name: name for name in ("archive", "database", "image", "submodule", "symlink", "workbook")
@@ -20,7 +20,7 @@ _MAX_VARIANTS = 4
 """One kind of edit is stated for each of so many sets of parameters; with more, once for all."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Folding:
     """From how many files on a group is stated in place of them, and for how many folders."""
 
@@ -37,7 +37,7 @@ class Folding:
 TIGHTEST = Folding(2, 2, 2, 1)
 
 
-@dataclass(frozen=True)
+@frozen
 class File:
     node: DiffNode
     folder: str

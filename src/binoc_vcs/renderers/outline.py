@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from os.path import commonprefix
 from typing import Any
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, Claim, DiffNode, has_error
 from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import examples, folders
 from binoc_vcs.renderers.folders import File, Folding
 from binoc_vcs.renderers.summaries import Summary
@@ -34,7 +35,7 @@ _CROWD = 50
 _FEW_ALIKE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """A changed item, a summary of many under their folder's path, or a claim, which has none."""
 
@@ -64,7 +65,7 @@ Listed = tuple[DiffNode, Entry | None]
 """A node that has news, with its entry unless a claim or a summary stands for it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Outline:
     claims: Sequence[Entry]
     groups: Mapping[str, Sequence[Entry]]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from binoc_vcs.changeset.model import Diagnostic, DiffNode
 from binoc_vcs.changeset.tags import UNAVAILABLE
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import folders
 from binoc_vcs.renderers.folders import File
 from binoc_vcs.sdk import words
@@ -25,7 +26,7 @@ _TOTALS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Summary:
     files: Sequence[File]
     sentences: Sequence[str]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import codecs
 import io
-from dataclasses import dataclass
 from typing import IO
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import (
     DamagedError,
     Diagnostic,
@@ -55,7 +55,7 @@ def _as_windows(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(FALLBACK, _as_windows)
 
 
-@dataclass(frozen=True)
+@frozen
 class Encoding:
     """How a file's text is encoded: `name` is for users, and `codec` for Python."""
 

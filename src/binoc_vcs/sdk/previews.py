@@ -6,11 +6,11 @@ A preview is read from the snapshots while the report is made, and is kept nowhe
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from binoc_vcs.changeset.model import Changeset, DiffNode
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.rules import Context, Rule
 from binoc_vcs.sdk.values import Pair
 
@@ -24,7 +24,7 @@ class Allowance(NamedTuple):
     characters: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Column:
     name: str
     action: Action = "identical"
@@ -70,7 +70,7 @@ class ChangedRow(NamedTuple):
     """The cells that changed, by column."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TablePreview:
     columns: Sequence[Column]
     rows: Sequence[ChangedRow]
@@ -92,7 +92,7 @@ class Thumbnail(NamedTuple):
     height: int
 
 
-@dataclass(frozen=True)
+@frozen
 class ImagePreview:
     before: Thumbnail | None
     after: Thumbnail | None

@@ -5,11 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sources.dvc.pointers import LOCK, SUFFIX, is_pointer
 
@@ -18,7 +19,7 @@ _SHORT = {"/": "top", "!": "exclude", "^": "exclude"}
 _SUPPORTED = ("top", "exclude", "literal", "glob", "icase")
 
 
-@dataclass(frozen=True)
+@frozen
 class PathPattern:
     text: str
     magic: frozenset[str]
@@ -41,7 +42,7 @@ class PathPattern:
         return "literal" not in self.magic and fnmatchcase(path, text)
 
 
-@dataclass(frozen=True)
+@frozen
 class Pathspec:
     wanted: tuple[PathPattern, ...] = ()
     unwanted: tuple[PathPattern, ...] = ()

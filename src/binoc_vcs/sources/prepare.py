@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.objects import Objects
 from binoc_vcs.sdk.data.patterns import matches_any
 from binoc_vcs.sdk.data.semantics import Dataset
@@ -29,7 +30,7 @@ MAX_POINTER = 1024
 """Git LFS allows no longer pointer, and those of git-annex are shorter still."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     """The paths that a comparison covers."""
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import encode
 from binoc_vcs.sdk.items import (
     Folder,
@@ -26,7 +27,7 @@ Overlay = dict[str, Item | None]
 """New items by path. None takes the path out."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Snapshot:
     name: str
     root: Item

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.read.cells import Cells, Indexes, Mask, Pairs
@@ -15,7 +16,7 @@ from binoc_vcs.tables.read.rows import Rows, aligned, both
 from binoc_vcs.tables.tolerance import Tolerated
 
 
-@dataclass(frozen=True)
+@frozen
 class UnpairedRows:
     """A batch of rows that were removed (side 0) or added (side 1), with all their columns."""
 
@@ -24,7 +25,7 @@ class UnpairedRows:
     cells: Cells
 
 
-@dataclass(frozen=True)
+@frozen
 class EditedRows:
     """A batch of paired rows in both versions, with all their columns."""
 

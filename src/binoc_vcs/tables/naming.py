@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import starmap
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.alignment import Alignment
@@ -28,7 +29,7 @@ _MAX_CHARS = 60
 """A longer part of a name loses its middle, since a URL or a path differs at its end."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RowName:
     """`str` gives the name. All of it but the number is data, so `history.values` applies."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from binoc_vcs.comparison.request import Comparison
 from binoc_vcs.engine.preview import preview
 from binoc_vcs.engine.reopening import Reopened
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git import revisions
 from binoc_vcs.git.repository import Repository
 from binoc_vcs.history import store, values
@@ -31,7 +32,7 @@ _ID_DIGITS = 12
 _SAVED = "changeset.json"
 
 
-@dataclass(frozen=True)
+@frozen
 class Compared:
     """The origin of changesets that were just made, each with its comparison."""
 
@@ -74,7 +75,7 @@ class Compared:
         return objects.repository if objects else None
 
 
-@dataclass(frozen=True)
+@frozen
 class StoredOrigin:
     """The origin of changesets from notes, history or files. `history.values` applies.
 
@@ -126,7 +127,7 @@ class StoredOrigin:
         return None
 
 
-@dataclass(frozen=True)
+@frozen
 class Held(StoredOrigin):
     """The origin of changesets that a program holds. Their snapshots open as for `extract`."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import partial
@@ -16,6 +16,7 @@ from binoc_vcs.comparison.project import Project
 from binoc_vcs.comparison.request import PREFIX, Comparison
 from binoc_vcs.engine.compare import Map
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.gate import names
 from binoc_vcs.gate.verdict import judge
 from binoc_vcs.git import notes, refs, revisions
@@ -35,7 +36,7 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@frozen
 class Release:
     text: str
     previous: str = ""

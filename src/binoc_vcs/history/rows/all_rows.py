@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.history.rows import events, lookup, merges
 from binoc_vcs.history.rows.events import Focus
 from binoc_vcs.history.rows.lineage import Derivation
@@ -16,7 +16,7 @@ from binoc_vcs.history.rows.transition import Transition
 from binoc_vcs.history.rows.walk import SHALLOW, Walk
 
 
-@dataclass(frozen=True)
+@frozen
 class TableThread:
     focus: Focus
     discarded: frozenset[Hashable] = frozenset()

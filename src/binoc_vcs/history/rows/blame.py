@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import events
 from binoc_vcs.history.rows.lineage import Derivation, Lineage
@@ -22,7 +23,7 @@ from binoc_vcs.tables.read.cells import Indexes, Mask
 _UNSETTLED = -1
 
 
-@dataclass(frozen=True)
+@frozen
 class _Cells:
     """Cells whose commit is still sought, and where they lie in one version."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.history.rows import cells
 from binoc_vcs.history.rows.cells import CellVersions
 from binoc_vcs.history.rows.lineage import Derivation
@@ -21,7 +21,7 @@ from binoc_vcs.tables.read.cells import Indexes
 from binoc_vcs.tables.read.rows import chunk_size
 
 
-@dataclass(frozen=True)
+@frozen
 class Focus:
     """The cells that are of interest in any row. The column is named as in the newer version."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git import revisions
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import reports, versions
@@ -15,7 +16,7 @@ from binoc_vcs.history.rows.versions import Gap, TableVersion
 from binoc_vcs.sdk.data.semantics import TableSettings
 
 
-@dataclass(frozen=True)
+@frozen
 class Derivation:
     """A version and the usable versions that it was made from: several for a merge."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows.records import (
     Blame,
@@ -46,7 +46,7 @@ _NOTES: Mapping[Caveat, str] = {
 """The same for an event of `log`."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ListingLine:
     """One line of a listing, without any markup."""
 

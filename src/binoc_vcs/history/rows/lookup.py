@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
 
 from binoc_vcs.errors import BinocError
+from binoc_vcs.frozen import frozen
 from binoc_vcs.history.rows.records import Remark, key_text
 from binoc_vcs.history.rows.versions import TableVersion
 from binoc_vcs.sdk import words
@@ -31,7 +31,7 @@ _MAX_NAME = 60
 _BY_NUMBER = re.compile(r"(row )?([1-9]\d*)")
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundRows:
     rows: Sequence[int]
     fields: Sequence[str] = ()

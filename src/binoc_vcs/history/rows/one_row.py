@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import events, lookup, merges, versions
 from binoc_vcs.history.rows.events import Focus
@@ -19,7 +20,7 @@ from binoc_vcs.history.rows.walk import SHALLOW, Walk
 from binoc_vcs.tables import joins
 
 
-@dataclass(frozen=True)
+@frozen
 class Anchor:
     """A row, by its number in the version of one commit."""
 
@@ -34,7 +35,7 @@ class RenamedRowError(Exception):
         self.anchor = anchor
 
 
-@dataclass(frozen=True)
+@frozen
 class _Arrival:
     """Where the row was added or, if an earlier version turns out to have it, restored."""
 
@@ -44,7 +45,7 @@ class _Arrival:
     events: Sequence[Event]
 
 
-@dataclass(frozen=True)
+@frozen
 class RowThread:
     focus: Focus
     row: int | None

@@ -11,6 +11,7 @@ from datetime import datetime
 from enum import IntFlag
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, text
 
@@ -24,7 +25,7 @@ UNCOMMITTED = "0" * 40
 _OF_COMMIT = "commit", "author", "date", "subject", "path"
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     """What a user asks about."""
 
@@ -40,7 +41,7 @@ class Question:
         return self.row is not None or bool(self.columns) or self.value is not None
 
 
-@dataclass(frozen=True)
+@frozen
 class Remark:
     """What a reader must know beside the records, about one commit or about them all."""
 
@@ -66,7 +67,7 @@ class Caveat(IntFlag):
     """A later commit changed the value, and is listed in `blame.ignoreRevsFile`."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TableRevision:
     """A commit that changed the table. The counts are None if that version could not be read."""
 
@@ -109,7 +110,7 @@ class Event:
         return dict(zip(self.FIELDS, (*_described(self.commit), self.path, *change), strict=True))
 
 
-@dataclass(frozen=True)
+@frozen
 class Blame:
     """The commit that last changed a cell or, without a `column`, a row."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import stat
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from binoc_vcs.changeset import paths
@@ -16,6 +16,7 @@ from binoc_vcs.config.model import Config
 from binoc_vcs.engine.pairing import pair_up
 from binoc_vcs.engine.run import RuleError, Run
 from binoc_vcs.engine.trees import Trees
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.objects import MissingObjectError
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history import steps
@@ -35,7 +36,7 @@ _SETTINGS = load.FILE, "pyproject.toml", packages.FILE, ".gitattributes"
 """The files that bear on how a table is read."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Sighting:
     """What one commit holds at one path. With neither `located` nor `error`, nothing is there."""
 

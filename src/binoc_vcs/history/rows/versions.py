@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import weakref
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Literal
@@ -14,6 +14,7 @@ import numpy as np
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.engine.run import RuleError, contained
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.revisions import Commit
 from binoc_vcs.history.rows import cells
 from binoc_vcs.history.rows.sightings import Sighting
@@ -29,7 +30,7 @@ from binoc_vcs.tables.read.rows import Rows
 NO_TABLE = "this version is not a table"
 
 
-@dataclass(frozen=True)
+@frozen
 class Gap:
     """A version that history steps over."""
 
@@ -46,7 +47,7 @@ class Gap:
         return self.kind == "unreadable"
 
 
-@dataclass(frozen=True)
+@frozen
 class NamingKey:
     """The fields that name a table's rows, by column name or dotted path. There may be none."""
 

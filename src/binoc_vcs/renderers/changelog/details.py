@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.changeset.statements import Statement
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import examples, outline, wording
 from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.sdk import FACTS, ROWS, Block, Example, Report, words
@@ -29,7 +29,7 @@ _DEEDS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Detail:
     full: str
     """What it says on a line of its own."""

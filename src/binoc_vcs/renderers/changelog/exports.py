@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, DiffNode, has_error
 from binoc_vcs.changeset.statements import Statement, statements
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers.changelog import fields
 from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.sdk import FACTS, ROWS, words
@@ -29,7 +30,7 @@ _COLUMN_VERBS = {"tabular.add_columns": "added", "tabular.remove_columns": "remo
 _ROW_VERBS = ("tabular.add_rows", "tabular.remove_rows")
 
 
-@dataclass(frozen=True)
+@frozen
 class Export:
     """A file that holds the same table as its source, with what its change does not share."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from binoc_vcs.changeset.model import DiffNode
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import Example
 
 
-@dataclass(frozen=True)
+@frozen
 class FieldNews:
     """What befell one field in one way: its values were changed, filled, added and so on."""
 

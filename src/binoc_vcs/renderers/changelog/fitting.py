@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers.changelog.details import LINE_CHARS, Detail
 from binoc_vcs.renderers.changelog.points import Bullet
 from binoc_vcs.sdk import words
@@ -13,7 +13,7 @@ _HEADING_LINES = 2
 """A heading, and the blank line above it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Fit:
     shown: Sequence[tuple[Bullet, Sequence[str]]]
     """Each point with the lines beneath it."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from binoc_vcs.changeset.statements import Statement
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.changelog import details, fields
 from binoc_vcs.renderers.changelog.details import LINE_CHARS, Detail
@@ -25,7 +26,7 @@ _TOLD_BY_FIELD = (
 _BLOCKS_OF_TABLES = ("instances", "rows_added", "rows_removed", "cells_changed")
 
 
-@dataclass(frozen=True)
+@frozen
 class Bullet:
     heading: str
     paths: Sequence[str]

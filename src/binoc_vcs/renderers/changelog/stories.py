@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from binoc_vcs.changeset import paths, weight
 from binoc_vcs.changeset.model import Changeset, Diagnostic, DiffNode
 from binoc_vcs.changeset.statements import Statement, statements
 from binoc_vcs.changeset.tags import UNAVAILABLE
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.changelog import exports, fields
 from binoc_vcs.renderers.changelog.exports import Export
@@ -42,7 +43,7 @@ _MANY_TEXTS = 4
 """From this many stories of text files in one folder on, only the files are named."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Story:
     paths: Sequence[str]
     """What it is about. Empty for a claim, whose sentence names the files."""
@@ -65,7 +66,7 @@ class Story:
     """The exports whose changes are the same."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Stories:
     """The stories of a changeset, the weightiest first, and the guesses that they rest on."""
 

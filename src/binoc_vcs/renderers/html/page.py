@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.renderers import outline
 from binoc_vcs.renderers.html import cards, contents, counts, timeline, tree
 from binoc_vcs.renderers.html.anchors import Anchors, commit_of
@@ -17,7 +17,7 @@ _OPEN_CARDS = 50
 """Later cards start closed, which keeps a long page quick. An alarm is always open."""
 
 
-@dataclass(frozen=True)
+@frozen
 class PageSection:
     section: Section
     anchor: str
@@ -41,7 +41,7 @@ class PageSection:
         return counts.totals([self.section.changeset])
 
 
-@dataclass(frozen=True)
+@frozen
 class Page:
     report: Report
     parts: Sequence[PageSection]

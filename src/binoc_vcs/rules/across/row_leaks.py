@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.across.rows import ExplainedTable
 from binoc_vcs.rules.across.split_rows import Columns, SplitRows, UncheckableError
 from binoc_vcs.rules.across.splits import OVERLAP, TRAIN, Split, Splits, not_checked
@@ -24,7 +25,7 @@ _BEYOND_CHANCE = 5
 _ROW_NUMBERS = ("column_1", "index", "idx", "unnamed: 0", "__index_level_0__")
 
 
-@dataclass(frozen=True)
+@frozen
 class Leak:
     other: Split
     rows: Indexes

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Side
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.shards import finding
 from binoc_vcs.sdk import Diagnostic, Node, words
 from binoc_vcs.sdk.data import shard_names
@@ -23,7 +23,7 @@ _SYNONYMS = {"training": TRAIN, "testing": "test"}
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
 
 
-@dataclass(frozen=True)
+@frozen
 class Split:
     name: str
     side: Side
@@ -37,7 +37,7 @@ class Split:
         return self.rest is None
 
 
-@dataclass(frozen=True)
+@frozen
 class SplitContents:
     files: Sequence[Node]
     complete: bool

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.arrays import blocks, values
 from binoc_vcs.rules.arrays.axes import AxisMatch
 from binoc_vcs.rules.arrays.blocks import Places
@@ -25,7 +26,7 @@ Span = tuple[float, float]
 _NO_SPAN = math.inf, -math.inf
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangedValues:
     """The values of one field that differ in one block, but for those within the tolerance."""
 

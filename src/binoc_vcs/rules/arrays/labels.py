@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.arrays import values
 from binoc_vcs.rules.arrays.blocks import Places
 from binoc_vcs.rules.arrays.lists import MAX_NAMES
@@ -22,7 +22,7 @@ _GREGORIAN = datetime(1582, 10, 15)
 """Before this day, the standard calendar of the CF conventions is the Julian one."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Labels:
     file: ArrayFile
     shown: bool

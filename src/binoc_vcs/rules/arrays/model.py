@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
+
 Shape = tuple[int, ...]
 Box = tuple[slice, ...]
 """A start and a stop on each axis."""
@@ -66,7 +68,7 @@ class Variable:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class ArrayFile:
     format: str
     variables: Mapping[str, Variable]

@@ -6,12 +6,12 @@ A memory map would be shorter, but ends the process if the file is cut while it 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.arrays.model import Box, Shape
 from binoc_vcs.sdk import DamagedError, Item
 from binoc_vcs.sdk.items import reading
@@ -20,7 +20,7 @@ _CHEAP = 1 << 15
 """Reading so many needless bytes costs less than a further call."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Strided:
     item: Item
     offset: int

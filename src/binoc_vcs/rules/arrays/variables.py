@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.arrays import axes, changes, values
 from binoc_vcs.rules.arrays.axes import AxisMatch
 from binoc_vcs.rules.arrays.changes import Bounds, ValueTally
@@ -19,7 +20,7 @@ _MOST = 0.5
 """If a larger share of the values differs after a change of shape, they do not line up."""
 
 
-@dataclass(frozen=True)
+@frozen
 class VariableOutcome:
     """What became of one variable."""
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.table import phrases
 from binoc_vcs.sdk import Descriptor, Edit
 
@@ -14,7 +15,7 @@ _JOINED = ("at", "columns", "renames", "types")
 _INCIDENTAL = ("example", "such_as", "place")
 
 
-@dataclass(frozen=True)
+@frozen
 class Merge:
     descriptor: Descriptor
     verbs: tuple[str, ...]

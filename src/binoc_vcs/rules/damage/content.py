@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from binoc_vcs.errors import stops_the_run
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.pair.reading import or_none
 from binoc_vcs.rules.parse import delimited, dialect, json, records
@@ -21,7 +21,7 @@ XML_SUFFIXES = (".xml", ".kml", ".gpx", ".rdf")
 _STRUCTURED = (*records.SUFFIXES, *json.LINE_SUFFIXES, *XML_SUFFIXES, ".toml")
 
 
-@dataclass(frozen=True)
+@frozen
 class FileVersion:
     """One side's file. Its text is given as bytes in which ASCII stands for itself."""
 

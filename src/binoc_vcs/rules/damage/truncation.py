@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.damage.content import XML_SUFFIXES, FileVersion, as_text
 from binoc_vcs.rules.parse import dialect, records
 
@@ -16,7 +16,7 @@ _SAMPLE_ROWS = 40
 """So many rows show how many cells a whole row has."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Cut:
     line: int | None = None
     """The line at which the file now ends, from 1. None in a file that is not text."""
@@ -26,7 +26,7 @@ class Cut:
     """That line as it was."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _End:
     """How a text ends."""
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import Table, documents
 
 _WKT_NAME = re.compile(r'\s*(\w+)\s*[\[(]\s*"([^"]*)"')
@@ -21,7 +22,7 @@ _DERIVED = ("crs", "bbox", "encoding", "geometry_types", "covering", "orientatio
 """What GeoParquet says of a column that is told here, or that follows from its geometries."""
 
 
-@dataclass(frozen=True)
+@frozen
 class System:
     """A coordinate reference system."""
 
@@ -39,7 +40,7 @@ class System:
 WGS84 = System("WGS 84", "EPSG:4326", "degree")
 
 
-@dataclass(frozen=True)
+@frozen
 class Layer:
     """One column of geometry."""
 

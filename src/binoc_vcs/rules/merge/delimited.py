@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.merge.text import Lines, RecordText
 from binoc_vcs.rules.parse import delimited, dialect
@@ -37,7 +38,7 @@ _QUOTE = ord('"')
 _UNEVEN = "some cells"
 
 
-@dataclass(frozen=True)
+@frozen
 class _Dialect:
     delimiter: str
     quoting: str

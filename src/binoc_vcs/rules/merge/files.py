@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.merge import phrases
 from binoc_vcs.rules.merge.delimited import DelimitedFormat
 from binoc_vcs.rules.merge.formats import Format
@@ -83,7 +83,7 @@ def _format(request: MergeRequest, nodes: Sequence[Node]) -> Format:
     return format
 
 
-@dataclass(frozen=True)
+@frozen
 class _Merge:
     request: MergeRequest
     name: str

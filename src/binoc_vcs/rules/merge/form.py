@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.merge.text import LINE_END, Lines
 from binoc_vcs.tables.merge.versions import changed
 
 
-@dataclass(frozen=True)
+@frozen
 class Form:
     """How the merge is written down. In each aspect it follows the side that changed that."""
 

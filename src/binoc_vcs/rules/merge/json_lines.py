@@ -6,11 +6,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.merge.text import Lines, RecordText
@@ -40,7 +41,7 @@ class _Member(NamedTuple):
     value: str
 
 
-@dataclass(frozen=True)
+@frozen
 class _Object:
     opening: str
     members: dict[str, _Member]

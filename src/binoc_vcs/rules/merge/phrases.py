@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, placeholder
 from binoc_vcs.sdk.data.merging import VERSIONS
@@ -43,7 +43,7 @@ _ABOUT_ROWS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Phrases:
     plan: MergePlan
     shows_values: bool

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import dialect, dialect_hints, first_row, header
@@ -51,7 +52,7 @@ _MAX_TITLE_ROWS = 4
 SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class DelimitedFile:
     """A table, with what the reader found out in order to read it."""
 

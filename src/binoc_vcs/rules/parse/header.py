@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.parse.first_row import Row, are_labels, contrasts, is_typed, judge
 from binoc_vcs.sdk import Diagnostic, UnreadableError, words
 from binoc_vcs.sdk.data import column_names
@@ -23,7 +23,7 @@ _TWO_ROWS = Diagnostic(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     """Where a table's data starts, and what stands above it."""
 

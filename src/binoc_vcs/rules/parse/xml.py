@@ -5,9 +5,9 @@ from __future__ import annotations
 import codecs
 import io
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.sdk import (
     Artifact,
@@ -112,7 +112,7 @@ def _prefixes_in_values(root: ElementTree.Element) -> set[str]:
     return {found[1] for text in texts if text and (found := _PREFIXED.fullmatch(text))}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Scope:
     """What an element inherits from those around it."""
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatchcase
 from os.path import commonprefix
 
 from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Side
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.parse import parts, records
 from binoc_vcs.rules.parse.workbook.sheets import Workbook
 from binoc_vcs.rules.shards.sets import Shard, set_node
@@ -23,7 +24,7 @@ _TRANSACTION_LOG = "_delta_log"
 """Beside this folder lie the files of all past versions of a table, and not only the current."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Identity:
     """What the shards of one table have in common, in every snapshot."""
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.shards.joining import Joined
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment, Basis
@@ -21,7 +22,7 @@ Route = tuple[int, int]
 """The number of an old shard and that of a new one, among the shards that were read."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Flows:
     joined: Sequence[Joined]
     """The old table and the new."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.shards import headers
 from binoc_vcs.rules.shards.sets import Shard, is_large
 from binoc_vcs.sdk import Context
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _VARIES = "(differs between shards)"
 
 
-@dataclass(frozen=True)
+@frozen
 class Joined:
     table: Table
     shards: Sequence[Shard]
@@ -84,7 +85,7 @@ def _agreed(descriptions: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True)
+@frozen
 class _Piece:
     """One shard's rows, under the columns of the whole table."""
 
@@ -142,7 +143,7 @@ def _cell(row: Sequence[Cell], source: int | Cell) -> Cell:
     return row[source] if source < len(row) else None
 
 
-@dataclass(frozen=True)
+@frozen
 class _Reader:
     """Implements `Picker`, which skips the shards that hold no wanted row, and `Zoned`."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.pair.reading import or_none
 from binoc_vcs.rules.shards import counting
 from binoc_vcs.rules.shards.joining import Joined, join
@@ -23,7 +24,7 @@ _GROWTH = 0.05
 _SAMPLE_TRIES = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Reading:
     """The shards of both versions that are compared row by row."""
 

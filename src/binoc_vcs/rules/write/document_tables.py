@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.compact import merge
 from binoc_vcs.rules.parse import records as parsed
 from binoc_vcs.rules.table import field_extracts, phrases, story
@@ -31,7 +32,7 @@ class _Part(Item):
     kind = "part"
 
 
-@dataclass(frozen=True)
+@frozen
 class InnerTable:
     """Some records of a document, with a pair of their own that has the document's settings."""
 

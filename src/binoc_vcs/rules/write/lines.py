@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.sdk import Item
@@ -19,7 +19,7 @@ _PIECE = 1 << 20
 Gap = tuple[int, int, int, int]
 
 
-@dataclass(frozen=True)
+@frozen
 class Text:
     item: Item
     encoding: Encoding

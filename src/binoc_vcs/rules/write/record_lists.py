@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.parse import records as parsed
 from binoc_vcs.sdk.data import Table, documents, records
 from binoc_vcs.sdk.data.documents import Element
@@ -16,7 +16,7 @@ _MAX_TABLES = 8
 """A document in which more lists than this changed is told by path, to keep its headline short."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RecordList:
     """The records at one place in both versions."""
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import IO, AnyStr, NamedTuple
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import words
 from binoc_vcs.sdk.items import Item, OverCapacityError, chunks
 
@@ -24,7 +24,7 @@ class Footprint(NamedTuple):
     """Characters of which there is about one for each value."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Capacity:
     """The `dataset.capacity` section of the config. Each limit is on one version of one file."""
 

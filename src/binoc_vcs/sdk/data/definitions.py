@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from binoc_vcs.frozen import frozen
+
 if TYPE_CHECKING:
     from binoc_vcs.sdk.data.artifacts import Table
 
@@ -13,7 +15,7 @@ Place = tuple[int, int]
 """A row and a column of a sheet, counted from 0."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Constraint:
     """One clause of a table's definition, such as `UNIQUE` or `CHECK (age >= 0)`."""
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from decimal import Decimal
+
+from binoc_vcs.frozen import frozen
 
 _WRITTEN = re.compile(r"(\d+(?:[,_]\d{3})*)|(\d+(?:\.\d+)?|\.\d+) ?%", re.ASCII)
 
 
-@dataclass(frozen=True)
+@frozen
 class Limit:
     """A count, or a percentage of what the old table had."""
 
@@ -32,7 +34,7 @@ class Limit:
         return f"{self.number:f}%" if self.percent else f"{self.number:,f}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Limits:
     """What is None is taken from the defaults, or else is not limited."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.semantics import Dataset
 
 VERSIONS = ("base", "ours", "theirs")
@@ -18,7 +19,7 @@ class Doubt(Exception):
     """The file cannot safely be merged by rows. The message says why, as a clause."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Markers:
     """How conflicts are marked."""
 
@@ -28,7 +29,7 @@ class Markers:
     """git's `merge.conflictStyle`. Any other style also shows the base."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Merged:
     data: bytes
     clean: bool

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal, TypeVar
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import patterns, shard_names
 from binoc_vcs.sdk.data.capacity import Capacity
 from binoc_vcs.sdk.data.identity import IdentityPolicy, Policy
@@ -17,7 +18,7 @@ from binoc_vcs.sdk.values import Node
 _GIB = 1 << 30
 
 
-@dataclass(frozen=True)
+@frozen
 class PathSelector:
     path: str | None = None
     path_regex: str | None = None
@@ -43,12 +44,12 @@ class Declaration(IdentityPolicy):
     report_path_change: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Files:
     correspondences: tuple[Declaration, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Parse:
     """How to read a table. What is None is detected."""
 
@@ -64,7 +65,7 @@ class Parse:
         return "\t" if self.delimiter in ("\\t", "tab") else self.delimiter
 
 
-@dataclass(frozen=True)
+@frozen
 class RowIdentity:
     """What is None is taken from the defaults."""
 
@@ -82,7 +83,7 @@ class RowIdentity:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Bound:
     """How far apart two numbers may be and still count as equal. The wider of the two applies."""
 
@@ -91,14 +92,14 @@ class Bound:
     absolute: float = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Tolerance(Bound):
     """The bound for a table, and for those columns or dotted paths that have their own."""
 
     columns: dict[str, Bound] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class TableSettings:
     parse: Parse = Parse()
     row_identity: RowIdentity = RowIdentity()
@@ -111,13 +112,13 @@ class TableSettings:
     """They are for the gate alone, so changing them outdates no note."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TableSelector:
     logical_name: str | None = None
     source: PathSelector | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class TableEntry(TableSettings):
     match: TableSelector | None = None
 
@@ -136,20 +137,20 @@ class TableEntry(TableSettings):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Tables:
     defaults: TableSettings = TableSettings()
     entries: dict[str, TableEntry] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class DescribedTables(Tables):
     """The config's settings, and beneath them what a snapshot's data packages say."""
 
     resources: Mapping[str, Resource] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Containers:
     expand_renamed_unchanged_collections: bool = True
     max_archive_depth: int = 8
@@ -158,7 +159,7 @@ class Containers:
     max_archive_total_bytes: int = 64 * _GIB
 
 
-@dataclass(frozen=True)
+@frozen
 class Dataset:
     include: tuple[str, ...] | None = None
     exclude: tuple[str, ...] = ()

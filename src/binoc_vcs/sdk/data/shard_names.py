@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
+
+from binoc_vcs.frozen import frozen
 
 Keys = tuple[tuple[str, str | None], ...]
 """The `key=value` folders above a file, outermost first. None is Hive's null."""
@@ -26,7 +27,7 @@ _GENERIC = ("", "data", "part", "shard", "file", "chunk")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
-@dataclass(frozen=True)
+@frozen
 class ShardName:
     start: str
     """The path up to the table's own names: empty, or with a final `/` or `/>`."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import Repository, native
 from binoc_vcs.sdk.items import Item, UnavailableError, nest
 from binoc_vcs.sources.dvc import hashes
@@ -18,7 +18,7 @@ from binoc_vcs.sources.snapshot import opaque_id
 from binoc_vcs.sources.stored import Stored
 
 
-@dataclass(frozen=True)
+@frozen
 class DvcProject:
     root: Path
     caches: tuple[str, ...]
@@ -33,7 +33,7 @@ class DvcProject:
         return cls(roots[0], tuple(str(cache_folder(root / ".dvc")) for root in roots), verify)
 
 
-@dataclass(frozen=True)
+@frozen
 class ObjectOrigin:
     """The output that an object belongs to, and where it was found."""
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.patterns import glob
 
 _FILE = ".dvcignore"
 _ALWAYS_IGNORED = (".hg/", ".git", ".dvc/")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Rules:
     """The patterns in force in one folder, all relative to the project."""
 

@@ -6,10 +6,10 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.items import UnreadableError
 from binoc_vcs.sources.dvc import pipeline
 from binoc_vcs.sources.dvc.pipeline import Reader, read_yaml
@@ -29,7 +29,7 @@ class ListedFile(NamedTuple):
     description: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class DvcOutput:
     path: str
     """From the root of the repository."""

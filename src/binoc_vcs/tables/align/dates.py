@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import MAXYEAR, MINYEAR, UTC
 from itertools import product
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import values
 
 
-@dataclass(frozen=True)
+@frozen
 class DateReading:
     """Gives one word for a moment, in any spelling or time zone. Other text stays as it is."""
 

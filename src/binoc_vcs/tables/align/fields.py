@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.sparse import existing
@@ -23,7 +24,7 @@ from binoc_vcs.tables.read.rows import Rows
 Path = tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Field:
     """A column that both tables have or, with a `path`, a value in the objects that it holds."""
 

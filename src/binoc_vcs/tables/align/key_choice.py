@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log2
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import key_search, keyed, parameters
 from binoc_vcs.tables.align.alignment import Alignment, Basis
@@ -19,7 +20,7 @@ from binoc_vcs.tables.read.roles import Role
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class InferredKey:
     """A candidate key that all rows of both tables bear out."""
 

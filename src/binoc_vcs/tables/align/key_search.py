@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations
 from math import comb, log, prod
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.align.samples import Sample
@@ -30,7 +30,7 @@ class Rank(NamedTuple):
     length: float
 
 
-@dataclass(frozen=True)
+@frozen
 class CandidateKey:
     fields: tuple[int, ...]
     rank: Rank
@@ -171,7 +171,7 @@ class _Repeats:
         return reduce(np.add, (self.column(field).hashes[side] for field in fields))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Column:
     hashes: Sequence[Hashes]
     """For each side, a hash of each cell. Those of several columns can be added up."""

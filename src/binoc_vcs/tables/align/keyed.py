@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import fields
 from binoc_vcs.tables.align.fields import Field
@@ -32,7 +32,7 @@ class KeyHashes:
         return filled + bool(self.blank.any())
 
 
-@dataclass(frozen=True)
+@frozen
 class KeyMeasure:
     """A `Measure` that gives both arrays of `KeyHashes`."""
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import blocking, fields, parameters, rarity
 from binoc_vcs.tables.align.key_search import CandidateKey
@@ -20,7 +21,7 @@ from binoc_vcs.tables.read.rows import both, chunk_size
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class Leftovers:
     sides: Sides
     sample: Sample

@@ -7,7 +7,6 @@ it afresh otherwise. Those chances, and how common edits are, are fitted in a fe
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import log2
 from typing import Any
@@ -15,12 +14,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.align import assignment, parameters, shares
 from binoc_vcs.tables.align.places import Places
 from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs, Scores
 
 
-@dataclass(frozen=True)
+@frozen
 class Evidence:
     """What speaks for and against each candidate pair. Matrices have a column for each field."""
 
@@ -52,7 +52,7 @@ class Evidence:
         return np.minimum(self.bits, self.neighbour_bits)
 
 
-@dataclass(frozen=True)
+@frozen
 class KeyEvidence:
     """The key that was chosen, and how each candidate pair fares on it."""
 
@@ -63,7 +63,7 @@ class KeyEvidence:
     """A pair with a blank or repeated key is neither the same nor different."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Prior:
     """What is known before any leftover rows are paired."""
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.read.cells import Hashes, Indexes, Pairs
 
 
-@dataclass(frozen=True)
+@frozen
 class Places:
     """For each leftover row of each side, the nearest pair above it and the nearest below.
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters, rarity
 from binoc_vcs.tables.align.fields import Field, comparable
@@ -18,7 +18,7 @@ from binoc_vcs.tables.read.rows import both
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class Sample:
     """Rows from all over each side, in file order, with a column for each of the `fields`."""
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.read.cells import Indexes, Scores
 
 _LEVELS = np.arange(-8, 33)
@@ -16,7 +15,7 @@ _FITS = np.log2(1 - _SHARES + _SHARES * np.exp2(_LEVELS)[:, None])
 """For a pair at each level, the log likelihood of each share."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Share:
     log_posterior: Scores
     """For each of the shares that are tried."""

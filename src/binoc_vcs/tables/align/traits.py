@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from math import gcd
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.read import roles, values
 from binoc_vcs.tables.read.roles import Role
@@ -15,7 +15,7 @@ _SHAPELY = 8
 """From this many numbers on, one width or a rising order is unlikely to be an accident."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Traits:
     role: Role
     called_id: bool

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.changes import EditedRows, UnpairedRows
@@ -27,7 +27,7 @@ _MAX_COLUMNS = 200
 """The columns of a wide table that are looked at."""
 
 
-@dataclass(frozen=True)
+@frozen
 class NewCategories:
     column: str
     rows: dict[Cell, int]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.resources import Resource, SchemaField
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
@@ -14,7 +15,7 @@ from binoc_vcs.tables.analyse.violations import Columns, Rule, Violations
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class CellFaults:
     """Columns are given by their places in the new table."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from math import asin, log, log10, sqrt
 from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.histogram import Histogram
 from binoc_vcs.tables.analyse.profiles import ColumnProfiles, profile
@@ -42,7 +42,7 @@ _QUARTILES = (0.25, 0.5, 0.75)
 What = Literal["blanks", "share", "new", "vanished", "median", "minimum", "maximum", "scale"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Shift:
     what: What
     before: float
@@ -75,7 +75,7 @@ def drift(sides: Sides, alignment: Alignment, edited: Mapping[str, int]) -> Drif
     return [(column, found) for column in columns if (found := list(_shifts(column, chance)))]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Chance:
     """What sampling alone would do to two tables that have some rows in common."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
@@ -27,7 +27,7 @@ _MAX_CAUSES = 12
 """Once there are this many causes, later batches suggest no more."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Rest:
     """The changed values that neither a cause nor a change of structure explains."""
 
@@ -37,7 +37,7 @@ class Rest:
     """The old row that has the most of them, and how many."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Modified:
     """The rows whose cells changed."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables import joins, sequences
 from binoc_vcs.tables.align.alignment import Alignment
@@ -24,7 +24,7 @@ from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class TableFacts:
     sides: Sides
     alignment: Alignment

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.identity import Census
 from binoc_vcs.tables import joins
@@ -17,7 +17,7 @@ from binoc_vcs.tables.read.cells import Cells
 from binoc_vcs.tables.read.sides import Sides
 
 
-@dataclass(frozen=True)
+@frozen
 class KeyHealth:
     census: Census | None = None
     """Only for a declared key."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.analyse.tally import CellChange, Swap, Tally
 from binoc_vcs.tables.read import kinds, values
 from binoc_vcs.tables.read.kinds import ChangeKind
@@ -52,7 +52,7 @@ _DIGITS = {True: 3, False: 6}
 """The significant digits of a size that is a percentage, and of one that is not."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Pattern:
     name: str
     column: str
@@ -65,7 +65,7 @@ class Pattern:
         return self.name in kinds.SPELLINGS and not self.params.get("century_lost")
 
 
-@dataclass(frozen=True)
+@frozen
 class Remainder:
     """A column's changes that fit no pattern."""
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
@@ -26,7 +27,7 @@ SAMPLE = 300
 """The first changes of a field, which show how it is spelled and suggest what happened to it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangedField:
     """A shared column in which cells changed, or a field nested in one."""
 
@@ -40,7 +41,7 @@ class ChangedField:
     spelling: Spelling
 
 
-@dataclass(frozen=True)
+@frozen
 class FieldChanges:
     """The changed values of one field. `old` and `new` have one column, and differ in every row."""
 
@@ -78,7 +79,7 @@ class Pending:
             self.fields[name] = self.fields[name].take(np.flatnonzero(~explained))
 
 
-@dataclass(frozen=True)
+@frozen
 class NestedChange:
     """A difference inside a cell, with its row's place in the batch and the path it is told by."""
 

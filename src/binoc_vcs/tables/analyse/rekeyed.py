@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import log2
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins, sequences
 from binoc_vcs.tables.align import fields, guessing, keyed, parameters, rarity
 from binoc_vcs.tables.align.alignment import Alignment
@@ -21,7 +21,7 @@ _MAX_WEIGHED_COLUMNS = 200
 """The same holds with more columns than this, where weighing would outlast the comparison."""
 
 
-@dataclass(frozen=True)
+@frozen
 class MergedRows:
     """Rows that shared a declared key, of which one is left that equals none of them."""
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.tables.geometry import shapes
@@ -40,7 +40,7 @@ _MIN_DECIMALS = 2
 """A point that went further than rounding to so many decimals takes it has been moved."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     kind: Kind
     shapes: tuple[Shape, Shape] | None = None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.sdk.data.artifacts import Cell
 
@@ -27,7 +27,7 @@ class ShapePart(NamedTuple):
     """A ring does not repeat its first vertex."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Shape:
     parts: tuple[ShapePart, ...]
 

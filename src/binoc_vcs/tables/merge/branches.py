@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import column_names
 from binoc_vcs.sdk.data.merging import VERSIONS, Doubt
 from binoc_vcs.sdk.data.semantics import TableSettings
@@ -25,7 +26,7 @@ FIRST_ROWS = 100
 """So many unchanged rows stay at hand beside the changed ones, to show how a table is sorted."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Branch:
     """One side. Each mask has an entry for every row of the base."""
 

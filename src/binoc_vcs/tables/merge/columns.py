@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import column_names, placeholder
 from binoc_vcs.sdk.data.merging import Doubt
 from binoc_vcs.tables.merge import order
@@ -30,7 +30,7 @@ from binoc_vcs.tables.merge.versions import (
 from binoc_vcs.tables.read.rows import Rows
 
 
-@dataclass(frozen=True)
+@frozen
 class Columns:
     places: Places
     names: Sequence[str]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.merge.versions import ABSENT, OURS
 
 
@@ -33,7 +33,7 @@ class ConflictKind(Enum):
     """A row cannot be written in the file's encoding."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Conflict:
     cause: ConflictKind
     row: int = ABSENT

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.fields import Field, Path
@@ -19,7 +19,7 @@ Parts = tuple[tuple[int, Path], ...]
 """A key's fields, each as a column of the base and a path within it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeKey:
     parts: Parts
     declared: bool
@@ -49,7 +49,7 @@ class MergeKey:
         return KeyValues(self, [KeyHashes(hashes, blank) for hashes, blank in measured])
 
 
-@dataclass(frozen=True)
+@frozen
 class KeyValues:
     """The value of a key in every row of each version."""
 

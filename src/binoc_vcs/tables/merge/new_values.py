@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
 from binoc_vcs.tables.merge.conflicts import Conflict, ConflictKind
@@ -17,7 +17,7 @@ _FEWEST_REWRITTEN = 3
 """Fewer edits are no sign that a column was converted, however small the table is."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Rewrite:
     """`side` changed most of a column, perhaps to other units, and the other side did not know."""
 

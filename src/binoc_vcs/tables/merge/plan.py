@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.merge import order
 from binoc_vcs.tables.merge.branches import Branches
@@ -28,7 +29,7 @@ from binoc_vcs.tables.read.cells import Indexes, Mask
 from binoc_vcs.tables.read.rows import Rows
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     """Rows to be written, in order, with no cell in dispute."""
 
@@ -36,7 +37,7 @@ class Selection:
     sources: Sources
 
 
-@dataclass(frozen=True)
+@frozen
 class MergePlan:
     tables: Sequence[Rows]
     branches: Branches

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.merge.branches import Branches
 from binoc_vcs.tables.merge.columns import Columns
@@ -28,7 +28,7 @@ from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask
 from binoc_vcs.tables.read.rows import Rows
 
 
-@dataclass(frozen=True)
+@frozen
 class RowMerge:
     """Every mask here has an entry for each row of the base."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import text
 from binoc_vcs.tables.merge.branches import FIRST_ROWS
 from binoc_vcs.tables.merge.collations import COLLATIONS, Collation
@@ -38,7 +38,7 @@ _MAX_LEVELS = 4
 """People sort by a few columns. Any further one that is in order is so by chance."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Sorting:
     tables: Sequence[Rows]
     columns: Columns

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import fields, key_search, parameters
 from binoc_vcs.tables.align.fields import Field
@@ -38,7 +39,7 @@ _UNPADDED = Respelling(r"^\s|\s$|\.0$", lambda cell: cell.strip().removesuffix("
 """A program that loads the merge would take ` 9` and `9.0` for the id 9."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Uniqueness:
     tables: Sequence[Rows]
     branches: Branches

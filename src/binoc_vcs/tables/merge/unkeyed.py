@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.merging import Doubt
 from binoc_vcs.tables import joins, sequences
 from binoc_vcs.tables.merge.branches import Branches
@@ -17,7 +17,7 @@ from binoc_vcs.tables.read.cells import Indexes, Mask
 from binoc_vcs.tables.read.rows import Rows
 
 
-@dataclass(frozen=True)
+@frozen
 class Unkeyed:
     """Rows are given by their numbers in the base."""
 

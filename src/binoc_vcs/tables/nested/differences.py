@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import documents, geometry
 from binoc_vcs.tables.nested import arrays, lists
 
@@ -54,7 +54,7 @@ def indexed(steps: Steps) -> str:
     return "".join(parts).removeprefix(".")
 
 
-@dataclass(frozen=True)
+@frozen
 class Differ:
     """Compares values as `documents.loads` gives them. Numbers are equal by value.
 

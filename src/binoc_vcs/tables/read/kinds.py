@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data import documents
 from binoc_vcs.sdk.data.artifacts import NULL, Cell, byte_count, bytes_cell
 from binoc_vcs.tables.read import values
@@ -75,7 +76,7 @@ _year = re.compile(r"[0-9]{4}").search
 _damage = re.compile(values.DAMAGE).findall
 
 
-@dataclass(frozen=True)
+@frozen
 class Spelling:
     """How a column writes numbers and dates, on the old and the new side."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
 from operator import countOf
@@ -14,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_names
 from binoc_vcs.sdk.data.sparse import ONE_IN, are_sparse, is_sparse
 from binoc_vcs.sdk.threads import at_once
@@ -30,7 +30,7 @@ Measure = Callable[[Cells], Sequence[NDArray[Any]]]
 """Gives arrays with an entry for each row of a batch. Equal measures must compare equal."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RowHashes:
     """The `Measure` behind `Rows.hashes`."""
 

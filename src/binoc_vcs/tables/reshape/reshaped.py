@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Table
 
 
-@dataclass(frozen=True)
+@frozen
 class Reshape:
     """What became of a table's shape."""
 

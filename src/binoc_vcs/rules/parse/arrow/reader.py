@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pyarrow import types
 from pyarrow._compute import call_function  # `pyarrow.compute` takes 0.1 s longer to import
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.geo import geoparquet
 from binoc_vcs.rules.parse.arrow import leaves, nested, periods
 from binoc_vcs.rules.parse.arrow.files import ArrowFile
@@ -45,7 +46,7 @@ def table(file: ArrowFile, *, batch_cells: int, large_cells: int) -> Table:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Reader:
     """Implements `Picker`, since spelling values costs more than decoding them, and `Zoned`."""
 

@@ -6,10 +6,11 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.decoding import Encoding
 from binoc_vcs.rules.parse import json_text, records
 from binoc_vcs.rules.parse.long_lists import batches, cutting
@@ -25,7 +26,7 @@ MAX_AROUND = 1 << 20
 """With more characters than this before the list or after it, the document is read whole."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _List:
     item: Item
     encoding: Encoding

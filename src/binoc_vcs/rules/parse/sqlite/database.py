@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from operator import call
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.geo import geopackage, layers
 from binoc_vcs.rules.parse import typed
 from binoc_vcs.rules.parse.sqlite import connection
@@ -35,7 +35,7 @@ _CONVERTS = re.compile(r"INT|CHAR|CLOB|TEXT|^(?!.*BLOB|ANY$)")
 """A column of such a type converts what it is given, so that it never holds both 1 and "1"."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Database:
     """The value of the collection. As text it names the kind of file, as the artifact asks."""
 

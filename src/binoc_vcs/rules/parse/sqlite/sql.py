@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.definitions import Constraint
 
 _TOKEN = re.compile(
@@ -29,7 +30,7 @@ _NEEDLESS = ("GENERATED", "ALWAYS", "VIRTUAL", "ASC")
 """Words that only restate what SQLite assumes."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Token:
     text: str
     depth: int

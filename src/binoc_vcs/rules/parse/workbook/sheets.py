@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.parse import header, typed
 from binoc_vcs.rules.parse.workbook.files import opened
 from binoc_vcs.rules.parse.workbook.grid import ErrorValue, SheetGrid
@@ -25,7 +25,7 @@ _LARGE_CELLS = 5_000_000
 """A table of more cells is padded with its blanks a batch at a time."""
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkbookContents:
     """The value of the collection. As text it names the kind of file, as the artifact asks."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from binoc_vcs.frozen import frozen
 from binoc_vcs.tables.analyse.causes.cause import Cause
 from binoc_vcs.tables.analyse.pending import FieldChanges, Pending
 from binoc_vcs.tables.read.cells import Cells, Mask
@@ -82,7 +82,7 @@ def _cleared(changes: FieldChanges) -> Mask:
     return cleared
 
 
-@dataclass(frozen=True)
+@frozen
 class _Filled:
     """A `Measure` of which rows have a value in one column."""
 

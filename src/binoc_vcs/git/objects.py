@@ -22,6 +22,8 @@ _STREAMING = (
 _CHUNK = 1 << 20
 _WORTH_A_BATCH = 20
 """Up to this many sizes are asked one by one sooner than another process starts."""
+_REMEMBERED = 2
+"""So many objects stay in memory, as rules open the two versions of a file again and again."""
 
 
 class MissingObjectError(Exception):
@@ -47,7 +49,7 @@ class Objects:
         self.fetch = fetch
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
         self._sizes: dict[str, int] = {}
-        self._last = "", b""
+        self._recent: dict[str, bytes] = {}
         self._lock = threading.Lock()
         weakref.finalize(self, _stop, self._readers)
 
@@ -73,12 +75,12 @@ class Objects:
 
     def read(self, name: str) -> bytes:
         with self._lock:
-            if self._last[0] != name:  # a reader opens a file several times in a row
+            if name not in self._recent:
                 stream, size = self._request("--batch", name)
                 data = stream.read(size)
                 self._finish(stream, name)
-                self._last = name, data
-            return self._last[1]
+                self._recent = dict([*self._recent.items(), (name, data)][-_REMEMBERED:])
+            return self._recent[name]
 
     def copy(self, name: str, target: IO[bytes]) -> None:
         """Write a blob of any size to `target` in bounded memory."""

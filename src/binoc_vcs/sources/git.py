@@ -44,12 +44,12 @@ class GitItem(Item):
             raise UnavailableError(_ABSENT) from error
 
     def size(self) -> int | None:
-        return None if self.kind == "folder" else self._size
+        return None if self.kind == "folder" else self.stored_size
 
     def open(self) -> IO[bytes]:
-        if self._size is None:
+        if self.stored_size is None:
             raise UnavailableError(_ABSENT)
-        if self._size > IN_MEMORY:
+        if self.stored_size > IN_MEMORY:
             return self.local_path().open("rb")
         return io.BytesIO(self.objects.read(self.oid))
 
@@ -60,7 +60,8 @@ class GitItem(Item):
             raise UnavailableError(_ABSENT) from error
 
     @cached_property
-    def _size(self) -> int | None:
+    def stored_size(self) -> int | None:
+        """None if the clone lacks the object. It pickles, so a worker need not ask git again."""
         try:
             return self.objects.size(self.oid)
         except MissingObjectError:

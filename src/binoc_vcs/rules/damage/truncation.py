@@ -55,11 +55,11 @@ def of_text(old: FileVersion, new: FileVersion) -> Cut | None:
     if not new.start.strip(b"\0 \r\n"):  # an empty table has an alarm of its own
         needs_content = new.named(*records.JSON_SUFFIXES, *XML_SUFFIXES)
         return Cut() if needs_content and old.is_sound and not (old.table and new.table) else None
-    delimiter = old.delimiter or new.delimiter
-    if not (old.start.startswith(new.start.rstrip(b"\0\r\n")) or delimiter):
-        return None
     sizes = [version.node.item.size() for version in (old, new)]
     if sizes[0] and sizes[1] and sizes[1] > sizes[0]:
+        return None
+    delimiter = old.delimiter or new.delimiter
+    if not (old.start.startswith(new.start.rstrip(b"\0\r\n")) or delimiter):
         return None
     end = _end(new)
     if lost := _after(old, new, end.length):

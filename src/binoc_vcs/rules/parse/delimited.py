@@ -131,7 +131,7 @@ def read_file(item: Item, parse: Parse, capacity: Capacity = DEFAULT) -> Delimit
     usual = _USUAL.get(item.name.lower()[-4:], ",")
     delimiter = declared[1] if declared else parse.separator or dialect.sniff(text[:_HEAD], usual)
     skip = int(bool(declared))
-    top = list(islice(dialect.split(text, delimiter), skip, skip + header.sample_size(parse)))
+    top = dialect.split_all(text, delimiter, skip + header.sample_size(parse))[skip:]
     _fitting(top, capacity)
     layout = header.locate(top, parse)
     skip += layout.start

@@ -75,17 +75,20 @@ def split(text: str, delimiter: str) -> Iterator[list[str]]:
     return iter(Splitter(io.StringIO(text, newline=""), delimiter))
 
 
-def split_all(text: str, delimiter: str) -> list[list[str]]:
-    """As `split`, and faster where no line needs the splitter's care."""
+def split_all(text: str, delimiter: str, limit: int | None = None) -> list[list[str]]:
+    """As `split`, up to a `limit` of records, and faster where no line needs its care."""
     with contextlib.suppress(csv.Error):
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        rows = list(islice(reader, limit))
         if 1 not in map(len, rows) or not any(r[0].isspace() for r in rows if len(r) == 1):
             return rows
-    return list(split(text, delimiter))
+    return list(islice(split(text, delimiter), limit))
 
 
 def sniff(text: str, usual: str) -> str:
     """The delimiter that gives the most rows of one width. `usual` wins when none does."""
+    if not any(delimiter in text for delimiter in DELIMITERS if delimiter != usual):
+        return usual
     lines = list(islice(io.StringIO(text, newline=""), _SNIFFED_LINES))
     sample = "".join([line for line in lines if not line.startswith("#")] or lines)
     present = [delimiter for delimiter in DELIMITERS if delimiter in sample]

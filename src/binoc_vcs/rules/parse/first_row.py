@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise, zip_longest
 from typing import Literal
 
 from binoc_vcs.tables.read import values
@@ -39,11 +39,11 @@ _MARKS: tuple[Callable[[str], object], ...] = (
 def judge(first: Row, body: Sequence[Row]) -> Verdict:
     """A row is `doubtful` if nothing shows what it is, or if the signs disagree."""
     first, body = first[:_JUDGED_COLUMNS], [row[:_JUDGED_COLUMNS] for row in body]
-    columns = [_values(body, place) for place in range(len(first))]
+    columns = [_values(cells[1:]) for cells in islice(zip_longest(first, *body), len(first))]
     pairs = [
         (cell.strip(), column)
         for cell, column in zip(first, columns, strict=True)
-        if _values([[cell]], 0)
+        if _values([cell])
     ]
     typed = [cell for cell in first if is_typed(cell)]
     contrasting = contrasts(first, body)
@@ -76,17 +76,16 @@ def are_labels(cells: Sequence[str]) -> bool:
 
 def contrasts(row: Row, body: Sequence[Row]) -> bool:
     """Whether the row has a word above a column of numbers or dates."""
-    return any(_values([row], n) and not is_typed(row[n]) for n in _typed_columns(body, len(row)))
+    return any(_values([row[n]]) and not is_typed(row[n]) for n in _typed_columns(body, len(row)))
 
 
-def _values(rows: Sequence[Row], place: int) -> list[str]:
-    cells = values.filled(row[place] for row in rows if place < len(row))
-    return [cell for cell in cells if cell != _SQL_NULL]
+def _values(cells: Iterable[str | None]) -> list[str]:
+    return [cell for cell in values.filled(cells) if cell != _SQL_NULL]
 
 
 def _typed_columns(body: Sequence[Row], width: int) -> Iterator[int]:
-    for place in range(width):
-        cells = _values(body[:_TYPE_SAMPLE], place)
+    for place, column in enumerate(islice(zip_longest(*body[:_TYPE_SAMPLE]), width)):
+        cells = _values(column)
         if cells and sum(map(is_typed, cells)) >= _MOST * len(cells):
             yield place
 

@@ -42,6 +42,8 @@ _ROW_NUMBER = re.compile(r"|#|n|column|unnamed|idx|index|row|rownum|row index|in
 _CATEGORY = re.compile(r"label|class|category|type|kind|status|group|target")
 _FEW_MISFITS = 5
 """One cell in this many may be unlike its column, as a footer or a note is."""
+_NAMES = 1 << 12
+"""What so many column names mean is remembered, since the same ones are asked about often."""
 
 
 class Role(IntEnum):
@@ -57,19 +59,18 @@ def role(name: str, texts: Sequence[str]) -> Role:
     """Judge a column by some of its filled cells. Its name counts only among whole numbers."""
     if not texts or any(map(_is_nested, texts)):
         return Role.MEASUREMENT  # a nested value changes with any of its parts
+    if all(map(values.is_whole_number, texts)):
+        return _role_of_whole_numbers(name, texts)
     if most(_is_date, texts):
         return Role.IDENTIFIER
     if not most(values.looks_numeric, texts):
         return _role_of_text(texts)
     if any(map(values.looks_numeric, filterfalse(values.is_whole_number, texts))):
         return Role.MEASUREMENT
-    numbers = list(filter(values.is_whole_number, texts))
-    padded = any(map(is_padded, numbers))
-    long = len(set(map(len, numbers))) == 1 and len(numbers[0]) >= _CODE_DIGITS
-    named = is_called_id(name) or is_called_time(name)
-    return Role.IDENTIFIER if padded or long or named else Role.MEASUREMENT
+    return _role_of_whole_numbers(name, list(filter(values.is_whole_number, texts)))
 
 
+@lru_cache(maxsize=_NAMES)
 def is_called_id(name: str) -> bool:
     words = words_of(name)
     if words[0] in _LEADING_IDENTIFIERS or words[-1] == "id":
@@ -77,6 +78,7 @@ def is_called_id(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(words[-1])) and not is_called_measure(name)
 
 
+@lru_cache(maxsize=_NAMES)
 def is_called_name(name: str) -> bool:
     return any(map(_NAME.fullmatch, words_of(name))) and not is_called_id(name)
 
@@ -97,10 +99,16 @@ def is_called_measure(name: str) -> bool:
     return any(map(_MEASURE.fullmatch, words_of(name)))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=_NAMES)
 def words_of(name: str) -> Sequence[str]:
     """The words of a column's name, in lower case: `userID` has "user" and "id"."""
     return [word.lower() for word in _WORD.findall(name)] or [""]
+
+
+def _role_of_whole_numbers(name: str, numbers: Sequence[str]) -> Role:
+    named = is_called_id(name) or is_called_time(name)
+    long = len(numbers[0]) >= _CODE_DIGITS and len(set(map(len, numbers))) == 1
+    return Role.IDENTIFIER if named or long or any(map(is_padded, numbers)) else Role.MEASUREMENT
 
 
 def _role_of_text(texts: Sequence[str]) -> Role:

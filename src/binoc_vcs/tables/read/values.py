@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import lru_cache
+from itertools import filterfalse, product
 from zlib import crc32
 
 from binoc_vcs.sdk.data.artifacts import NULL, Cell
@@ -46,7 +47,10 @@ MAX_DIGITS = 15
 _MAX_CODE_DIGITS = 100
 """A longer string of digits is not even read as a whole number, which would be slow."""
 _NO_VALUE = LOOSE_BLANKS | {"none", "-", "--", ".", "..", "?", "#n/a"}
-_LONGEST_NO_VALUE = max(map(len, _NO_VALUE))
+_has_no_value = frozenset(
+    "".join(letters) for word in _NO_VALUE for letters in product(*({c, c.upper()} for c in word))
+).__contains__
+"""Knows each of those words in every mix of cases, so that no cell has to be lowered."""
 
 
 def is_blank(cell: Cell) -> bool:
@@ -73,8 +77,7 @@ def _unpadded(text: str) -> str:
 
 def filled(cells: Iterable[Cell]) -> list[str]:
     """The cells that hold a value."""
-    texts = map(str.strip, filter(None, cells))
-    return [t for t in texts if len(t) > _LONGEST_NO_VALUE or t.lower() not in _NO_VALUE]
+    return list(filterfalse(_has_no_value, map(str.strip, filter(None, cells))))
 
 
 def looks_numeric(text: str) -> bool:

@@ -9,7 +9,8 @@ from functools import partial
 
 from binoc_vcs.changeset.statements import only_modes
 from binoc_vcs.renderers import examples, outline, wording
-from binoc_vcs.renderers.outline import Entry, Outline
+from binoc_vcs.renderers.entries import Entry
+from binoc_vcs.renderers.outline import Outline
 from binoc_vcs.sdk import Block, Report, Section, forges, words
 from binoc_vcs.sdk.words import markdown as escape
 

@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from binoc_vcs.renderers import outline
-from binoc_vcs.renderers.outline import Entry
+from binoc_vcs.renderers.entries import Entry
+from binoc_vcs.renderers.examples import contrast, place, versions
 from binoc_vcs.sdk import CELLS, ROWS, Example, Report, Section, words
 
 _MARKS = {
@@ -149,9 +150,7 @@ def _rows(examples: Sequence[Example], report: Report) -> Table:
 
 def _cells(examples: Sequence[Example], report: Report) -> Table:
     """A row per changed row and a column per changed column, or a line per cell if too wide."""
-    changes = [
-        (outline.place(e), str(e.locator.get("column", "")), _change(e, report)) for e in examples
-    ]
+    changes = [(place(e), str(e.locator.get("column", "")), _change(e, report)) for e in examples]
     columns = list({column: None for _, column, _ in changes})
     by_row: dict[str, dict[str, Text]] = {}
     for row, column, change in changes:
@@ -170,12 +169,12 @@ def _cells(examples: Sequence[Example], report: Report) -> Table:
 def _values(examples: Sequence[Example], report: Report) -> Table:
     rows = []
     for example in examples:
-        before, after = outline.versions(example, report.max_value_chars)
+        before, after = versions(example, report.max_value_chars)
         action = "add" if before is None else "remove" if after is None else "modify"
         sign, color = _MARKS.get(action, ("~", "yellow"))
         whole = Text(after or before or "", color)
         value = _change(example, report) if action == "modify" else whole
-        rows.append([_text(f"{sign} {outline.place(example)}", color), value])
+        rows.append([_text(f"{sign} {place(example)}", color), value])
     return _grid(["", ""], rows)
 
 
@@ -184,10 +183,10 @@ def _change(example: Example, report: Report) -> Text:
         return Text.assemble((start, color), (middle, f"bold underline {color}"), (end, color))
 
     if "change" in example.fields and None in (example.before, example.after):
-        before, after = outline.versions(example, report.max_value_chars)
+        before, after = versions(example, report.max_value_chars)
         sign, color = _MARKS["remove" if after is None else "add"]
         return Text(f"{sign} {before or after or ''}", color, overflow="fold")
     if "change" in example.fields:
         return _text(example.fields["change"])
-    old, new = outline.contrast(example, report.max_value_chars)
+    old, new = contrast(example, report.max_value_chars)
     return Text.assemble(emphasised(*old, "red"), " → ", emphasised(*new, "green"), overflow="fold")

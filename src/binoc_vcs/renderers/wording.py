@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from binoc_vcs.renderers import outline
+from binoc_vcs.renderers.examples import place, versions
 from binoc_vcs.sdk import CELLS, ROWS, Block, Example, words
 
 _ROW_CHARS = 160
@@ -19,10 +19,10 @@ def bold(path: str) -> str:
 def line(block: Block, examples: Sequence[Example], limit: int) -> str:
     if block.kind == ROWS:
         return row(examples[0], limit)
-    where = outline.place(examples[0])
+    where = place(examples[0])
     if block.kind == CELLS:
         return f"{where}: {'; '.join(cell(example, limit) for example in examples)}"
-    before, after = map(value, outline.versions(examples[0], limit))
+    before, after = map(value, versions(examples[0], limit))
     if before and after:
         change = f"{before} → {after}"
     else:
@@ -33,7 +33,7 @@ def line(block: Block, examples: Sequence[Example], limit: int) -> str:
 def cell(example: Example, limit: int) -> str:
     if change := example.fields.get("change"):
         return str(change)
-    before, after = map(value, outline.versions(example, limit))
+    before, after = map(value, versions(example, limit))
     return f"{example.locator.get('column', '')} {before or 'missing'} → {after or 'missing'}"
 
 

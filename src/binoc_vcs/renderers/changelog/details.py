@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from binoc_vcs.changeset.model import DiffNode
 from binoc_vcs.changeset.statements import Statement
 from binoc_vcs.frozen import frozen
-from binoc_vcs.renderers import examples, outline, wording
+from binoc_vcs.renderers import examples, wording
 from binoc_vcs.renderers.changelog.fields import FieldNews
 from binoc_vcs.sdk import FACTS, ROWS, Block, Example, Report, words
 
@@ -108,7 +108,7 @@ def _is_common(field: FieldNews) -> bool:
 def _by_row(cells: Sequence[Example]) -> dict[str, list[Example]]:
     rows: dict[str, list[Example]] = {}
     for cell in cells:
-        rows.setdefault(outline.place(cell), []).append(cell)
+        rows.setdefault(examples.place(cell), []).append(cell)
     return rows
 
 
@@ -166,7 +166,7 @@ def _values(cells: Sequence[Example], field: FieldNews, report: Report) -> str:
         return ""
     values = []
     for cell in cells:
-        old, new = map(wording.value, outline.versions(cell, report.max_value_chars // 2))
+        old, new = map(wording.value, examples.versions(cell, report.max_value_chars // 2))
         both = f"{old or 'missing'} → {new or 'missing'}"
         values.append(
             {"added": new, "filled": new, "removed": old, "cleared": old}.get(field.action) or both

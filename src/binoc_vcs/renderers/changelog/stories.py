@@ -10,11 +10,11 @@ from binoc_vcs.changeset.model import Changeset, Diagnostic, DiffNode
 from binoc_vcs.changeset.statements import Statement, statements
 from binoc_vcs.changeset.tags import UNAVAILABLE
 from binoc_vcs.frozen import frozen
-from binoc_vcs.renderers import outline
+from binoc_vcs.renderers import entries, outline
 from binoc_vcs.renderers.changelog import exports, fields
 from binoc_vcs.renderers.changelog.exports import Export
 from binoc_vcs.renderers.changelog.fields import FieldNews
-from binoc_vcs.renderers.outline import Entry
+from binoc_vcs.renderers.entries import Entry
 from binoc_vcs.sdk import Report, words
 
 BREAKING, WARNINGS, ADDED, CHANGED, REMOVED = HEADINGS = (
@@ -101,7 +101,7 @@ def _story(entry: Entry, nodes: Mapping[str, DiffNode]) -> Story:
     node, claim = entry.node, entry.claim
     files = claim.params.get("paths", ()) if claim else entry.covers or [entry.path]
     members = [node] if node and not claim else [nodes[path] for path in files if path in nodes]
-    if node and node.details.get("edits") and not outline.came_or_went_whole(node):
+    if node and node.details.get("edits") and not entries.came_or_went_whole(node):
         said = list(_of_node(node, whole=bool(claim)))
     else:
         said = list(_of_group(entry, members))
@@ -165,7 +165,7 @@ def _of_node(node: DiffNode, *, whole: bool) -> Iterator[tuple[str, Statement]]:
     """`whole` is for the file that stands for all that a claim covers."""
     whole = whole or "unclaimed" not in node.details
     told = [said for said in statements(node) if whole or not said.claimed]
-    if origin := outline.origin(node):
+    if origin := entries.origin(node):
         told.insert(0, Statement(origin))
     for number, said in enumerate(told):
         relocated = number == 0 and weight.relocation(node)
@@ -177,7 +177,7 @@ def _of_node(node: DiffNode, *, whole: bool) -> Iterator[tuple[str, Statement]]:
 def _heading(said: Statement, node: DiffNode) -> str:
     if weight.breaks(said, node):
         return BREAKING
-    if said.tags & outline.ALARMS:
+    if said.tags & entries.ALARMS:
         return WARNINGS
     return _BY_VERB.get(said.verb) or _BY_ACTION.get(node.action, CHANGED)
 

@@ -10,7 +10,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from binoc_vcs.renderers import outline
+from binoc_vcs.renderers import examples, outline
 from binoc_vcs.renderers.html import charts, markup, page, values
 from binoc_vcs.sdk import CELLS, ROWS, Report, words
 
@@ -49,6 +49,7 @@ def _template() -> Template:
     }
     environment.globals |= {
         "outline": outline,
+        "place": examples.place,
         "values": values,
         "charts": charts,
         "kinds": {"cells": CELLS, "rows": ROWS},

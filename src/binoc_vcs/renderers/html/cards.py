@@ -9,11 +9,12 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.changeset.model import Changeset, DiffNode
 from binoc_vcs.changeset.tags import DAMAGE, UNAVAILABLE
 from binoc_vcs.renderers import examples
+from binoc_vcs.renderers.entries import ALARMS, Entry
 from binoc_vcs.renderers.html import counts
 from binoc_vcs.renderers.html.anchors import Anchors
 from binoc_vcs.renderers.html.grid import RowGrid
 from binoc_vcs.renderers.html.omissions import Omission
-from binoc_vcs.renderers.outline import ALARMS, Entry, Outline
+from binoc_vcs.renderers.outline import Outline
 from binoc_vcs.sdk import FACTS, Block, Report, words
 from binoc_vcs.sdk.previews import ImagePreview
 

@@ -101,6 +101,7 @@ def _dump_block(block: Block) -> Json:
 
 
 def _load(data: Any, origin: str) -> Changeset:
+    from binoc_vcs.changeset import common_parts
     from binoc_vcs.changeset.schema import validate
 
     if isinstance(data, dict):
@@ -113,4 +114,5 @@ def _load(data: Any, origin: str) -> Changeset:
                 f"{origin} has changeset format {format}, and this release reads "
                 f"format {FORMAT}. Upgrade binoc-vcs."
             )
+        common_parts.restore(data)
     return validate(data)

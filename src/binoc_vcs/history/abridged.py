@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from binoc_vcs.changeset import common_parts, wire
 from binoc_vcs.changeset.model import Changeset, DiffNode
 from binoc_vcs.changeset.statements import FACTS_BLOCK
 from binoc_vcs.changeset.tags import DAMAGE
@@ -11,6 +12,14 @@ from binoc_vcs.changeset.weight import breakages, weight
 
 MAX_FILES = 50
 """The files whose examples a note keeps. That is more than a section of a changelog shows."""
+
+
+def for_note(changeset: Changeset) -> wire.Json:
+    """With many files, what they have in common is written once."""
+    stored = wire.dump(abridged(changeset))
+    if sum(not node.children for node in changeset.root.walk()) > MAX_FILES:
+        common_parts.factor(stored)
+    return stored
 
 
 def abridged(changeset: Changeset) -> Changeset:

@@ -22,7 +22,7 @@ from binoc_vcs.errors import BinocError
 from binoc_vcs.frozen import frozen
 from binoc_vcs.git import notes
 from binoc_vcs.history import values
-from binoc_vcs.history.abridged import abridged
+from binoc_vcs.history.abridged import for_note
 from binoc_vcs.history.steps import Step
 from binoc_vcs.sdk import Section
 from binoc_vcs.sdk.data.identity import IdentityError
@@ -184,8 +184,7 @@ def _config(project: Project, snapshot: Snapshot) -> Config:
 
 
 def _line(changeset: Changeset) -> bytes:
-    stored = wire.dump(abridged(changeset))
-    return json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode()
+    return json.dumps(for_note(changeset), separators=(",", ":"), ensure_ascii=False).encode()
 
 
 def _by_our_rules(changeset: Changeset) -> bool:

@@ -141,6 +141,21 @@ class Counts:
         return counts
 
 
+class Holders:
+    """Which of several arrays hold each hash."""
+
+    def __init__(self, arrays: Sequence[Hashes]) -> None:
+        self._values, order = in_order(np.concatenate(arrays))
+        sizes = list(map(len, arrays))
+        self.numbers = np.repeat(np.arange(len(arrays), dtype=np.int32), sizes)[order]
+        """The numbers of the arrays, in a run for each hash."""
+
+    def runs(self, values: Hashes) -> tuple[Indexes, Indexes]:
+        """Where the run of each value starts in `numbers`, and its length."""
+        starts = self._values.searchsorted(values)
+        return starts, self._values.searchsorted(values, "right") - starts
+
+
 def repeated(values: Hashes) -> Hashes:
     if len(values) <= _FEW and count_distinct(values) == len(values):
         return values[:0]

@@ -116,15 +116,14 @@ def _candidates(
     from binoc_vcs.tables import joins
 
     sizes = np.array([len(rows[piece]) for piece in pieces])
-    every, order = joins.in_order(np.concatenate([rows[piece] for piece in pieces]))
-    holders = np.repeat(np.arange(len(pieces), dtype=np.int32), sizes)[order]
-    for whole in wholes:
+    holders, smallest = joins.Holders([rows[piece] for piece in pieces]), sizes.min()
+    for whole in (whole for whole in wholes if len(rows[whole]) > smallest):
         ours, most = joins.distinct(rows[whole]), _LOOK_ALIKES * len(rows[whole])
-        starts = np.searchsorted(every, ours)
-        counts = np.searchsorted(every, ours, side="right") - starts
+        starts, counts = holders.runs(ours)
         if counts.sum() <= most:
             places = np.repeat(starts, counts) + joins.ranks(np.repeat(ours, counts))
-            parts = [n for n in joins.distinct(holders[places]) if sizes[n] < len(rows[whole])]
+            sharing = joins.distinct(holders.numbers[places])
+            parts = [n for n in sharing if sizes[n] < len(rows[whole])]
             if sizes[parts].sum() <= most:
                 yield whole, [pieces[n] for n in parts]
 

@@ -72,10 +72,13 @@ def _links(
         return
     from binoc_vcs.rules.pair import sketches
 
-    old, new = (
-        {node: s for node in side if (s := or_none(partial(sketches.sketch, features(node))))}
-        for side in sides
-    )
+    def sketched(side: Sequence[Node]) -> dict[Node, Hashes]:
+        every = {node: or_none(partial(sketches.sketch, features(node))) for node in side}
+        return {
+            node: sketch for node, sketch in every.items() if sketch is not None and len(sketch)
+        }
+
+    old, new = map(sketched, sides)
     series = cache(_series)
     for source, target in sketches.alike(old, new, least):
         # The files of a series, such as one for each day, are all somewhat alike.

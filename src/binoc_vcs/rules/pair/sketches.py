@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import chain
@@ -13,7 +13,8 @@ from binoc_vcs.sdk import Node
 from binoc_vcs.tables import joins
 from binoc_vcs.tables.read.cells import Hashes
 
-Sketch = frozenset[int]
+Sketch = Hashes
+"""Distinct hashes in ascending order."""
 _SIZE = 256
 _PROBES = 24
 """An item's rarest features, by which its candidates are looked up."""
@@ -27,34 +28,32 @@ def sketch(features: Iterable[Hashes]) -> Sketch:
     for hashes in features:
         fresh = hashes[hashes < kept[-1]] if len(kept) == _SIZE else hashes
         kept = joins.distinct(np.concatenate([kept, fresh]))[:_SIZE]
-    return frozenset(kept.tolist())
+    return kept
 
 
 def likeness(a: Sketch, b: Sketch) -> float:
     """The estimated share of features in common, from 0 to 1."""
+    common = np.count_nonzero(joins.among_sorted(a, b))
     if _SIZE in (len(a), len(b)):  # compare over the range of hashes that both cover
-        limit = min(max(side) for side in (a, b) if len(side) == _SIZE)
-        return 2 * len(a & b) / (sum(map(limit.__ge__, a)) + sum(map(limit.__ge__, b)))
-    return 2 * len(a & b) / (len(a) + len(b))
+        limit = min(side[-1] for side in (a, b) if len(side) == _SIZE)
+        a, b = a[a <= limit], b[b <= limit]
+    return 2 * int(common) / (len(a) + len(b))
 
 
 def alike(
     old: Mapping[Node, Sketch], new: Mapping[Node, Sketch], least: float
 ) -> Iterator[tuple[Node, Node]]:
     """Pairs at least this alike, best first. A kept name is evidence too, and halves the bar."""
-    holders: defaultdict[int, list[Node]] = defaultdict(list)
+    if not old:
+        return
+    sources, holders = list(old), joins.Holders(list(old.values()))
     namesakes: dict[str, list[Node]] = {}
-    for node, features in old.items():
+    for node in sources:
         namesakes.setdefault(_stem(node), []).append(node)
-        for feature in features:
-            holders[feature].append(node)
     scored = []
     for target, features in new.items():
-        rarest = sorted(filter(None, map(holders.get, sorted(features))), key=len)[:_PROBES]
-        votes = Counter(chain.from_iterable(crowd[:_CROWD] for crowd in rarest))
-        named = namesakes.get(_stem(target), [])[:_CANDIDATES] if votes else []
-        leaders = votes.most_common(_CANDIDATES)
-        likely = [node for node, count in leaders if 3 * count >= leaders[0][1]]
+        likely = [sources[number] for number in _likely(features, holders)]
+        named = namesakes.get(_stem(target), [])[:_CANDIDATES] if likely else []
         for source in dict.fromkeys([*likely, *named]):
             score, same_name = likeness(old[source], features), _stem(source) == _stem(target)
             if score >= (least / 2 if same_name else least):
@@ -63,6 +62,16 @@ def alike(
                 scored.append((score + bonus, source, target))
     for _, source, target in sorted(scored, key=lambda entry: -entry[0]):
         yield source, target
+
+
+def _likely(features: Sketch, holders: joins.Holders) -> list[int]:
+    """The numbers of the items that hold most of a sketch's rarest features."""
+    starts, counts = holders.runs(features)
+    rarest = counts.argsort(kind="stable")[np.count_nonzero(counts == 0) :][:_PROBES]
+    crowds = zip(starts[rarest].tolist(), np.minimum(counts[rarest], _CROWD).tolist(), strict=True)
+    votes = Counter(chain.from_iterable(holders.numbers[n : n + k].tolist() for n, k in crowds))
+    leaders = votes.most_common(_CANDIDATES)
+    return [number for number, count in leaders if 3 * count >= leaders[0][1]]
 
 
 def _stem(node: Node) -> str:

@@ -21,7 +21,7 @@ from binoc_vcs.tables.align import (
 from binoc_vcs.tables.align.alignment import Alignment, Basis
 from binoc_vcs.tables.align.fields import Field
 from binoc_vcs.tables.align.key_choice import InferredKey
-from binoc_vcs.tables.align.key_search import CandidateKey
+from binoc_vcs.tables.align.key_search import CandidateKey, Round
 from binoc_vcs.tables.align.leftovers import Leftovers
 from binoc_vcs.tables.align.model import KeyEvidence, Prior
 from binoc_vcs.tables.align.places import Places
@@ -39,13 +39,13 @@ def guess(
     if not (infer or all(map(len, rows))):
         return known
     sample, start = Sample.draw(sides, fields, rows), known
-    rounds = key_search.rounds(sample) if infer else iter([[]])
+    rounds = key_search.rounds(sample) if infer else iter([Round()])
     first = next(rounds)
     if min(map(len, rows)) > parameters.MANY_LEFTOVERS:
-        start, rows = _narrowed(sides, sample, known, rows, first)
+        start, rows = _narrowed(sides, sample, known, rows, first.best)
     start, rest = _respelled(start, Leftovers.read(sides, sample, rows))
-    for candidates in chain([first], rounds):
-        alignment, key = _pair(start, rest, candidates)
+    for keys in chain([first], rounds):
+        alignment, key = _pair(start, rest, keys)
         if key and _bears_out(alignment, key.candidate):
             return key.credited(alignment)
     if not known.key and _is_hopeless(alignment):
@@ -54,11 +54,11 @@ def guess(
 
 
 def _narrowed(
-    sides: Sides, sample: Sample, known: Alignment, rows: Pairs, candidates: Sequence[CandidateKey]
+    sides: Sides, sample: Sample, known: Alignment, rows: Pairs, best: CandidateKey | None
 ) -> tuple[Alignment, Pairs]:
     """Of very many leftovers, settle those that trials allow, and return the ones to be read."""
     keyed = rows[0][:0], rows[1][:0]
-    if key := key_choice.verified(sides, sample, known, candidates[:1]):
+    if key := key_choice.verified(sides, sample, known, [best]):
         keyed = key.join(rows)
         if len(keyed[0]) and shortcuts.is_sound(sides, sample, key, keyed):
             known, keyed = known.with_pairs(keyed, Basis.SIMILAR), (rows[0][:0], rows[1][:0])
@@ -67,7 +67,7 @@ def _narrowed(
         return known, rows
     size = sample_size(max(map(len, rows)))
     some = Leftovers.read(sides, sample, (joins.sample(rows[0], size), joins.sample(rows[1], size)))
-    trial, _ = _pair(*_respelled(known, some), ())
+    trial, _ = _pair(*_respelled(known, some), Round())
     if len(trial.edited) - len(known.edited) >= parameters.TRIAL_PAIRS:
         return known, rows
     return known, (np.sort(keyed[0]), np.sort(keyed[1]))
@@ -81,16 +81,15 @@ def _respelled(known: Alignment, rest: Leftovers) -> tuple[Alignment, Leftovers]
     return known.with_pairs(rest.in_tables(pairs), Basis.SIMILAR), rest.without(pairs)
 
 
-def _pair(
-    known: Alignment, rest: Leftovers, candidates: Sequence[CandidateKey]
-) -> tuple[Alignment, InferredKey | None]:
+def _pair(known: Alignment, rest: Leftovers, keys: Round) -> tuple[Alignment, InferredKey | None]:
     """Pair without a key first, to see which key those pairs bear out. Then pair with it."""
     verified = partial(key_choice.verified, rest.sides, rest.sample, known)
     if not all(map(len, rest.numbers)):
-        return known, verified(candidates)
-    evident = shortcuts.single_edits(rest, candidates[0]) if candidates else None
-    if evident and (key := verified(candidates[:1])):
+        return known, verified([keys.best]) or verified(keys.every()[1:])
+    evident = shortcuts.single_edits(rest, keys.best) if keys.best else None
+    if evident and (key := verified([keys.best])):
         return known.with_pairs(rest.in_tables(evident), Basis.SIMILAR), key
+    candidates = keys.every()
     evidence, prior = rest.evidence(Places.of(known, rest.numbers), candidates), _prior(known, rest)
     chosen, scores = model.decide(evidence, prior)
     if (spelling := rest.spelling_bits(evidence, chosen, scores)).any():

@@ -53,8 +53,8 @@ class InferredKey:
 
 def likely(sides: Sides, fields: Sequence[Field]) -> tuple[Field, ...]:
     """The key that the first rows of large tables suggest. Hashing it early may save a pass."""
-    candidates = next(key_search.rounds(Sample.of_heads(sides, fields))) if sides[0].bulk else []
-    return _in_table_order(fields, candidates[0]) if candidates else ()
+    best = next(key_search.rounds(Sample.of_heads(sides, fields))).best if sides[0].bulk else None
+    return _in_table_order(fields, best) if best else ()
 
 
 def stable(
@@ -86,10 +86,10 @@ def stable(
 
 
 def verified(
-    sides: Sides, sample: Sample, known: Alignment, candidates: Iterable[CandidateKey]
+    sides: Sides, sample: Sample, known: Alignment, candidates: Iterable[CandidateKey | None]
 ) -> InferredKey | None:
     """The first candidate that tells nearly all rows of both tables apart."""
-    for candidate in candidates:
+    for candidate in filter(None, candidates):
         key = _in_table_order(sample.fields, candidate)
         hashes = keyed.key_hashes(sides, key, declared=False)
         rows = [side.distinct(known.compared(n)) for n, side in enumerate(sides)]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, reduce
 from itertools import combinations
 from math import comb, log, prod
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from binoc_vcs.tables import joins
 from binoc_vcs.tables.align import parameters
 from binoc_vcs.tables.align.samples import Sample
 from binoc_vcs.tables.read.cells import Grid, Hashes, Pairs
-from binoc_vcs.tables.read.roles import Role
+from binoc_vcs.tables.read.roles import Role, is_called_id
 
 
 class Rank(NamedTuple):
@@ -43,29 +43,45 @@ class CandidateKey:
         return joins.pair_unique(*(joins.combine(grid[:, list(self.fields)]) for grid in grids))
 
 
+class Round(NamedTuple):
+    """Candidate keys, the most fitting first. The best often suffices, and the rest take time."""
+
+    best: CandidateKey | None = None
+    every: Callable[[], list[CandidateKey]] = list
+
+
 def nearly_unique(shares: Sequence[float]) -> bool:
     """`shares` has, for each side, the distinct keys over the distinct rows."""
     return max(shares) >= parameters.UNIQUE and min(shares) >= parameters.UNIQUE_IF_SPOILT
 
 
-def rounds(sample: Sample) -> Iterator[list[CandidateKey]]:
-    """Lists of candidates, the most fitting first. A later list is for when the first gave no key.
+def rounds(sample: Sample) -> Iterator[Round]:
+    """A later round is for when the first gave no key.
 
     Combining fields takes time, so an id or a name that is unique is tried alone first.
     """
     if not min(sample.counts) or (repeats := _Repeats(sample)).full_of_twins:
-        yield []
+        yield Round()
         return
-    single = _best(
-        [key for n in range(len(sample.fields)) if (key := _candidate((n,), sample, repeats))]
-    )
-    best = single[0].rank if single else None
+
+    def alone(fields: Iterable[int]) -> list[CandidateKey]:
+        return _best([key for n in fields if (key := _candidate((n,), sample, repeats))])
+
+    single = cache(lambda: alone(range(len(sample.fields))))
+    ids = alone(n for n, field in enumerate(sample.fields) if any(map(is_called_id, field.names)))
+    leaders = ids if ids and _beats_other_names(ids[0].rank) else single()
+    best = leaders[0].rank if leaders else None
     fitting = best and not best.repeats and best.cost <= parameters.KEY_COST[Role.LABEL]
     if fitting:
-        yield single
-    every = _best(_with_combinations(single, sample, repeats))
-    if not fitting or every != single:
-        yield every
+        yield Round(leaders[0], single)
+    every = _best(_with_combinations(single(), sample, repeats))
+    if not fitting or every != single():
+        yield Round(every[0], every.copy) if every else Round()
+
+
+def _beats_other_names(rank: Rank) -> bool:
+    """Whether a field that is called an id ranks so well that no field of another name can."""
+    return not rank.repeats and rank.cost == min(parameters.KEY_COST.values())
 
 
 def _with_combinations(

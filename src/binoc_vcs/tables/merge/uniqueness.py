@@ -51,7 +51,7 @@ class Uniqueness:
         """The keys of the alignments or, if the base is too small to show one, of the two sides."""
         if self.keys or not all(self._sample.counts):
             return [values.key for values in self.keys]
-        best = next((found[0] for found in key_search.rounds(self._sample) if found), None)
+        best = next((found.best for found in key_search.rounds(self._sample) if found.best), None)
         key = self._key([self._fields[n] for n in best.fields]) if best else None
         return [key] if key and self._is_unique(key) else []
 

@@ -136,6 +136,8 @@ def wide_codec(start: bytes) -> str | None:
     marked = next((codec for bom, codec in _BOMS if start.startswith(bom)), None)
     if marked:
         return None if marked == "utf-8" else marked
+    if b"\0" not in start:
+        return None
     for codec, high, low in (
         ("utf-16-le", start[1::2], start[::2]),
         ("utf-16-be", start[::2], start[1::2]),

@@ -122,6 +122,8 @@ def count_equal_pairs(values: NDArray[Any]) -> int:
 
 def first_of_each(values: NDArray[Any]) -> Indexes:
     """The places at which each distinct value first stands, in ascending order."""
+    if _few_and_distinct(values):
+        return np.arange(len(values))
     ordered, order = in_order(values)
     return np.sort(order[_starts(ordered)])
 
@@ -157,7 +159,7 @@ class Holders:
 
 
 def repeated(values: Hashes) -> Hashes:
-    if len(values) <= _FEW and count_distinct(values) == len(values):
+    if _few_and_distinct(values):
         return values[:0]
     ordered = np.sort(values)
     return distinct(ordered[~_starts(ordered)])
@@ -208,6 +210,10 @@ def _turns(places: Indexes) -> Indexes:
     turns = np.empty(len(places), np.int64)
     turns[order] = ranks(ordered)
     return turns
+
+
+def _few_and_distinct(values: NDArray[Any]) -> bool:
+    return len(values) <= _FEW and count_distinct(values) == len(values)
 
 
 def _pair_few(left: Sequence[int], right: Sequence[int]) -> Indexes:

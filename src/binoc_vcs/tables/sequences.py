@@ -36,7 +36,9 @@ def cancel(left: Hashes, right: Hashes, *, twins: bool, backwards: bool = False)
     if twins and backwards:
         return joins.inverse(cancel(right, left, twins=True), len(left))
     partner = joins.pair_equal(left, right)
-    ordered = in_order(partner, left, right) if twins else None
+    ordered = (
+        in_order(partner, left, right) if twins and (partner != joins.UNPAIRED).any() else None
+    )
     return partner if ordered is None else ordered
 
 
@@ -63,7 +65,7 @@ def gaps(
 
 
 def rising(places: Indexes) -> bool:
-    return bool(np.all(places[1:] > places[:-1]))
+    return bool((places[1:] > places[:-1]).all())
 
 
 def longest_rising(places: Indexes) -> Indexes:

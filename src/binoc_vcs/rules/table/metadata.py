@@ -50,11 +50,9 @@ def _about(
     (old_file, old_columns), (new_file, new_columns) = layers.rest(old), layers.rest(new)
     found.compare("$", old_file, new_file)
     for before, after in names.items():
-        found.compare(
-            f"column {after}",
-            dict(old_columns.get(before, {})),
-            dict(new_columns.get(after, {})),
-        )
+        ours, theirs = old_columns.get(before, {}), new_columns.get(after, {})
+        if ours or theirs:
+            found.compare(f"column {after}", dict(ours), dict(theirs))
     if not found.counts:
         return [], []
     summary = f"metadata: {found.summary()}"

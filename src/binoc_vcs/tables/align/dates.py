@@ -36,7 +36,7 @@ class DateReading:
 def readings(old: Sequence[Cell], new: Sequence[Cell]) -> tuple[DateReading, ...]:
     """For the first cells of a field on each side: how to read both, if they spell dates unlike."""
     moments = [values.any_moment(next(filter(None, cells), "")) for cells in (old, new)]
-    if not all(moments):
+    if not all(moments) or old == new:
         return ()
     short_year = any(len(str(moment[0])) == 2 for moment in moments if moment)
     orders = _orders(values.filled(old), values.filled(new))

@@ -147,6 +147,8 @@ def _in_another_script(name: str, cells: Sequence[Cell]) -> bool:
     def script(text: str) -> str:
         return character_name(next(filter(str.isalpha, text), "a"), "").partition(" ")[0]
 
+    if name.isascii() and "".join(filter(None, cells)).isascii():
+        return False
     scripts = list(map(script, values.filled(cells)))
     return 2 * scripts.count(script(name)) < len(scripts)
 

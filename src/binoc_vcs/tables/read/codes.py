@@ -45,12 +45,12 @@ def holds_codes(name: str, cells: Sequence[Cell]) -> bool:
     texts = values.filled(cells)
     if any(map(_is_list_of_numbers, texts)) or has_dotted_codes(name, cells):
         return True
-    digits = [text.replace(",", "") for text in texts if values.looks_numeric(text)]
-    if not (digits and all(map(values.is_whole_number, digits))):
-        return False
     named = roles.is_called_id(name) or is_numbering(name)
     coded = _CODED.fullmatch(roles.words_of(name)[-1]) and not roles.is_called_measure(name)
-    return bool(named or coded) or any(map(roles.is_padded, texts))
+    if not (named or coded or any(map(roles.is_padded, texts))):
+        return False
+    digits = [text.replace(",", "") for text in texts if values.looks_numeric(text)]
+    return bool(digits) and all(map(values.is_whole_number, digits))
 
 
 def counts_nothing(name: str, cells: Sequence[Cell]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import lru_cache
@@ -42,6 +42,8 @@ _DATE = re.compile(
 _may_be_date = re.compile(r"\s*(?:\d{8}|\w+[-/. ]+\w+[-/., ]+\d)").match
 """Passes whatever `_DATE` does, and turns most other texts away at a fraction of the cost."""
 _QUANTITY = re.compile(r"[-+−(<>~$€£ ]*[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?[ %$€£)]*")
+_may_have_decimal_comma = re.compile(r",|\..*\.").search
+"""Finds a comma, or a line with two points, which could only part thousands."""
 MAX_DIGITS = 15
 """A longer string of digits is a code, not a quantity."""
 _MAX_CODE_DIGITS = 100
@@ -57,17 +59,19 @@ def is_blank(cell: Cell) -> bool:
     return not cell or cell.isspace() or cell == NULL
 
 
-def loose_hashes(cells: Iterable[Cell]) -> Iterator[int]:
+def loose_hashes(cells: Iterable[Cell]) -> list[int]:
     """Of cells without case, outer spaces, padding zeros or decimal commas. For finding rows only.
 
     A blank gives 0. Samples are drawn by these, so unlike `hash` they are the same in every run.
     """
-    texts = [cell.strip().lower().replace(",", ".") if cell else "" for cell in cells]
-    bare = [
-        "" if t in LOOSE_BLANKS else _unpadded(t) if t[0] in "-0" or t[-1] in "0." else t
-        for t in texts
+    return [
+        crc32(
+            (_unpadded(t) if t[0] in "-0" or t[-1] in "0." else t).encode("utf-8", "surrogatepass")
+        )
+        if cell and (t := cell.strip().lower().replace(",", ".")) not in LOOSE_BLANKS
+        else 0
+        for cell in cells
     ]
-    return map(crc32, [text.encode("utf-8", "surrogatepass") for text in bare])
 
 
 def _unpadded(text: str) -> str:
@@ -111,7 +115,7 @@ def number(text: str, mark: str = ".") -> Decimal | None:
 def decimal_mark(cells: Iterable[str], usual: str = ".") -> str:
     """The mark with which more cells make sense. 1,500 makes sense with either."""
     marked = [cell for cell in cells if "," in cell or "." in cell]
-    if usual == "." and not any("," in cell or cell.count(".") > 1 for cell in marked):
+    if usual == "." and not _may_have_decimal_comma("\n".join(marked)):
         return usual
     votes = sum((number(c, ",") is not None) - (number(c, ".") is not None) for c in marked)
     return usual if not votes else "," if votes > 0 else "."

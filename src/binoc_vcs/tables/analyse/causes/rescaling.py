@@ -68,6 +68,8 @@ def propose(pending: Pending) -> Iterator[Cause]:
 
 def _fitted(changes: FieldChanges) -> Rescaled | None:
     """The simplest factor that fits as many of the first changes as any does."""
+    if len(changes.rows) < _MANY_FOR_TEN:
+        return None
     marks = changes.field.spelling.marks
     # 1,500 to 1500 may be a change of separators, whatever the table's decimal mark is.
     pairs = [

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from importlib.metadata import EntryPoint
 from pathlib import Path
 
 from binoc_vcs import helpers
@@ -30,18 +29,17 @@ def report(sections: Iterable[Section], config: Config | None = None) -> Report:
 
 def renderer(format: str) -> Renderer:
     installed = helpers.group("renderers")
-    if format not in installed.names:
+    if format not in installed:
         raise BinocError(
-            f"There is no format '{format}'. "
-            f"The formats are {words.series(sorted(installed.names), 20)}."
+            f"There is no format '{format}'. The formats are {words.series(sorted(installed), 20)}."
         )
     entry = installed[format]
-    ours = entry.module.startswith("binoc_vcs.")
+    ours = entry.value.startswith("binoc_vcs.")
     found: Renderer = entry.load() if ours else partial(_plugin, entry)
     return found
 
 
-def _plugin(entry: EntryPoint, report: Report) -> str:
+def _plugin(entry: helpers.EntryPoint, report: Report) -> str:
     try:
         return checked(entry.load()(report), str)
     except Exception as error:

@@ -19,7 +19,7 @@ _PLUGINS_FIRST = ("expand", "parse", "write")
 @cache
 def installed() -> tuple[Pack, ...]:
     packs = []
-    for entry in sorted(helpers.group("packs"), key=lambda e: e.name):
+    for _, entry in sorted(helpers.group("packs").items()):
         try:
             pack = entry.load()
             faults = lint(pack)

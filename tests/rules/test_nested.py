@@ -206,3 +206,26 @@ def test_the_tables_of_a_document_share_the_room_for_examples():
     found = told(document(ZOO[:12]), document(ZOO), "json")
     assert found.count("Added to list5 (2 of 12 shown):") == 1
     assert len(found) == 1 + 6 * 3
+
+
+def _sorted(value):
+    return json.loads(json.dumps(value, sort_keys=True))
+
+
+def test_keys_that_were_sorted_are_mentioned_beside_the_changes():
+    new = edited(NESTED, lambda r: {"names": _sorted(r["names"])})
+    new[2]["diet"].append("figs")
+    assert lines(changeset(NESTED, new, "json"))[0].endswith(
+        "; the keys of 'names' are now in alphabetical order"
+    )
+
+
+def test_sorting_every_key_is_one_change_of_form():
+    table = node(changeset(NESTED, _sorted(NESTED), "json"), "t.json")
+    assert table.summary == "All keys are now in alphabetical order; data identical"
+    assert "binoc.format-only" in table.tags
+
+
+def test_keys_left_in_order_by_a_removal_were_not_sorted():
+    new = edited(NESTED, lambda r: {"names": {"en": r["names"]["en"]}})
+    assert "alphabetical" not in lines(changeset(NESTED, new, "json"))[0]

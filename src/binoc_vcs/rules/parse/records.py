@@ -106,6 +106,18 @@ def place_of_records(found: Table) -> Path:
     return next(places(found.about, ()), ())
 
 
+def as_written(node: Node, found: Table, context: Context) -> Iterable[Record]:
+    """The objects that a table's rows were made from, if it is this rule's and they are at hand."""
+    parsed = context.artifact(node, TABLE)
+    ours = parsed and parsed.producer == Records.descriptor.name and parsed.value is found
+    document = context.artifact(node, DOCUMENT) if ours else None
+    if document is None or isinstance(document, StreamedDocument):
+        return ()
+    held = _at(document.value, place_of_records(found))
+    rows: Iterable[Record] = held.values() if isinstance(held, dict) else held
+    return rows
+
+
 def table(
     each: Callable[[], Iterable[Record]], format: str, encoding: Encoding | None, *, large: bool
 ) -> Table:

@@ -12,6 +12,7 @@ from binoc_vcs.rules.table import (
     cause_edits,
     cell_edits,
     column_edits,
+    key_order,
     metadata,
     more_examples,
     remarks,
@@ -52,6 +53,7 @@ def explain(
     if not old:
         return _added_table(facts, blank, alarms)
 
+    sorting = key_order.edits(pair, old, new, context)
     structure = list(column_edits.structure(facts, unquoted=secret))
     rows = list(row_edits.edits(facts, examples))
     geometry = GeometryStory(facts, examples.namer if examples else None)
@@ -69,11 +71,11 @@ def explain(
     ignored = ignored_columns(settings)
     ignoring = bool(ignored.intersection([*old.columns, *new.columns]))
     if edits or (ignoring and _differ_at_all(sides)):
-        edits += _form_edits(old, new, shown, data_changed=True)
+        edits += _form_edits(old, new, shown, data_changed=True) + sorting
     elif not (ignoring or same_document(pair, context)):
         return None  # a difference that cells do not show, such as "1" becoming 1
     else:
-        saved = _form_edits(old, new, shown, data_changed=False)
+        saved = _form_edits(old, new, shown, data_changed=False) + sorting
         edits = metadata.no_cell_changed(pair, sides[0].table, sides[1].table, saved, context)
     blocks = examples.blocks() if examples else []
     more = more_examples.details(examples) if examples else {}

@@ -90,7 +90,9 @@ def explain(inner: InnerTable, context: Context) -> Explanation | None:
         edits=tuple(_under(name, edits)),
         details=details,
         blocks=tuple(_labelled(name, block) for block in told.blocks),
-        diagnostics=tuple(replace(d, message=f"In {name}: {d.message}") for d in remarks),
+        diagnostics=tuple(
+            replace(d, message=f"In {name}: {words.clause(d.message)}") for d in remarks
+        ),
     )
 
 

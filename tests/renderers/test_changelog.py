@@ -167,3 +167,25 @@ def test_a_sentence_that_opens_with_a_path_does_not_change_its_case():
     halves = {"a.csv": "".join([header, *rows[:2]]), "b.csv": "".join([header, *rows[2:]])}
     text = notes({"all.csv": TREES}, halves)
     assert ("- all.csv was split" in text, "All.csv" in text) == (True, False)
+
+
+def test_edited_files_are_named_before_the_edit_that_is_quoted():
+    before = {f"flags/{name}.txt": f"{name}\nred\n" for name in "abcde"}
+    after = {path: text + "blue\n" * n for n, (path, text) in enumerate(before.items(), 1)}
+    assert "- **flags/** (a.txt, b.txt, c.txt, d.txt and e.txt): 5 files edited" in notes(
+        before, after
+    )
+
+
+def test_an_export_whose_rows_were_mended_says_so_first():
+    nested = [{"code": code, "names": {"en": name}} for code, name, *_ in LANDS]
+    edited = [nested[0] | {"names": {"en": "Far"}}, *nested[1:]]
+    flat = [(row["code"], row["names"]["en"], "x") for row in edited]
+    ragged = [(row["code"], row["names"]["en"], "x") for row in nested]
+    ragged[3:6] = [row[:2] for row in ragged[3:6]]
+    header = ("code", "names.en", "note")
+    text = notes(
+        {"lands.json": json.dumps(nested), "dist/lands.csv": as_csv(ragged, header)},
+        {"lands.json": json.dumps(edited), "dist/lands.csv": as_csv(flat, header)},
+    )
+    assert "(unlike lands.json): Rows with more or fewer cells than the header went from 3" in text

@@ -118,7 +118,7 @@ def _story(entry: Entry, nodes: Mapping[str, DiffNode]) -> Story:
         entry.tags,
         node,
         fields.of(node) if node else (),
-        entry.extent,
+        _some(entry.covers, entry.path) if _is_edited_group(entry) else entry.extent,
         files,
     )
 
@@ -128,9 +128,20 @@ def _of_group(entry: Entry, members: Sequence[DiffNode]) -> Iterator[tuple[str, 
     heading, facts = _heading_of_group(entry, members), list(entry.facts)
     yield heading, Statement(entry.summary)
     if entry.covers and not entry.claim:
-        yield heading, _naming(entry.covers, entry.path)
+        if not _is_edited_group(entry):
+            yield heading, _naming(entry.covers, entry.path)
         facts = facts[:-1]
     yield from ((heading, Statement(fact, headline=False)) for fact in facts)
+
+
+def _is_edited_group(entry: Entry) -> bool:
+    """Its summary ends in an edit, which the files' names would seem to continue."""
+    return bool(entry.covers and not entry.claim and entry.action == "modify")
+
+
+def _some(files: Sequence[str], folder: str) -> str:
+    names = [path.removeprefix(folder) for path in files]
+    return words.series(names, _NAMED_FILES if len(names) <= _NAMED_FILES else _SAMPLE_FILES + 1)
 
 
 def _naming(files: Sequence[str], folder: str) -> Statement:
@@ -154,9 +165,9 @@ def _gathered(stories: Sequence[Story], nodes: Mapping[str, DiffNode]) -> list[S
         if len(some) >= _MANY_TEXTS:
             files = sorted({path for story in some for path in story.files})
             tags = frozenset[str]().union(*(story.tags for story in some))
-            told = Statement(f"{len(files):,} files edited"), _naming(files, f"{folder}/")
-            said = [(CHANGED, statement) for statement in told]
-            some = [Story([f"{folder or '.'}/"], "modify", said, 1, tags, files=files)]
+            said = [(CHANGED, Statement(f"{len(files):,} files edited"))]
+            place, names = [f"{folder or '.'}/"], _some(files, f"{folder}/")
+            some = [Story(place, "modify", said, 1, tags, extent=names, files=files)]
         gathered += some
     return gathered
 
@@ -215,6 +226,7 @@ def _exception(export: Export) -> Story:
     node, modified = export.node, export.node.action == "modify"
     own = sorted(export.own, key=lambda said: _rank(_heading(said, node)))
     heading = BREAKING if weight.relocation(node) else _heading(own[0], node) if own else CHANGED
+    own.sort(key=lambda said: said.verb != exports.MENDED)
     return Story(
         [node.path],
         node.action,

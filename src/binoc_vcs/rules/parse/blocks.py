@@ -17,6 +17,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from binoc_vcs.rules.decoding import Encoding
+from binoc_vcs.rules.parse import strict
 from binoc_vcs.rules.parse.dialect import Splitter
 from binoc_vcs.sdk import Item
 from binoc_vcs.sdk.data.artifacts import Batch
@@ -28,7 +29,7 @@ _FEW = 0.25
 """Up to this share of a block's rows, cutting them out costs less than parsing the block."""
 _MAX_CELL_LINES = 1000
 """A quote that stays open for more lines than this is taken for a stray one."""
-_QUOTE, _CR, _LF = b'"\r\n'
+_QUOTE, _LF = b'"\n'
 
 
 class Span(NamedTuple):
@@ -117,7 +118,7 @@ class BlockReader:
         return block if block.endswith(b"\n") else block + b"\n"
 
     def _checked(self, block: bytes) -> pl.DataFrame | None:
-        rows = _count_regular_rows(block, ord(self.delimiter), self.width)
+        rows = strict.count_rows(block, ord(self.delimiter), self.width)
         try:
             frame = self._parse(block) if rows else None
         except pl.exceptions.PolarsError:
@@ -181,36 +182,3 @@ def _cut_out(block: bytes, wanted: NDArray[Any], rows: int) -> bytes:
     starts = np.append(0, ends + 1)
     spans = zip(starts[wanted].tolist(), starts[wanted + 1].tolist(), strict=True)
     return b"".join([block[start:end] for start, end in spans])
-
-
-def _count_regular_rows(block: bytes, delimiter: int, width: int) -> int:
-    """The records in a block if it is strict RFC 4180 with enough fields in all, or else 0.
-
-    A short row can hide here only behind a long one, and polars rejects those.
-    """
-    data = np.frombuffer(block, np.uint8)
-    quotes = np.flatnonzero(data == _QUOTE) if b'"' in block else np.empty(0, np.int64)
-    if len(quotes) % 2:
-        return 0
-    # The block ends with LF, so index -1 serves as the character before the first.
-    before, after = data[quotes[::2] - 1], data[quotes[1::2] + 1]
-    edges = (delimiter, _LF, _QUOTE)
-    if not (np.isin(before, edges).all() and np.isin(after, (*edges, _CR)).all()):
-        return 0
-    lengths = quotes[1::2] - quotes[::2]
-    offsets = np.repeat(quotes[::2] - np.cumsum(lengths) + lengths, lengths)
-    quoted = data[offsets + np.arange(lengths.sum())]
-
-    def unquoted(character: int) -> int:
-        return int(np.count_nonzero(data == character) - np.count_nonzero(quoted == character))
-
-    rows = unquoted(_LF)
-    if unquoted(delimiter) != rows * (width - 1):
-        return 0
-    if b"\r" in block:
-        returns = np.flatnonzero(data == _CR)
-        if np.any(data[returns + 1] != _LF):
-            return 0
-    if width == 1 and any(not line.strip() for line in block.splitlines()):
-        return 0
-    return rows

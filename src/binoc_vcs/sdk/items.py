@@ -20,6 +20,8 @@ Kind = Literal["file", "folder", "symlink", "submodule", "part", "sealed"]
 IN_MEMORY = 4 << 20
 """Content up to this many bytes is read whole; larger content is streamed."""
 _CHUNK = 1 << 20
+_HASHED_CHUNK = 8 << 20
+"""A thread waits 5 ms for the GIL after each call, so one that hashes must make few of them."""
 
 
 class UnreadableError(Exception):
@@ -150,7 +152,7 @@ class Item:
             for name, child in sorted(self._listing.items()):
                 digest.update(f"{name!a} {child._digest}\n".encode())
         else:
-            for chunk in chunks(self):
+            for chunk in chunks(self, _HASHED_CHUNK):
                 digest.update(chunk)
         return digest.hexdigest()
 
@@ -247,9 +249,9 @@ def digest(item: Item) -> str:
     return item._digest
 
 
-def chunks(item: Item) -> Iterator[bytes]:
+def chunks(item: Item, size: int = _CHUNK) -> Iterator[bytes]:
     with item.open() as stream:
-        while chunk := stream.read(_CHUNK):
+        while chunk := stream.read(size):
             yield chunk
 
 

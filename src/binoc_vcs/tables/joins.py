@@ -13,6 +13,8 @@ from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
 UNPAIRED = -1
 _PARTITION = 1 << 19
 """Joining this many hashes at a time keeps temporary arrays small."""
+_UNCACHED = 4096
+"""From this length on, a search at random keeps missing the processor's cache."""
 _FEW = 128
 """Up to this length, a dict or a set has the answer before numpy has set up its calls."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -128,6 +130,13 @@ def first_of_each(values: NDArray[Any]) -> Indexes:
     return np.sort(order[_starts(ordered)])
 
 
+def tally(values: NDArray[Any]) -> tuple[Indexes, Indexes]:
+    """Where each distinct value first stands, and how often it occurs."""
+    ordered, order = in_order(values)
+    starts = np.flatnonzero(_starts(ordered))
+    return order[starts], np.diff(starts, append=len(values))
+
+
 class Counts:
     """How often each of some hashes occurs."""
 
@@ -138,7 +147,7 @@ class Counts:
         self.counts = np.diff(starts, append=len(ordered)).astype(np.float32)
 
     def of(self, values: Hashes) -> NDArray[np.float32]:
-        places = np.searchsorted(self.values[:-1], values)
+        places = _places(self.values[:-1], values)
         counts: NDArray[np.float32] = self.counts[places] * (self.values[places] == values)
         return counts
 
@@ -172,7 +181,7 @@ def among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
 def among_sorted(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
     if not len(ordered):
         return np.zeros(len(values), np.bool_)
-    found: Mask = ordered[np.searchsorted(ordered[:-1], values)] == values
+    found: Mask = ordered[_places(ordered[:-1], values)] == values
     return found
 
 
@@ -202,6 +211,17 @@ def drawn(numbers: Indexes, size: int) -> Mask:
     limit = np.uint64((size << 64) // len(numbers))
     parts = (numbers[start : start + _PARTITION] for start in range(0, len(numbers), _PARTITION))
     return np.concatenate([scramble(part + 1) < limit for part in parts])
+
+
+def _places(ordered: NDArray[Any], values: NDArray[Any]) -> Indexes:
+    """As `searchsorted`. Among many hashes, it is quicker to look for them in order."""
+    if values.dtype != np.uint64 or values.ndim > 1 or min(len(ordered), len(values)) < _UNCACHED:
+        return np.searchsorted(ordered, values)
+    places = np.empty(len(values), np.int64)
+    for start in range(0, len(values), _PARTITION):
+        sought, order = in_order(values[start : start + _PARTITION])
+        places[start + order] = np.searchsorted(ordered, sought)
+    return places
 
 
 def _turns(places: Indexes) -> Indexes:

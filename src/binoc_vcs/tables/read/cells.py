@@ -72,14 +72,26 @@ class Cells(Protocol):
     def blanks(self) -> NDArray[np.bool_]:
         """One per cell."""
 
+    def beyond_ascii(self) -> Mask:
+        """Per row, whether any cell has a character that is not ASCII."""
+
+    def equal(self, column: int, cell: str) -> Mask:
+        """Per row, whether a column holds this cell."""
+
     def contains(self, pattern: str) -> Mask:
         """Per row, whether a regular expression is found in any cell."""
+
+    def columns_with(self, pattern: str) -> set[int]:
+        """The columns in which a regular expression is found, and perhaps a few more."""
 
     def differences(self, other: Self) -> dict[int, Indexes]:
         """Per column that differs, the rows where it does."""
 
     def plain_numbers(self, column: int) -> NDArray[np.float64]:
         """A shortcut: NaN wherever a cell is left to be read one by one."""
+
+    def floats(self, column: int) -> NDArray[np.float64]:
+        """The same shortcut where codes and long numbers may be read as `float` reads them."""
 
 
 class ListCells:
@@ -167,6 +179,17 @@ class ListCells:
     def blanks(self) -> NDArray[np.bool_]:
         return self._per_cell(partial(map, is_blank), np.bool_)
 
+    def beyond_ascii(self) -> Mask:
+        return self._per_row(lambda row: not "".join(filter(None, row)).isascii(), np.bool_)
+
+    def equal(self, column: int, cell: str) -> Mask:
+        return np.fromiter((own == cell for own in self.column(column)), np.bool_, self.length)
+
+    def columns_with(self, pattern: str) -> set[int]:
+        search = re.compile(pattern, re.MULTILINE).search
+        cells = (c.cells.values() if type(c) is Sparse else c for c in self.columns)
+        return {n for n, column in enumerate(cells) if search("\n".join(filter(None, column)))}
+
     def contains(self, pattern: str) -> Mask:
         search = re.compile(pattern).search
         return self._per_row(lambda row: bool(search("\n".join(filter(None, row)))), np.bool_)
@@ -180,6 +203,8 @@ class ListCells:
 
     def plain_numbers(self, column: int) -> NDArray[np.float64]:
         return np.full(self.length, np.nan)
+
+    floats = plain_numbers
 
     def _per_cell(
         self, read: Callable[[Iterable[Cell]], Iterable[Any]], kind: type

@@ -43,7 +43,7 @@ class FrameCells:
         return FrameCells(frame, len(rows))
 
     def first(self, count: int) -> FrameCells:
-        return self.take(np.arange(min(count, self.length)))
+        return self if count >= self.length else self.take(np.arange(count))
 
     def select(self, columns: Sequence[int]) -> FrameCells:
         if list(columns) == list(range(self.width)):
@@ -99,20 +99,38 @@ class FrameCells:
 
     def blanks(self) -> NDArray[np.bool_]:
         cell = pl.first()
+        visible = self._per_cell(cell.is_between(pl.lit("!"), pl.lit("~")).fill_null(False))
+        if visible.all():  # which is four times as quick to see as stripping each cell
+            return ~visible
         return self._per_cell(((cell.str.strip_chars() == "") | (cell == NULL)).fill_null(True))
 
-    def contains(self, pattern: str) -> Mask:
-        found = self._per_cell(pl.first().str.contains(pattern).fill_null(False))
+    def beyond_ascii(self) -> Mask:
+        text = pl.first().str
+        found = self._per_cell((text.len_bytes() != text.len_chars()).fill_null(False))
         return np.asarray(found.any(axis=1))
+
+    def equal(self, column: int, cell: str) -> Mask:
+        return self._series(column).eq_missing(cell).to_numpy()
+
+    def contains(self, pattern: str) -> Mask:
+        return np.asarray(self._matches(pattern).any(axis=1))
+
+    def columns_with(self, pattern: str) -> set[int]:
+        return set(np.flatnonzero(self._matches(pattern).any(axis=0)).tolist())
 
     def differences(self, other: FrameCells) -> dict[int, Indexes]:
         masks = (a.ne_missing(b) for a, b in zip(self.frame, other.frame, strict=True))
         return {n: np.flatnonzero(mask.to_numpy()) for n, mask in enumerate(masks) if mask.any()}
 
     def plain_numbers(self, column: int) -> NDArray[np.float64]:
-        series = self._series(column)
-        plain = series.str.contains(PLAIN_NUMBER).fill_null(False).to_numpy()
-        return np.where(plain, series.cast(pl.Float64, strict=False).to_numpy(), np.nan)
+        plain = self._series(column).str.contains(PLAIN_NUMBER).fill_null(False).to_numpy()
+        return np.where(plain, self.floats(column), np.nan)
+
+    def floats(self, column: int) -> NDArray[np.float64]:
+        return self._series(column).cast(pl.Float64, strict=False).to_numpy(writable=True)
+
+    def _matches(self, pattern: str) -> NDArray[np.bool_]:
+        return self._per_cell(pl.first().str.contains(pattern).fill_null(False))
 
     def _series(self, column: int) -> pl.Series:
         if column < self.width:

@@ -138,7 +138,7 @@ class Rows:
             for cells in self.batches():
                 parts = (array for measure in wanted for array in measure(cells))
                 for buffer, part in zip(buffers, parts, strict=True):
-                    buffer += part.tobytes()
+                    buffer += np.ascontiguousarray(part).data
             arrays = (np.frombuffer(b, s.dtype) for b, s in zip(buffers, shapes, strict=True))
             for measure in wanted:
                 self._measured[measure] = [next(arrays) for _ in measure(self._cells([]))]

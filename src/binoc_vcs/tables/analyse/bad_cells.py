@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,11 +10,10 @@ import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
 from binoc_vcs.sdk.data.semantics import Tolerance
-from binoc_vcs.sdk.data.sparse import existing
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.changes import edited_rows, unpaired_rows
-from binoc_vcs.tables.read.cells import WIDE, Cells, Indexes
+from binoc_vcs.tables.read.cells import Cells, Indexes
 from binoc_vcs.tables.read.sides import Sides
 
 
@@ -51,38 +50,33 @@ class ColumnChange(NamedTuple):
 
 
 def column_changes(
-    sides: Sides, alignment: Alignment, tolerance: Tolerance | None, *, blanks: bool
+    sides: Sides, alignment: Alignment, tolerance: Tolerance | None, watched: str | None
 ) -> Iterator[ColumnChange]:
     """The cells that went, that came, that changed, and last those of new columns.
 
     Cells that went are given only if rows came, since they matter only as those rows' origins.
-    Unless `blanks` are wanted, those of a wide table may be passed over.
+    With a `watched` pattern, the cells that came or went in a column are passed over until one
+    of them matches it.
     """
-    (old, new), places = sides, alignment.places(1)
+    (old, new), places, of_note = sides, alignment.places(1), set[int]()
+
+    def among(cells: Cells, columns: Sequence[int], own: Sequence[int]) -> dict[int, Cells]:
+        found = cells.columns_with(watched) if watched else set(own)
+        linked = list(zip(columns, own, strict=True))
+        of_note.update(column for column, place in linked if place in found)
+        return {column: cells.select([place]) for column, place in linked if column in of_note}
+
     for side in (0, 1) if len(alignment.unpaired[1]) else ():
         for rows in unpaired_rows(sides[side], side, alignment):
-            passed = () if blanks else _blank_columns(rows.cells)
-            for column, own in zip(places, alignment.places(side), strict=True):
-                if own in passed:
-                    continue
-                cells = rows.cells.select([own])
-                yield ColumnChange(
-                    column, rows.numbers, *((None, cells) if side else (cells, None))
-                )
+            for column, cells in among(rows.cells, places, alignment.places(side)).items():
+                versions = (None, cells) if side else (cells, None)
+                yield ColumnChange(column, rows.numbers, *versions)
     for batch in edited_rows(old, new, alignment, tolerance):
         for n, where in batch.differences.items():
             before, after = (cells.select([n]).take(where) for cells in batch.shared)
             yield ColumnChange(places[n], batch.numbers[1][where], before, after)
-    start = 0
-    for cells in new.batches() if len(alignment.spare[1]) else ():
-        numbers, start = np.arange(start, start + len(cells)), start + len(cells)
-        passed = () if blanks else _blank_columns(cells)
-        columns = (n for n in alignment.spare[1] if n not in passed)
-        yield from (ColumnChange(n, numbers, None, cells.select([n])) for n in columns)
-
-
-def _blank_columns(cells: Cells) -> set[int]:
-    """In a narrow table, finding them would cost more than it saves."""
-    if cells.width < WIDE:
-        return set()
-    return {n for n in range(cells.width) if not any(cell for _, cell in existing(cells.column(n)))}
+    start, added = 0, alignment.spare[1]
+    for whole in new.batches() if added else ():
+        numbers, start = np.arange(start, start + len(whole)), start + len(whole)
+        for column, cells in among(whole.select(added), added, range(len(added))).items():
+            yield ColumnChange(column, numbers, None, cells)

@@ -10,7 +10,7 @@ from binoc_vcs.sdk.data.resources import Resource, SchemaField
 from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.bad_cells import BadCells, column_changes
-from binoc_vcs.tables.analyse.spreadsheet_damage import Harm, SpreadsheetDamage
+from binoc_vcs.tables.analyse.spreadsheet_damage import WATCHED, Harm, SpreadsheetDamage
 from binoc_vcs.tables.analyse.violations import Columns, Rule, Violations
 from binoc_vcs.tables.read.sides import Sides
 
@@ -32,7 +32,7 @@ def inspect(
 ) -> CellFaults:
     damage, cleared = SpreadsheetDamage(sides, alignment), 0
     schema = Violations(sides, alignment, resource) if resource else None
-    for change in column_changes(sides, alignment, tolerance, blanks=bool(schema)):
+    for change in column_changes(sides, alignment, tolerance, None if schema else WATCHED):
         damage.add(change)
         if schema:
             schema.add(change)

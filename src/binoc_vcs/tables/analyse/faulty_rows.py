@@ -15,7 +15,6 @@ from binoc_vcs.tables.changes import edited_rows, unpaired_rows
 from binoc_vcs.tables.read.cells import Cells, Hashes, Indexes, Mask
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
-from binoc_vcs.tables.read.values import DAMAGE
 
 _Test = Callable[[Rows, Cells], Mask]
 
@@ -62,6 +61,6 @@ def _is_ragged(rows: Rows, cells: Cells) -> Mask:
 
 _TESTS: dict[str, _Test] = {
     "ragged-rows": _is_ragged,
-    "text-damaged": lambda rows, cells: cells.contains(DAMAGE),
+    "text-damaged": lambda rows, cells: health.damaged(cells),
     "header-repeated": lambda rows, cells: health.spell_header(cells, rows.table),
 }

@@ -31,7 +31,7 @@ class Shared:
         if not self.count:
             first = enumerate(zip(*rows.first(MAX_EXAMPLES).rows(), strict=True))
             self.cells = {n: c[0] for n, c in first if len(set(c)) == 1 and not is_blank(c[0])}
-        self.cells = {n: cell for n, cell in self.cells.items() if set(rows.column(n)) == {cell}}
+        self.cells = {n: c for n, c in self.cells.items() if c and rows.equal(n, c).all()}
         self.count += len(rows)
 
 
@@ -49,9 +49,9 @@ class Survey(Shared):
     def add(self, rows: Cells) -> None:
         super().add(rows)
         self.first += rows.first(MAX_EXAMPLES - len(self.first)).rows()
-        self.damaged += int(rows.contains(DAMAGE).sum())
-        empty_start = np.flatnonzero(rows.select([0]).blanks())
-        self.blank += int(rows.take(empty_start).blanks().all(axis=1).sum())
+        self.damaged += int(damaged(rows).sum())
+        if len(empty_start := np.flatnonzero(rows.select([0]).blanks())):
+            self.blank += int(rows.take(empty_start).blanks().all(axis=1).sum())
         self.headers += int(spell_header(rows, self.table).sum())
 
 
@@ -82,6 +82,14 @@ def alarms(
     return {name: rows for name, rows in found.items() if rows > 0}
 
 
+def damaged(cells: Cells) -> Mask:
+    """Which rows have text that was decoded wrongly. That is never ASCII, which is quick to see."""
+    found = cells.beyond_ascii()
+    if len(suspects := np.flatnonzero(found)):
+        found[suspects] = cells.take(suspects).contains(DAMAGE)
+    return found
+
+
 def spell_header(cells: Cells, table: Table) -> Mask:
     """Which rows spell most column names. Unnamed and repeated columns are spelled otherwise.
 
@@ -92,10 +100,8 @@ def spell_header(cells: Cells, table: Table) -> Mask:
     found = np.zeros(len(cells), np.bool_)
     if not header:
         return found
-    last = len(header) - 1
-    ends = zip(cells.column(0), cells.column(last), strict=True)
-    suspects = [n for n, (a, z) in enumerate(ends) if a == header[0] or z == header[last]]
-    rows = cells.take(np.array(suspects, np.int64)).rows()
+    suspects = np.flatnonzero(cells.equal(0, header[0]) | cells.equal(len(header) - 1, header[-1]))
+    rows = cells.take(suspects).rows() if len(suspects) else ()
     agreeing = (sum(a == b for a, b in zip(row, header, strict=False)) for row in rows)
     found[suspects] = [count >= needed for count in agreeing]
     return found

@@ -28,6 +28,8 @@ from binoc_vcs.tables.read.spreadsheets import DATE_LIKE, ERROR, LONG_DIGITS, RO
 Harm = Literal["dates", "digits", "errors"]
 _DATE_COLUMN = re.compile(r"(?<![a-z])(date|day|month|week|time|period)s?(?![a-z])", re.IGNORECASE)
 _AT_RISK = f"{LONG_DIGITS}|{ERROR}|{DATE_LIKE.replace('(?i)', '(?i:')})"
+WATCHED = f"{_AT_RISK}|{ROUNDED_DIGITS}"
+"""Among rows that came or went, a column is harmed only if one of its cells matches this."""
 
 
 class SpreadsheetDamage:

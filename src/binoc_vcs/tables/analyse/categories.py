@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-import numpy as np
-
 from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.changes import EditedRows, UnpairedRows
 from binoc_vcs.tables.read import roles, values
@@ -108,4 +107,4 @@ class Categories:
 
 def _distinct(cells: Cells) -> set[Cell]:
     """The values of one column, without making a Python object of each cell."""
-    return set(cells.take(np.unique(cells.hashes(), return_index=True)[1]).column(0))
+    return set(cells.take(joins.first_of_each(cells.hashes())).column(0))

@@ -34,7 +34,8 @@ class Histogram:
         scale = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(exact), _TINY))) - DIGITS + 1)
         values = np.append(self.values, np.rint(exact / scale) * scale)
         order = np.argsort(values, kind="stable")  # which merges two sorted runs in linear time
-        self.values, starts = np.unique(values[order], return_index=True)
+        starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf))
+        self.values = values[order[starts]]
         self.counts = np.add.reduceat(np.append(self.counts, counts)[order], starts)
 
     def quantile(self, share: float) -> float:

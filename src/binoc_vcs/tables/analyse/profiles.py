@@ -14,6 +14,7 @@ import numpy as np
 
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
+from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.histogram import Histogram
 from binoc_vcs.tables.read import roles, values
@@ -117,16 +118,17 @@ def _counts_up(texts: Sequence[str]) -> bool:
 
 def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
     """Count a batch of one column. Returns its numbers, with NaN for other cells."""
-    blank = column.blanks()[:, 0]
+    numbers = column.floats(0) if own.numbers and mark == "." else np.full(len(column), nan)
+    unread = np.isnan(numbers)
+    blank = column.blanks()[:, 0] if unread.any() else unread
     own.rows += len(column)
     own.blanks += int(blank.sum())
     if own.categories is not None:
         own.categories = _with_categories(own.categories, column, ~blank)
     if own.numbers is None:
         return None
-    numbers = column.plain_numbers(0) if mark == "." else np.full(len(column), nan)
-    rest = np.flatnonzero(np.isnan(numbers) & ~blank)
-    numbers[rest] = [_number(cell, mark) for cell in column.take(rest).column(0)]
+    if len(rest := np.flatnonzero(unread & ~blank)):
+        numbers[rest] = [_number(cell, mark) for cell in column.take(rest).column(0)]
     numbers[np.isinf(numbers)] = nan
     own.numbers.add(_finite(numbers))
     return numbers
@@ -134,13 +136,10 @@ def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
 
 def _with_categories(known: Counter[str], column: Cells, filled: Mask) -> Counter[str] | None:
     rows = np.flatnonzero(filled)
-    hashes = column.hashes()[rows]
-    distinct, counts = np.unique(hashes, return_counts=True)
-    if len(distinct) > _MAX_CATEGORIES:
+    firsts, counts = joins.tally(column.hashes()[rows])
+    if len(firsts) > _MAX_CATEGORIES:
         return None
-    holders = np.empty(len(distinct), np.int64)
-    holders[np.searchsorted(distinct, hashes)] = rows
-    texts = [cell or "" for cell in column.take(holders).column(0)]
+    texts = [cell or "" for cell in column.take(rows[firsts]).column(0)]
     known.update(dict(zip(texts, counts.tolist(), strict=True)))
     short = all(len(text) <= _MAX_CATEGORY_CHARS for text in texts)
     return known if short and len(known) <= _MAX_CATEGORIES else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import field
 from functools import cached_property
 
@@ -58,6 +58,10 @@ class EditedRows:
         for rows in self.differences.values():
             touched[rows] = True
         return np.flatnonzero(touched)
+
+
+Watcher = Callable[[UnpairedRows | EditedRows], None]
+"""Is shown each batch of `changes` by whoever reads them, which spares it a pass of its own."""
 
 
 def changes(

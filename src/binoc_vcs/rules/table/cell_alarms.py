@@ -21,10 +21,11 @@ from binoc_vcs.sdk import (
     words,
 )
 from binoc_vcs.sdk.data.artifacts import column_names, text
+from binoc_vcs.sdk.data.resources import Resource
 from binoc_vcs.sdk.data.semantics import resource_of, settings_in
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.bad_cells import BadCells
-from binoc_vcs.tables.analyse.cell_faults import CellFaults, inspect
+from binoc_vcs.tables.analyse.cell_faults import CellFaults
 from binoc_vcs.tables.naming import PairNamer, RowNamer
 from binoc_vcs.tables.read.sides import Sides
 
@@ -55,15 +56,22 @@ Faults = dict[_Fault, dict[str, BadCells]]
 """The cells that have each fault, by column."""
 
 
+def schema_of(pair: Pair, context: Context) -> Resource | None:
+    """The newest description of a table that has fields."""
+    resources = (resource_of(context.dataset(), node) for node in reversed(pair.nodes))
+    return next((found for found in resources if found and found.fields), None)
+
+
 def added_to(
-    told: Explanation, pair: Pair, sides: Sides, alignment: Alignment, context: Context
+    told: Explanation,
+    found: CellFaults,
+    pair: Pair,
+    sides: Sides,
+    alignment: Alignment,
+    context: Context,
 ) -> Explanation:
     """Put the alarms before a table's other edits, in place of what would repeat them."""
-    dataset, shown = context.dataset(), context.shows_values(pair)
-    settings = settings_in(dataset, pair.node)
-    resources = (resource_of(dataset, node) for node in reversed(pair.nodes))
-    resource = next((found for found in resources if found and found.fields), None)
-    found = inspect(sides, alignment, resource, settings.tolerance)
+    shown, settings = context.shows_values(pair), settings_in(context.dataset(), pair.node)
     secret = not shown and any(side.table.header_in_doubt for side in sides)
     faults = _by_fault(found, column_names([None] * sides[1].width) if secret else sides[1].names)
     alarms = [*(_edit(fault, cells) for fault, cells in faults.items()), *_lost_fields(found)]

@@ -30,12 +30,17 @@ from binoc_vcs.sdk.data.semantics import RowIdentity, TableSettings, settings_in
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.matching import align, ignored_columns
 from binoc_vcs.tables.analyse.facts import TableFacts, summarise
+from binoc_vcs.tables.changes import Watcher
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
 
 
 def explain(
-    pair: Pair, old: Table | None, new: Table | None, context: Context
+    pair: Pair,
+    old: Table | None,
+    new: Table | None,
+    context: Context,
+    watcher: Watcher | None = None,
 ) -> Explanation | None:
     sides, alignment = aligned(pair, old, new, context)
     if not new:  # nothing is said of the rows of a table that went, so they are not read again
@@ -43,9 +48,8 @@ def explain(
     shown = context.shows_values(pair)
     secret = not shown and any(side.table.header_in_doubt for side in sides)
     settings = settings_in(context.dataset(), pair.node)
-    facts = summarise(
-        *sides, _unnamed(alignment) if secret else alignment, settings.tolerance, private=not shown
-    )
+    named = _unnamed(alignment) if secret else alignment
+    facts = summarise(*sides, named, settings.tolerance, private=not shown, watcher=watcher)
     facts = shape_edits.without_order(facts)
     blank = remarks.identity(pair, facts, context)
     examples = Examples(facts, settings.label) if shown else None

@@ -10,6 +10,7 @@ from binoc_vcs.rules.table.findings import ChangedRows
 from binoc_vcs.sdk import Context, Explanation, Pair
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.analyse.cell_faults import Inspection
 from binoc_vcs.tables.analyse.drift import drift
 from binoc_vcs.tables.read.sides import Sides
 
@@ -18,12 +19,13 @@ def explain(
     pair: Pair, old: Table | None, new: Table | None, context: Context
 ) -> Explanation | None:
     """The table's story, alarms and profile, with the findings for later rules."""
-    told = story.explain(pair, old, new, context)
+    sides, alignment = aligned(pair, old, new, context)
+    inspection = Inspection(sides, alignment, cell_alarms.schema_of(pair, context))
+    told = story.explain(pair, old, new, context, inspection.add)
     if told is None:
         return None
-    sides, alignment = aligned(pair, old, new, context)
     if new:
-        told = cell_alarms.added_to(told, pair, sides, alignment, context)
+        told = cell_alarms.added_to(told, inspection.finish(), pair, sides, alignment, context)
     if old and new:
         told = _with_profile(told, sides, alignment, shown=context.shows_values(pair))
     # Where a header turned out to be data, the rows are not numbered as the table's own are.

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.sdk.values import MAX_EXAMPLES
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.changes import edited_rows, unpaired_rows
+from binoc_vcs.tables.changes import EditedRows, UnpairedRows
 from binoc_vcs.tables.read.cells import Cells, Indexes
-from binoc_vcs.tables.read.sides import Sides
+from binoc_vcs.tables.read.rows import Rows
 
 
 class BadCell(NamedTuple):
@@ -49,34 +48,45 @@ class ColumnChange(NamedTuple):
     new: Cells | None
 
 
-def column_changes(
-    sides: Sides, alignment: Alignment, tolerance: Tolerance | None, watched: str | None
-) -> Iterator[ColumnChange]:
-    """The cells that went, that came, that changed, and last those of new columns.
+class ColumnChanges:
+    """Cuts the batches of `changes` into columns.
 
-    Cells that went are given only if rows came, since they matter only as those rows' origins.
-    With a `watched` pattern, the cells that came or went in a column are passed over until one
-    of them matches it.
+    With a `watched` pattern, the cells that came or went in a column are passed over until one of
+    them matches it.
     """
-    (old, new), places, of_note = sides, alignment.places(1), set[int]()
 
-    def among(cells: Cells, columns: Sequence[int], own: Sequence[int]) -> dict[int, Cells]:
-        found = cells.columns_with(watched) if watched else set(own)
-        linked = list(zip(columns, own, strict=True))
-        of_note.update(column for column, place in linked if place in found)
-        return {column: cells.select([place]) for column, place in linked if column in of_note}
+    def __init__(self, alignment: Alignment, watched: str | None) -> None:
+        self.alignment = alignment
+        self.watched = watched
+        self._of_note: set[int] = set()
 
-    for side in (0, 1) if len(alignment.unpaired[1]) else ():
-        for rows in unpaired_rows(sides[side], side, alignment):
-            for column, cells in among(rows.cells, places, alignment.places(side)).items():
-                versions = (None, cells) if side else (cells, None)
-                yield ColumnChange(column, rows.numbers, *versions)
-    for batch in edited_rows(old, new, alignment, tolerance):
-        for n, where in batch.differences.items():
-            before, after = (cells.select([n]).take(where) for cells in batch.shared)
-            yield ColumnChange(places[n], batch.numbers[1][where], before, after)
-    start, added = 0, alignment.spare[1]
-    for whole in new.batches() if added else ():
-        numbers, start = np.arange(start, start + len(whole)), start + len(whole)
-        for column, cells in among(whole.select(added), added, range(len(added))).items():
-            yield ColumnChange(column, numbers, None, cells)
+    def of(self, batch: UnpairedRows | EditedRows) -> Iterator[ColumnChange]:
+        """Cells that went are given only if rows came, as they matter only as their origins."""
+        places = self.alignment.places(1)
+        if isinstance(batch, EditedRows):
+            for n, where in batch.differences.items():
+                before, after = (cells.select([n]).take(where) for cells in batch.shared)
+                yield ColumnChange(places[n], batch.numbers[1][where], before, after)
+        elif len(self.alignment.unpaired[1]):
+            for column, cells in self._split(
+                batch.cells, places, self.alignment.places(batch.side)
+            ):
+                versions = (None, cells) if batch.side else (cells, None)
+                yield ColumnChange(column, batch.numbers, *versions)
+
+    def of_new_columns(self, new: Rows) -> Iterator[ColumnChange]:
+        start, added = 0, self.alignment.spare[1]
+        for whole in new.batches() if added else ():
+            numbers, start = np.arange(start, start + len(whole)), start + len(whole)
+            for column, cells in self._split(whole.select(added), added, range(len(added))):
+                yield ColumnChange(column, numbers, None, cells)
+
+    def _split(
+        self, cells: Cells, columns: Sequence[int], places: Sequence[int]
+    ) -> Iterator[tuple[int, Cells]]:
+        """`places` says where each of the new table's `columns` stands among the cells."""
+        found = cells.columns_with(self.watched) if self.watched else set(places)
+        for column, place in zip(columns, places, strict=True):
+            if place in found or column in self._of_note:
+                self._of_note.add(column)
+                yield column, cells.select([place])

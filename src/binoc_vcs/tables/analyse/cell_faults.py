@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
 
 from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.resources import Resource, SchemaField
-from binoc_vcs.sdk.data.semantics import Tolerance
 from binoc_vcs.tables.align.alignment import Alignment
-from binoc_vcs.tables.analyse.bad_cells import BadCells, column_changes
+from binoc_vcs.tables.analyse.bad_cells import BadCells, ColumnChange, ColumnChanges
 from binoc_vcs.tables.analyse.spreadsheet_damage import WATCHED, Harm, SpreadsheetDamage
 from binoc_vcs.tables.analyse.violations import Columns, Rule, Violations
+from binoc_vcs.tables.changes import EditedRows, UnpairedRows
 from binoc_vcs.tables.read.sides import Sides
 
 
@@ -27,20 +27,34 @@ class CellFaults:
     lost_fields: Sequence[str] = ()
 
 
-def inspect(
-    sides: Sides, alignment: Alignment, resource: Resource | None, tolerance: Tolerance | None
-) -> CellFaults:
-    damage, cleared = SpreadsheetDamage(sides, alignment), 0
-    schema = Violations(sides, alignment, resource) if resource else None
-    for change in column_changes(sides, alignment, tolerance, None if schema else WATCHED):
-        damage.add(change)
-        if schema:
-            schema.add(change)
-        if change.old is not None and change.new is not None and (now := change.new.blanks()).any():
-            cleared += int((now & ~change.old.blanks()).sum())
-    found = CellFaults(cleared, damage.found())
-    if schema is None:
-        return found
-    return replace(
-        found, violations=schema.found(), fields=schema.fields, lost_fields=schema.lost_fields()
-    )
+class Inspection:
+    """Is given every batch of `changes`, in their order."""
+
+    def __init__(self, sides: Sides, alignment: Alignment, resource: Resource | None) -> None:
+        self.new = sides[1]
+        self._damage = SpreadsheetDamage(sides, alignment)
+        self._schema = Violations(sides, alignment, resource) if resource else None
+        self._columns = ColumnChanges(alignment, None if resource else WATCHED)
+        self._cleared = 0
+
+    def add(self, batch: UnpairedRows | EditedRows) -> None:
+        self._judge(self._columns.of(batch))
+
+    def finish(self) -> CellFaults:
+        """If columns were added, this takes a pass over the new table."""
+        self._judge(self._columns.of_new_columns(self.new))
+        found, schema = CellFaults(self._cleared, self._damage.found()), self._schema
+        if schema is None:
+            return found
+        return replace(
+            found, violations=schema.found(), fields=schema.fields, lost_fields=schema.lost_fields()
+        )
+
+    def _judge(self, changes: Iterable[ColumnChange]) -> None:
+        for change in changes:
+            self._damage.add(change)
+            if self._schema:
+                self._schema.add(change)
+            old, new = change.old, change.new
+            if old is not None and new is not None and (blank := new.blanks()).any():
+                self._cleared += int((blank & ~old.blanks()).sum())

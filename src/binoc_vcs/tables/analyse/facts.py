@@ -18,7 +18,7 @@ from binoc_vcs.tables.analyse.key_health import KeyHealth, key_health
 from binoc_vcs.tables.analyse.patterns import Pattern, Remainder
 from binoc_vcs.tables.analyse.rekeyed import MergedRows
 from binoc_vcs.tables.analyse.shared_values import telling
-from binoc_vcs.tables.changes import EditedRows, changes
+from binoc_vcs.tables.changes import EditedRows, Watcher, changes
 from binoc_vcs.tables.read.cells import Mask, Pairs
 from binoc_vcs.tables.read.rows import Rows
 from binoc_vcs.tables.read.sides import Sides
@@ -57,14 +57,20 @@ def summarise(
     tolerance: Tolerance | None = None,
     *,
     private: bool = False,
+    watcher: Watcher | None = None,
 ) -> TableFacts:
-    """Read the changes once. With `private`, no nested name that may be a value is kept."""
+    """Read the changes once, and show each batch to the `watcher` too.
+
+    With `private`, no nested name that may be a value is kept.
+    """
     sides = old, new
     surveys = [Survey(table=side.table) for side in sides]
     edits = Edits(sides, alignment, tolerance, private=private)
     categories = Categories(sides, alignment)
     for batch in changes(old, new, alignment, tolerance):
         categories.add(batch)
+        if watcher:
+            watcher(batch)
         if isinstance(batch, EditedRows):
             edits.add(batch)
         else:

@@ -33,7 +33,7 @@ WATCHED = f"{_AT_RISK}|{ROUNDED_DIGITS}"
 
 
 class SpreadsheetDamage:
-    """Is given all the `column_changes`, in their order."""
+    """Is given the cells that went, that came, that changed, and last those of new columns."""
 
     def __init__(self, sides: Sides, alignment: Alignment) -> None:
         self.sides = sides

@@ -27,7 +27,7 @@ Columns = tuple[int, ...]
 
 
 class Violations:
-    """Is given all the `column_changes`, in their order."""
+    """Is given the cells that went, that came, that changed, and last those of new columns."""
 
     def __init__(self, sides: Sides, alignment: Alignment, resource: Resource) -> None:
         self.sides = sides

@@ -215,13 +215,13 @@ def drawn(numbers: Indexes, size: int) -> Mask:
 
 def _places(ordered: NDArray[Any], values: NDArray[Any]) -> Indexes:
     """As `searchsorted`. Among many hashes, it is quicker to look for them in order."""
-    if values.dtype != np.uint64 or values.ndim > 1 or min(len(ordered), len(values)) < _UNCACHED:
+    if values.dtype != np.uint64 or min(ordered.size, values.size) < _UNCACHED:
         return np.searchsorted(ordered, values)
-    places = np.empty(len(values), np.int64)
-    for start in range(0, len(values), _PARTITION):
-        sought, order = in_order(values[start : start + _PARTITION])
+    places, every = np.empty(values.size, np.int64), values.ravel()
+    for start in range(0, len(every), _PARTITION):
+        sought, order = in_order(every[start : start + _PARTITION])
         places[start + order] = np.searchsorted(ordered, sought)
-    return places
+    return places.reshape(values.shape)
 
 
 def _turns(places: Indexes) -> Indexes:

@@ -13,6 +13,8 @@ from binoc_vcs.tables.read.cells import Hashes, Indexes, Mask, Pairs
 UNPAIRED = -1
 _PARTITION = 1 << 19
 """Joining this many hashes at a time keeps temporary arrays small."""
+_MAX_PARTITIONS = 64
+"""Finding the members of each takes a pass over all, so beyond so many they grow instead."""
 _UNCACHED = 4096
 """From this length on, a search at random keeps missing the processor's cache."""
 _FEW = 128
@@ -26,7 +28,7 @@ def pair_equal(left: Hashes, right: Hashes) -> Indexes:
     if max(len(left), len(right)) <= _FEW:
         return _pair_few(left.tolist(), right.tolist())
     partner = np.full(len(left), UNPAIRED, np.int32)
-    count = 1 << min(8, (max(len(left), len(right)) // _PARTITION).bit_length())
+    count = min(_MAX_PARTITIONS, 1 << (max(len(left), len(right)) // _PARTITION).bit_length())
     groups = [side.astype(np.uint8) & np.uint8(count - 1) for side in (left, right)]
 
     def join(number: int) -> None:
@@ -168,10 +170,12 @@ class Holders:
 
 
 def repeated(values: Hashes) -> Hashes:
-    if _few_and_distinct(values):
-        return values[:0]
-    ordered = np.sort(values)
-    return distinct(ordered[~_starts(ordered)])
+    return values[:0] if _few_and_distinct(values) else repeated_in(np.sort(values))
+
+
+def repeated_in(ordered: Hashes) -> Hashes:
+    again = ordered[1:][ordered[1:] == ordered[:-1]]
+    return distinct(again) if len(again) else again
 
 
 def among(values: NDArray[Any], others: NDArray[Any]) -> Mask:

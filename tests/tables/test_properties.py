@@ -10,7 +10,7 @@ from support import compare, counts, extracted, node, sides, to_csv
 import binoc_vcs
 from binoc_vcs.rules.parse import blocks, delimited
 from binoc_vcs.tables import sequences
-from binoc_vcs.tables.align import parameters
+from binoc_vcs.tables.align import keyed, parameters
 from binoc_vcs.tables.analyse import tally
 from binoc_vcs.tables.read import rows
 
@@ -63,6 +63,7 @@ def as_large(monkeypatch):
     """Send small files down every path that is meant for large ones."""
     monkeypatch.setattr(delimited, "IN_MEMORY", 0)
     monkeypatch.setattr(blocks, "BLOCK", 400)
+    monkeypatch.setattr(keyed, "_MAX_HELD", 30)
     monkeypatch.setattr(rows, "MAX_HELD_CELLS", 70)
 
 

@@ -134,7 +134,9 @@ def _scan(sides: Sides, blank: Alignment, key: tuple[Field, ...], *, declared: b
     def scan(side: int) -> None:
         shared, whole = blank.places(side), blank.compared(side)
         keys = [KeyMeasure(key, side, declared)] if key else []
-        sides[side].measure(RowHashes(tuple(shared)), RowHashes(tuple(whole)), *keys)
+        sides[side].prepare(RowHashes(tuple(shared)), RowHashes(tuple(whole)), *keys)
+        for measure in keys:  # first, as it may free memory for the next sort
+            keyed.measured(sides[side], measure)
         sides[side].distinct(shared)
 
     both(sides, scan)

@@ -8,6 +8,7 @@ import numpy as np
 
 from binoc_vcs.frozen import frozen
 from binoc_vcs.tables import joins
+from binoc_vcs.tables.align import keyed
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.align.fields import Field, Path
 from binoc_vcs.tables.align.keyed import KeyHashes, KeyMeasure
@@ -45,8 +46,7 @@ class MergeKey:
 
     def over(self, tables: Sequence[Rows]) -> KeyValues:
         """This takes a pass over each version whose alignment did not hash the same key."""
-        measured = (rows.measure(m)[0] for rows, m in zip(tables, self.measures, strict=True))
-        return KeyValues(self, [KeyHashes(hashes, blank) for hashes, blank in measured])
+        return KeyValues(self, list(map(keyed.measured, tables, self.measures)))
 
 
 @frozen

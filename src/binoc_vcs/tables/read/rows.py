@@ -126,6 +126,10 @@ class Rows:
     def batches(self) -> Iterable[Cells]:
         return self._read() if self.bulk else [self._held]
 
+    def prepare(self, *measures: Measure) -> None:
+        """Take in one pass the measures that will be asked for, whole or as summaries."""
+        self.measure(*(m for m in measures if m not in self._summaries))
+
     def measure(self, *measures: Measure) -> list[list[NDArray[Any]]]:
         """The arrays that each measure gives over all rows. Those not yet known share one pass."""
         wanted = [m for m in dict.fromkeys(measures) if m not in self._measured]
@@ -145,9 +149,10 @@ class Rows:
         return [self._measured[measure] for measure in measures]
 
     def summary(self, measure: Measure, of_arrays: Callable[..., _T]) -> _T:
-        """What is made of a measure's arrays. It is made once, as it may take a sort."""
+        """What is made of a measure's arrays. It is made once, and is kept in their place."""
         if measure not in self._summaries:
-            self._summaries[measure] = of_arrays(*self.measure(measure)[0])
+            self.measure(measure)
+            self._summaries[measure] = of_arrays(*self._measured.pop(measure))
         return cast(_T, self._summaries[measure])
 
     def hashes(self, columns: Sequence[int]) -> Hashes:

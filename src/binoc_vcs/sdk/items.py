@@ -152,7 +152,8 @@ class Item:
             for name, child in sorted(self._listing.items()):
                 digest.update(f"{name!a} {child._digest}\n".encode())
         else:
-            for chunk in chunks(self, _HASHED_CHUNK):
+            large = self.on_disk and (self.size() or 0) > _HASHED_CHUNK
+            for chunk in chunks(self, _HASHED_CHUNK if large else _CHUNK):
                 digest.update(chunk)
         return digest.hexdigest()
 

@@ -13,7 +13,7 @@ from files import cells, xlsx, zipped
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from python_calamine import CalamineWorkbook
-from support import compare, counts, node, summaries
+from support import compare, counts, node, summaries, to_csv
 
 from binoc_vcs import sdk
 from binoc_vcs.rules.parse import typed
@@ -234,3 +234,25 @@ def test_a_number_that_became_text_in_a_mixed_column_is_told():
     assert summaries(compare(old, new)) == {
         "t.xlsx/>t": "A cell's type changed, but no cell value did"
     }
+
+
+@pytest.mark.parametrize("other", ["sparse", "dense", "csv"])
+def test_a_sheet_that_is_read_without_its_blanks_gives_the_same_counts(other, monkeypatch):
+    def diagonal(count, last):
+        rows = [[f"r{n}", *[""] * 40] for n in range(count)]
+        for n, row in enumerate(rows):
+            row[1 + n % 40] = last if n == 7 else "x"
+        return [["id", *(f"c{n}" for n in range(40))], *rows]
+
+    before, rows = {"t.xlsx": xlsx(diagonal(60, "x"))}, diagonal(20 if other == "dense" else 60, "")
+    after = {"t.csv": to_csv(rows)} if other == "csv" else {"t.xlsx": xlsx(rows)}
+
+    def tables():
+        found = (n.details.get("table") for n in compare(before, after).root.walk())
+        return list(filter(None, found))
+
+    expected = tables()
+    monkeypatch.setattr(sheets, "_LARGE_CELLS", 1000)
+    monkeypatch.setattr(sheets, "is_sparse", lambda held, spanned: True)
+    assert tables() == expected
+    assert [table["cells_by_column"] for table in expected] == [{"c7": 1}]

@@ -14,6 +14,7 @@ from binoc_vcs.rules.shards.sets import Shard, is_large
 from binoc_vcs.sdk import Context
 from binoc_vcs.sdk.data import Table
 from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Zoned
+from binoc_vcs.sdk.data.blanks import with_blanks
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -39,7 +40,7 @@ class Joined:
 def join(shards: Sequence[Shard], context: Context, sample: Shard | None = None) -> Joined:
     """A `sample` of the shards that are left out gives its columns, and none of its rows."""
     known = [*([sample] if sample else []), *shards]
-    every = headers.reconciled([shard.table(context) for shard in known])
+    every = headers.reconciled([with_blanks(shard.table(context)) for shard in known])
     tables, described = every[bool(sample) :], [table for table in every if table.columns] or every
     own = list(dict.fromkeys(chain(headers.usual(described), *(t.columns for t in described))))
     keys = list(dict.fromkeys(k for shard in known for k, _ in shard.keys if k not in own))

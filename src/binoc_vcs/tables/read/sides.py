@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from binoc_vcs.sdk.data.artifacts import NO_HEADER, Batch, Table, column_names
+from binoc_vcs.sdk.data.blanks import WithoutBlanks, with_blanks, without_blanks
 from binoc_vcs.sdk.data.semantics import TableSettings
 from binoc_vcs.tables.read import conversions
 from binoc_vcs.tables.read.rows import Rows
@@ -22,6 +23,10 @@ def open_sides(old: Table, new: Table, settings: TableSettings) -> Sides:
         replace(old, columns=old.columns or new.columns),
         replace(new, columns=new.columns or old.columns),
     )
+    if (old.format == new.format or not has_two) and WithoutBlanks in (type(old), type(new)):
+        old, new = without_blanks(old), without_blanks(new)
+    else:
+        old, new = with_blanks(old), with_blanks(new)
     bulk = old.large or new.large
     sides = (
         Rows(old, bulk=bulk, respellings=conversions.respellings(old, new) if has_two else {}),

@@ -14,15 +14,17 @@ from binoc_vcs.rules.parse.workbook.grid import ErrorValue, SheetGrid
 from binoc_vcs.sdk import Artifact, Context, Descriptor, Item, Node
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, table_settings
 from binoc_vcs.sdk.data.artifacts import Batch
+from binoc_vcs.sdk.data.blanks import WithoutBlanks
 from binoc_vcs.sdk.data.capacity import DEFAULT, Capacity
 from binoc_vcs.sdk.data.definitions import Formulas
 from binoc_vcs.sdk.data.semantics import Parse, capacity_in
+from binoc_vcs.sdk.data.sparse import Sparse, is_sparse
 
 _MAX_GAP = 4
 """So many blank columns in a row are spacers within a table. More lead up to a stray cell."""
 _BATCH_CELLS = 200_000
 _LARGE_CELLS = 5_000_000
-"""A table of more cells is padded with its blanks a batch at a time."""
+"""A table of more cells is read a batch at a time, and without its blanks if most cells are."""
 
 
 @frozen
@@ -79,20 +81,29 @@ def table(file: Item, sheet: str, parse: Parse, capacity: Capacity = DEFAULT) ->
     layout = header.locate(list(map(cells, sample)), parse, [c - columns[0] for c in columns])
     body = [row for row in filled if row >= top + layout.start]
 
+    places, spanned = {column: n for n, column in enumerate(columns)}, len(body) * len(columns)
+    held = sum(len(grid.rows[row]) for row in body)
+    sparse = spanned > _LARGE_CELLS and is_sparse(held, spanned)
+
+    def filled_cells(row: int) -> Sparse:
+        found = {places[c]: cell for c, v in grid.rows[row].items() if (cell := typed.cell(v))}
+        return Sparse(found, len(columns))
+
     def read() -> Iterator[Batch]:
-        rows = map(cells, body)
-        while batch := list(islice(rows, 1 + _BATCH_CELLS // max(1, len(columns)))):
+        rows = map(filled_cells if sparse else cells, body)
+        size = 1 + _BATCH_CELLS * len(body) // max(1, held if sparse else spanned)
+        while batch := list(islice(rows, size)):
             yield batch
 
     def kinds() -> Iterator[str]:
         rows = (grid.rows[row] for row in body)
         return (str([typed.type_name([type(row[c])]) for c in sorted(row)]) for row in rows)
 
-    return Table(
+    return (WithoutBlanks if sparse else Table)(
         columns=layout.columns,
         read=read,
         format="sheet",
-        large=len(body) * len(columns) > _LARGE_CELLS,
+        large=spanned > _LARGE_CELLS,
         types=typed.column_types(layout.columns, _kinds(grid, body, columns)),
         form=layout.form,
         guesses=layout.guesses,

@@ -12,7 +12,7 @@ from binoc_vcs import sdk
 from binoc_vcs.rules import decoding
 from binoc_vcs.rules.parse import json as json_files
 from binoc_vcs.rules.parse import json_text, records
-from binoc_vcs.rules.parse.long_lists import cutting, reading
+from binoc_vcs.rules.parse.long_lists import cutting, lines, reading
 from binoc_vcs.sdk import DamagedError
 
 NUMBERS = "0 -0 7 1.0 1.50 1E5 1e999 123456789012345678901234567890 NaN -Infinity"
@@ -206,3 +206,20 @@ def test_a_streamed_list_is_never_parsed_whole(monkeypatch):
     assert "binoc.format-only" in node(found, "saved.json").tags
     assert "binoc.unreadable" in node(found, "cut.json").tags
     assert node(found, "new.json.gz/>new.json").summary == "New table (2 columns, 20 rows)"
+
+
+@given(st.lists(objects(VALUES) | VALUES | st.just(" "), max_size=6), st.integers(1, 200))
+@settings(derandomize=True, max_examples=60, deadline=None)
+def test_json_lines_that_are_parsed_in_blocks_give_the_same_cells(odd, block):
+    given_lines = [f"{line}\n" for line in (*plain(3), *odd)]
+    whole = records.table(lambda: json_text.records_on(given_lines), "JSON", large=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cutting, "BLOCK", block)
+        table = lines.table(given_lines)
+    assert (table.columns, table.types, cells(table)) == (whole.columns, whole.types, cells(whole))
+
+
+def test_a_fault_in_a_later_block_of_json_lines_names_its_line():
+    old = "\n".join([*plain(), ""])
+    found = in_both_ways({"t.jsonl": old}, {"t.jsonl": old + '\n{"n": 1,}\n' + old})
+    assert "line 14" in found.diagnostics[0].message

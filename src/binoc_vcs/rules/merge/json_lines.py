@@ -162,7 +162,7 @@ def _read(item: Item) -> tuple[Table, Encoding, list[str]]:
 
     with reading(item):
         encoding = decoding.require(item)
-        table = records.table(each, "JSON", encoding, large=(item.size() or 0) > IN_MEMORY)
+        table = records.table(each, "JSON", large=(item.size() or 0) > IN_MEMORY)
     if list(table.columns) != list(counts):
         raise Doubt("one of its fields has no name")
     return table, encoding, [name for name, count in counts.items() if 2 * count > total]

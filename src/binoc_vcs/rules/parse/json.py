@@ -63,9 +63,18 @@ class JsonLines:
         capacity.check_start(item)
         encoding = decoding.require(item)
         each = partial(each_line, item, encoding, capacity)
-        size = item.size()
-        table = records.table(each, "JSON", encoding, large=size is None or size > IN_MEMORY)
-        table = replace(table, type_digest=lambda: typed.digest(map(documents.canonical, each())))
+        size, table = item.size(), None
+        if large := size is None or size > IN_MEMORY:
+            from binoc_vcs.rules.parse.long_lists import lines
+
+            with encoding.open(item) as stream:
+                table = lines.table(capacity.lines(stream))
+        table = replace(
+            table or records.table(each, "JSON", large=large),
+            form=encoding.form,
+            guesses=encoding.guesses,
+            type_digest=lambda: typed.digest(map(documents.canonical, each())),
+        )
         return Artifact(TABLE, self.descriptor.name, table)
 
 
@@ -109,9 +118,6 @@ def _is_shard_of_lines(node: Node) -> bool:
 def each_line(
     item: Item, encoding: decoding.Encoding, capacity: Capacity = DEFAULT
 ) -> Iterator[records.Record]:
-    """The records of JSON Lines. A line that is no object has the one field `value`."""
+    """The records of JSON Lines."""
     with encoding.open(item) as stream:
-        for number, line in enumerate(capacity.lines(stream), 1):
-            if line.strip():
-                value = json_text.loads(line, number)
-                yield value if isinstance(value, dict) else {"value": value}
+        yield from json_text.records_on(capacity.lines(stream))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from binoc_vcs.sdk import DamagedError, TooLargeError, UnsupportedError
@@ -31,3 +32,14 @@ def loads(text: str, line: int | None = None, *, lines_before: int = 0) -> Any:
         raise DamagedError(f"it is not valid {format} ({where})") from error
     except RecursionError as error:
         raise TooLargeError(documents.TOO_DEEP) from error
+
+
+def records_on(lines: Iterable[str], first: int = 1) -> Iterator[dict[str, Any]]:
+    """The records on some lines of JSON Lines, the first of which has the number `first`."""
+    numbered = enumerate(lines, first)
+    return (as_record(loads(line, number)) for number, line in numbered if not line.isspace())
+
+
+def as_record(value: Any) -> dict[str, Any]:
+    """A line of JSON Lines that is no object has the one field `value`."""
+    return value if isinstance(value, dict) else {"value": value}

@@ -84,13 +84,13 @@ def placed(found: Table, root: Any, path: Path, encoding: Encoding) -> Table:
 def of_list(rows: list[Record], format: str) -> Table:
     if are_features(rows):
         rows = list(map(feature, rows))
-    return table(lambda: rows, format, None, large=False)
+    return table(lambda: rows, format, large=False)
 
 
 def of_map(named: Record, format: str) -> Table:
     """An object's values as rows, with their names for a key."""
     rows = records.of_map(named)
-    found = table(lambda: rows, format, None, large=False)
+    found = table(lambda: rows, format, large=False)
     return replace(records.NamedRecords(**vars(found)), key=(records.NAME_COLUMN,))
 
 
@@ -118,9 +118,7 @@ def as_written(node: Node, found: Table, context: Context) -> Iterable[Record]:
     return rows
 
 
-def table(
-    each: Callable[[], Iterable[Record]], format: str, encoding: Encoding | None, *, large: bool
-) -> Table:
+def table(each: Callable[[], Iterable[Record]], format: str, *, large: bool) -> Table:
     kinds: dict[str, set[type]] = {}
     shapes = Counter((tuple(r), tuple(map(type, r.values()))) for r in each())
     for shape in shapes:
@@ -140,8 +138,7 @@ def table(
         while batch := list(islice(rows, _BATCH)):
             yield batch
 
-    found = of_fields(kinds, read, format, large=large)
-    return replace(found, form=encoding.form, guesses=encoding.guesses) if encoding else found
+    return of_fields(kinds, read, format, large=large)
 
 
 def of_fields(

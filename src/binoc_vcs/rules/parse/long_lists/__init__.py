@@ -1,1 +1,1 @@
-"""Stream the list of records in a large JSON document, as a table."""
+"""Stream the records of a large JSON document, or of JSON Lines, as a table."""

@@ -38,6 +38,15 @@ def parse(piece: Piece, line: int) -> ParsedItems:
     return ParsedItems(items, encoder.encode([{}, *items])[len("[{}") : -1])
 
 
+def parse_lines(lines: list[str], first: int) -> list[dict[str, Any]]:
+    """The records on some lines of JSON Lines, the first of which has the number `first`."""
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        values = [_decode(line) for line in lines if not line.isspace()]
+        if _is_lossless("".join([*lines, "\n"]).encode(), encoder.encode(values)):
+            return list(map(json_text.as_record, values))
+    return list(json_text.records_on(lines, first))
+
+
 def exactly(piece: Piece, line: int) -> list[Any]:
     """The items as `documents.loads` gives them. An unfinished piece is only checked."""
     text = piece.data.decode()

@@ -136,5 +136,5 @@ def _table(found: _List, tally: _Tally) -> Table:
     if (spool := tally.spool) and spool.kinds:
         read = records.of_fields(spool.kinds, spool, "JSON", large=True)
     else:
-        read = records.table(each, "JSON", None, large=True)
+        read = records.table(each, "JSON", large=True)
     return replace(read, type_digest=tally.digest.digest)

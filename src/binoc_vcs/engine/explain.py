@@ -11,8 +11,9 @@ from binoc_vcs.engine.pairing import Correspondence
 from binoc_vcs.engine.run import RuleError, Run, checked, contained, could_not_read
 from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk import words
-from binoc_vcs.sdk.items import Item, scheme
+from binoc_vcs.sdk.items import Item
 from binoc_vcs.sdk.rules import LinkCompaction, RunCompaction, Writer
+from binoc_vcs.sdk.sameness import scheme
 from binoc_vcs.sdk.values import Edit, Explanation, Pair
 
 

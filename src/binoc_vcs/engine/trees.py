@@ -10,7 +10,8 @@ from binoc_vcs.changeset.model import Diagnostic, Side
 from binoc_vcs.engine.browsing import Stores, WholeTrees, nodes_in
 from binoc_vcs.engine.browsing import root_node as root_node
 from binoc_vcs.engine.run import RuleError, Run
-from binoc_vcs.sdk.items import Item, same_id
+from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.sameness import same_id
 from binoc_vcs.sdk.values import Link, Node
 
 

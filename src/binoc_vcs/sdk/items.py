@@ -10,7 +10,7 @@ import posixpath
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -19,7 +19,7 @@ from typing import IO, Any, Literal
 Kind = Literal["file", "folder", "symlink", "submodule", "part", "sealed"]
 IN_MEMORY = 4 << 20
 """Content up to this many bytes is read whole; larger content is streamed."""
-_CHUNK = 1 << 20
+CHUNK = 1 << 20
 _HASHED_CHUNK = 8 << 20
 """A thread waits 5 ms for the GIL after each call, so one that hashes must make few of them."""
 
@@ -116,7 +116,7 @@ class Item:
 
     def write_to(self, target: IO[bytes]) -> None:
         with self.open() as stream:
-            shutil.copyfileobj(stream, target, _CHUNK)
+            shutil.copyfileobj(stream, target, CHUNK)
 
     @property
     def cache(self) -> dict[object, Any]:
@@ -153,7 +153,7 @@ class Item:
                 digest.update(f"{name!a} {child._digest}\n".encode())
         else:
             large = self.on_disk and (self.size() or 0) > _HASHED_CHUNK
-            for chunk in chunks(self, _HASHED_CHUNK if large else _CHUNK):
+            for chunk in chunks(self, _HASHED_CHUNK if large else CHUNK):
                 digest.update(chunk)
         return digest.hexdigest()
 
@@ -250,61 +250,10 @@ def digest(item: Item) -> str:
     return item._digest
 
 
-def chunks(item: Item, size: int = _CHUNK) -> Iterator[bytes]:
+def chunks(item: Item, size: int = CHUNK) -> Iterator[bytes]:
     with item.open() as stream:
         while chunk := stream.read(size):
             yield chunk
-
-
-def same_content(left: Item, right: Item) -> bool:
-    """Whether two items are known to be equal, reading as little as will settle it."""
-    if left.kind != right.kind or not _same_sidecars(left, right, same_content):
-        return False
-    if left.id and right.id and scheme(left) == scheme(right):
-        return left.id == right.id
-    try:
-        if left.kind == "folder":
-            ours, theirs = listing(left), listing(right)
-            return ours.keys() == theirs.keys() and all(
-                unchanged(child, theirs[name]) for name, child in ours.items()
-            )
-        sizes = {left.size(), right.size()} - {None}
-        return len(sizes) < 2 and _same_bytes(left, right)
-    except (UnreadableError, UnavailableError, OSError):
-        return False  # the writer that tries next reports why
-
-
-def same_id(left: Item, right: Item) -> bool:
-    """Whether ids alone show that nothing differs."""
-    same_sort = (left.kind, left.executable) == (right.kind, right.executable)
-    same = same_sort and left.id is not None and left.id == right.id
-    return left is right or (same and _same_sidecars(left, right, same_id))
-
-
-def unchanged(left: Item, right: Item) -> bool:
-    """Whether neither content nor mode differs."""
-    return {left.executable, right.executable} != {True, False} and same_content(left, right)
-
-
-def scheme(item: Item) -> str | None:
-    return item.id and item.id.partition(":")[0]
-
-
-def _same_sidecars(left: Item, right: Item, same: Callable[[Item, Item], bool]) -> bool:
-    ours, theirs = left.sidecars, right.sidecars
-    if not (ours or theirs):
-        return True
-    return ours.keys() == theirs.keys() and all(same(ours[end], theirs[end]) for end in ours)
-
-
-def _same_bytes(left: Item, right: Item) -> bool:
-    verdict = left.cache.get(right)
-    if verdict is None:
-        with left.open() as ours, right.open() as theirs:
-            while (chunk := ours.read(_CHUNK)) == (other := theirs.read(_CHUNK)) and chunk:
-                pass
-        verdict = left.cache[right] = chunk == other
-    return bool(verdict)
 
 
 def _discard(path: Path) -> None:

@@ -12,7 +12,8 @@ from typing import IO
 from binoc_vcs.changeset import paths
 from binoc_vcs.git import conversion
 from binoc_vcs.git.repository import GitError, Repository, encode
-from binoc_vcs.sdk.items import Item, UnavailableError, same_content
+from binoc_vcs.sdk.items import Item, UnavailableError
+from binoc_vcs.sdk.sameness import same_content
 from binoc_vcs.sources.git import CleanedFile, Converted, GitItem
 from binoc_vcs.sources.snapshot import (
     UNLISTABLE,

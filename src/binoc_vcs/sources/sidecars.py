@@ -7,7 +7,8 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from binoc_vcs.sdk.items import Item, same_id
+from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.sameness import same_id
 from binoc_vcs.sources.prepare import Scope
 from binoc_vcs.sources.snapshot import UNLISTABLE, Sides, changes
 from binoc_vcs.sources.whole import WholeSnapshot

@@ -9,16 +9,8 @@ from typing import NamedTuple
 
 from binoc_vcs.frozen import frozen
 from binoc_vcs.git.repository import encode
-from binoc_vcs.sdk.items import (
-    Folder,
-    Item,
-    UnavailableError,
-    UnreadableError,
-    digest,
-    listing,
-    same_id,
-    unchanged,
-)
+from binoc_vcs.sdk.items import Folder, Item, UnavailableError, UnreadableError, digest, listing
+from binoc_vcs.sdk.sameness import same_id, unchanged
 from binoc_vcs.sources.dvc.pointers import is_pointer
 
 UNLISTABLE = (UnavailableError, UnreadableError, OSError)

@@ -24,7 +24,8 @@ from binoc_vcs.history.rows.records import UNCOMMITTED
 from binoc_vcs.sdk import Node
 from binoc_vcs.sdk.data import shard_names
 from binoc_vcs.sdk.data.semantics import Borrowed
-from binoc_vcs.sdk.items import Item, same_id
+from binoc_vcs.sdk.items import Item
+from binoc_vcs.sdk.sameness import same_id
 from binoc_vcs.sources import git
 from binoc_vcs.sources.dvc.pointers import is_pointer
 from binoc_vcs.sources.prepare import MAX_POINTER

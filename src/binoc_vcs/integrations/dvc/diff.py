@@ -21,7 +21,8 @@ from binoc_vcs.integrations.dvc.entries import (
     version_of,
 )
 from binoc_vcs.sdk import Item
-from binoc_vcs.sdk.items import listing, same_content
+from binoc_vcs.sdk.items import listing
+from binoc_vcs.sdk.sameness import same_content
 from binoc_vcs.sources.dvc import cache, experiments, pointers, resolve
 from binoc_vcs.sources.pathspec import Pathspec
 from binoc_vcs.sources.snapshot import UNLISTABLE, Sides, files

@@ -10,7 +10,7 @@ from binoc_vcs.changeset import paths
 from binoc_vcs.rules.pair.exact import ByHash, is_evidence
 from binoc_vcs.rules.pair.twins import Index
 from binoc_vcs.sdk import Descriptor, Link, Node, View
-from binoc_vcs.sdk.items import same_content
+from binoc_vcs.sdk.sameness import same_content
 
 _SEARCHED = 2000
 """So many files of unchanged folders are searched for a source, which takes no felt time."""

@@ -11,7 +11,7 @@ from binoc_vcs.rules.pair import exact
 from binoc_vcs.sdk import Descriptor, Link, Node, View, words
 from binoc_vcs.sdk.data.identity import Census, judge
 from binoc_vcs.sdk.data.semantics import Declaration
-from binoc_vcs.sdk.items import unchanged
+from binoc_vcs.sdk.sameness import unchanged
 
 PATH_CHANGE = "binoc.path-change"
 Groups = Mapping[str, str | None]

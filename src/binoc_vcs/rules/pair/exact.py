@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from binoc_vcs.rules.images.names import is_image
 from binoc_vcs.rules.pair.reading import has_rows, or_none
 from binoc_vcs.sdk import Descriptor, Item, Link, Node, View
-from binoc_vcs.sdk.items import digest, listing, same_content, scheme, unchanged
+from binoc_vcs.sdk.items import digest, listing
+from binoc_vcs.sdk.sameness import same_content, scheme, unchanged
 
 _HEADER_SIZE = 4096
 """A larger file is surely more than a header."""

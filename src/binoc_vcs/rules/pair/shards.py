@@ -16,8 +16,8 @@ from binoc_vcs.rules.shards.finding import Identity
 from binoc_vcs.rules.shards.sets import Shard, ShardedTable, loose, set_node, stream_if_large
 from binoc_vcs.sdk import Context, Descriptor, Link, Node, View
 from binoc_vcs.sdk.data import shard_names
-from binoc_vcs.sdk.items import same_content
 from binoc_vcs.sdk.rules import Browser
+from binoc_vcs.sdk.sameness import same_content
 
 _SIDES: tuple[Side, Side] = ("from", "to")
 _WITNESSES = 2

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, repeat
@@ -18,7 +16,7 @@ from binoc_vcs.sdk.data.artifacts import Batch, Cell, Picker, Table, column_name
 from binoc_vcs.sdk.data.sparse import ONE_IN, are_sparse, is_sparse
 from binoc_vcs.sdk.threads import at_once
 from binoc_vcs.tables import joins
-from binoc_vcs.tables.read import values
+from binoc_vcs.tables.read import chunks, values
 from binoc_vcs.tables.read.cells import WIDE, Cells, Hashes, Indexes, ListCells, Respelling
 
 MAX_HELD_CELLS = 1_000_000
@@ -192,40 +190,10 @@ class Rows:
             for start in range(0, len(rows), size):
                 yield self.take(rows[start : start + size])
         elif np.all(rows[1:] > rows[:-1]):
-            yield from self._streamed(rows, size)
+            yield from chunks.of_size(self._passing(rows), size)
         else:
-            yield from self._spilled(rows, size)
-
-    def _streamed(self, rows: Indexes, size: int) -> Iterator[Cells]:
-        waiting: list[Cells] = []
-        for cells in self._passing(rows):
-            waiting.append(cells)
-            while sum(map(len, waiting)) >= size:
-                joined = self._joined(waiting)
-                yield joined.first(size)
-                waiting = [joined.take(np.arange(size, len(joined)))]
-        if sum(map(len, waiting)):
-            yield self._joined(waiting)
-
-    def _spilled(self, rows: Indexes, size: int) -> Iterator[Cells]:
-        """Deal the rows out to one run of a temporary file for each chunk."""
-        order = np.argsort(rows).astype(np.int32)
-        offsets: list[list[int]] = [[] for _ in range(0, len(rows), size)]
-        with tempfile.TemporaryFile(prefix="binoc-") as spill:
-            for number, cells in enumerate(self._streamed(rows[order], size)):
-                places = order[number * size : (number + 1) * size]
-                chunks = places // size
-                for chunk in np.flatnonzero(np.bincount(chunks)):
-                    chosen = np.flatnonzero(chunks == chunk)
-                    offsets[chunk].append(spill.tell())
-                    pickle.dump((places[chosen], cells.take(chosen)), spill)
-            for chunk_offsets in offsets:
-                parts = []
-                for offset in chunk_offsets:
-                    spill.seek(offset)
-                    parts.append(pickle.load(spill))
-                joined = self._joined([cells for _, cells in parts])
-                yield joined.take(np.argsort(np.concatenate([places for places, _ in parts])))
+            order = np.argsort(rows).astype(np.int32)
+            yield from chunks.reordered(self._passing(rows[order]), order, size)
 
     def _passing(self, ascending: Indexes) -> Iterator[Cells]:
         if self.count and isinstance(self.table.read, Picker):

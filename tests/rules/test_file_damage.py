@@ -48,7 +48,7 @@ def in_conflict(text, place, base=""):
 def any_size(request, monkeypatch):
     """A large file is streamed, and a marker or a cut may straddle two chunks."""
     if request.param == "large":
-        monkeypatch.setattr(items, "_CHUNK", 7)
+        monkeypatch.setattr(items, "CHUNK", 7)
         monkeypatch.setattr("binoc_vcs.rules.parse.delimited.IN_MEMORY", 0)
 
 

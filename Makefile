@@ -18,7 +18,7 @@ test: $(VENV)/.dev
 	mypy
 	lint-imports
 	$(COMPILE)
-	pytest -n auto
+	pytest -n auto --dist worksteal
 
 # The tests again, with each dependency and extra at the lowest version that pyproject.toml allows.
 lowest: $(VENV)/.dev
@@ -27,7 +27,7 @@ lowest: $(VENV)/.dev
 		$(addprefix --extra ,$(EXTRAS)) --output-file $(LOWEST)/bounds.txt pyproject.toml
 	$(UV_INSTALL) --python $(LOWEST) --constraints $(LOWEST)/bounds.txt --editable '.[dev]'
 	$(COMPILE)
-	$(LOWEST)/bin/pytest -n auto
+	$(LOWEST)/bin/pytest -n auto --dist worksteal
 
 bench: $(VENV)/.dev
 	python benchmarks/run.py $(CASES)

@@ -35,12 +35,3 @@ def test_each_distinct_hash_is_tallied_at_its_first_place(values):
     firsts, counts = joins.tally(np.array(values, np.uint64))
     expected = {values.index(value): values.count(value) for value in values}
     assert dict(zip(firsts.tolist(), counts.tolist(), strict=True)) == expected
-
-
-@given(HASHES, HASHES)
-def test_hashes_that_are_sought_in_order_are_found_in_their_own_places(values, others):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(joins, "_UNCACHED", 0)
-        patch.setattr(joins, "_PARTITION", 3)
-        found = joins.among(np.array(values, np.uint64), np.array(others, np.uint64))
-    assert found.tolist() == [value in others for value in values]

@@ -15,8 +15,6 @@ _PARTITION = 1 << 19
 """Joining this many hashes at a time keeps temporary arrays small."""
 _MAX_PARTITIONS = 64
 """Finding the members of each takes a pass over all, so beyond so many they grow instead."""
-_UNCACHED = 4096
-"""From this length on, a search at random keeps missing the processor's cache."""
 _FEW = 128
 """Up to this length, a dict or a set has the answer before numpy has set up its calls."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -149,7 +147,7 @@ class Counts:
         self.counts = np.diff(starts, append=len(ordered)).astype(np.float32)
 
     def of(self, values: Hashes) -> NDArray[np.float32]:
-        places = _places(self.values[:-1], values)
+        places = np.searchsorted(self.values[:-1], values)
         counts: NDArray[np.float32] = self.counts[places] * (self.values[places] == values)
         return counts
 
@@ -185,7 +183,7 @@ def among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
 def among_sorted(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
     if not len(ordered):
         return np.zeros(len(values), np.bool_)
-    found: Mask = ordered[_places(ordered[:-1], values)] == values
+    found: Mask = ordered[np.searchsorted(ordered[:-1], values)] == values
     return found
 
 
@@ -215,17 +213,6 @@ def drawn(numbers: Indexes, size: int) -> Mask:
     limit = np.uint64((size << 64) // len(numbers))
     parts = (numbers[start : start + _PARTITION] for start in range(0, len(numbers), _PARTITION))
     return np.concatenate([scramble(part + 1) < limit for part in parts])
-
-
-def _places(ordered: NDArray[Any], values: NDArray[Any]) -> Indexes:
-    """As `searchsorted`. Among many hashes, it is quicker to look for them in order."""
-    if values.dtype != np.uint64 or min(ordered.size, values.size) < _UNCACHED:
-        return np.searchsorted(ordered, values)
-    places, every = np.empty(values.size, np.int64), values.ravel()
-    for start in range(0, len(every), _PARTITION):
-        sought, order = in_order(every[start : start + _PARTITION])
-        places[start + order] = np.searchsorted(ordered, sought)
-    return places.reshape(values.shape)
 
 
 def _turns(places: Indexes) -> Indexes:

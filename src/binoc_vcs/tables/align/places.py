@@ -33,7 +33,7 @@ class Places:
         owner[partner + 1] = np.arange(len(partner), dtype=np.int32)
         owner[[0, -1]] = -1, len(partner)
         old, new = (
-            _nearest_others(unpaired)[:, np.searchsorted(unpaired, rows)]
+            _nearest_others(unpaired, rows)
             for unpaired, rows in zip(alignment.unpaired, leftovers, strict=True)
         )
         distances = np.abs(old - leftovers[0]), np.abs(new - leftovers[1])
@@ -72,7 +72,8 @@ class Places:
         return [joins.pairs(joins.pair_equal(spots(0, way), spots(1, way))) for way in (0, 1)]
 
 
-def _nearest_others(rows: Indexes) -> Indexes:
-    """For each of some ascending numbers, the nearest that is not among them, below and above."""
-    runs = rows - np.arange(len(rows))
-    return np.stack([rows - joins.ranks(runs) - 1, rows + joins.ranks(runs[::-1])[::-1] + 1])
+def _nearest_others(unpaired: Indexes, rows: Indexes) -> Indexes:
+    """For some of the ascending `unpaired` numbers, the nearest others, below and above."""
+    runs = unpaired - np.arange(len(unpaired))  # equal throughout a run of consecutive numbers
+    own = runs[np.searchsorted(unpaired, rows)]
+    return np.stack([own + runs.searchsorted(own) - 1, own + runs.searchsorted(own, "right")])

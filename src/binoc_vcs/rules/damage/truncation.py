@@ -33,10 +33,20 @@ class _End:
     source: FileVersion
     length: int
     """In bytes, without the final line end and any NULs that pad it."""
-    line: int
     text: str
     terminated: bool
-    quotes: int
+
+    @property
+    def line(self) -> int:
+        return (self._count(b"\n") or self._count(b"\r")) + 1 - self.terminated
+
+    @property
+    def quotes(self) -> int:
+        return self._count(b'"')
+
+    def _count(self, character: bytes) -> int:
+        """This takes a pass, which only a file that may have been cut is worth."""
+        return sum(chunk.count(character) for chunk in self.source.chunks())
 
 
 def of_bytes(old: FileVersion, new: FileVersion) -> Cut | None:
@@ -113,12 +123,9 @@ def _lines(version: FileVersion) -> Iterator[str]:
 
 
 def _end(version: FileVersion) -> _End:
-    length = feeds = returns = quotes = padding = 0
-    tail = b""
+    length, padding, tail = 0, 0, b""
     for chunk in version.chunks():
-        length, quotes = length + len(chunk), quotes + chunk.count(b'"')
-        feeds += chunk.count(b"\n")
-        returns += 0 if feeds else chunk.count(b"\r")
+        length += len(chunk)
         if content := chunk.rstrip(b"\0"):
             tail, padding = (tail + content)[-_TAIL:], 0
         padding += len(chunk) - len(content)
@@ -126,9 +133,7 @@ def _end(version: FileVersion) -> _End:
     terminated = bare != tail
     last = bare[max(bare.rfind(b"\n"), bare.rfind(b"\r")) + 1 :]
     length -= padding + len(tail) - len(bare)
-    return _End(
-        version, length, (feeds or returns) + 1 - terminated, as_text(last), terminated, quotes
-    )
+    return _End(version, length, as_text(last), terminated)
 
 
 def _after(old: FileVersion, new: FileVersion, length: int) -> bytes:

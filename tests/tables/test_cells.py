@@ -20,5 +20,6 @@ def test_lists_and_frames_agree(kinds):
     assert np.array_equal(frame.blanks(), lists.blanks())
     assert np.array_equal(frame.beyond_ascii(), lists.beyond_ascii())
     assert np.array_equal(frame.equal(2, "a"), lists.equal(2, "a"))
+    assert frame.tally(1) == lists.tally(1)
     with_digits = {n for n, column in enumerate(lists.columns) if "12" in column}
     assert frame.columns_with("^[0-9]+$") == lists.columns_with("^[0-9]+$") == with_digits

@@ -28,10 +28,3 @@ def test_the_kth_equal_hash_goes_with_the_kth(few, left, right):
         assert joins.pair_equal(*sides).tolist() == expected
         assert joins.pair_unique(*sides)[0].tolist() == once
         assert joins.count_distinct(sides[0]) == len(set(left))
-
-
-@given(HASHES)
-def test_each_distinct_hash_is_tallied_at_its_first_place(values):
-    firsts, counts = joins.tally(np.array(values, np.uint64))
-    expected = {values.index(value): values.count(value) for value in values}
-    assert dict(zip(firsts.tolist(), counts.tolist(), strict=True)) == expected

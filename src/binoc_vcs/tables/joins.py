@@ -130,13 +130,6 @@ def first_of_each(values: NDArray[Any]) -> Indexes:
     return np.sort(order[_starts(ordered)])
 
 
-def tally(values: NDArray[Any]) -> tuple[Indexes, Indexes]:
-    """Where each distinct value first stands, and how often it occurs."""
-    ordered, order = in_order(values)
-    starts = np.flatnonzero(_starts(ordered))
-    return order[starts], np.diff(starts, append=len(values))
-
-
 class Counts:
     """How often each of some hashes occurs."""
 

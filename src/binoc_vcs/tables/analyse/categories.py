@@ -6,7 +6,6 @@ from collections import Counter
 
 from binoc_vcs.frozen import frozen
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.changes import EditedRows, UnpairedRows
 from binoc_vcs.tables.read import roles, values
@@ -61,7 +60,7 @@ class Categories:
         new = {n: counts for n, counts in self._new.items() if counts and self._known[n]}
         for cells in self.old.batches() if new and self.old.count > len(self.old.head) else ():
             for n, counts in new.items():
-                for cell in counts.keys() & _distinct(cells.select([self.alignment.places(0)[n]])):
+                for cell in counts.keys() & cells.tally(self.alignment.places(0)[n]).keys():
                     del counts[cell]
             if not any(new.values()):
                 break
@@ -73,7 +72,8 @@ class Categories:
         ]
 
     def _count(self, column: int, cells: Cells) -> set[Cell]:
-        novel = {c for c in _distinct(cells) - (self._known[column] or set()) if values.filled([c])}
+        known = self._known[column] or set()
+        novel = {cell for cell in cells.tally(0).keys() - known if values.filled([cell])}
         counts = self._new.setdefault(column, Counter())
         if len(novel | counts.keys()) > _MAX_CATEGORIES:
             self._known[column] = None
@@ -103,8 +103,3 @@ class Categories:
             map(values.looks_numeric, counts)
         )
         return set(cells) if coded or worded else None
-
-
-def _distinct(cells: Cells) -> set[Cell]:
-    """The values of one column, without making a Python object of each cell."""
-    return set(cells.take(joins.first_of_each(cells.hashes())).column(0))

@@ -14,17 +14,18 @@ import numpy as np
 
 from binoc_vcs.sdk.data import geometry
 from binoc_vcs.sdk.data.artifacts import Cell
-from binoc_vcs.tables import joins
 from binoc_vcs.tables.align.alignment import Alignment
 from binoc_vcs.tables.analyse.histogram import Histogram
 from binoc_vcs.tables.read import roles, values
-from binoc_vcs.tables.read.cells import Cells, Mask, Scores
+from binoc_vcs.tables.read.cells import Cells, Scores
 from binoc_vcs.tables.read.rows import Rows, both
 from binoc_vcs.tables.read.sides import Sides
 
 MAX_COLUMNS = 200
 """Of a wider table, only the first so many columns are profiled."""
 _MAX_CATEGORIES = 1000
+_TRIAL_ROWS = 2 * _MAX_CATEGORIES
+"""So many rows usually show that a column has too many values, which spares tallying a batch."""
 _MAX_CATEGORY_CHARS = 100
 _MOST = 0.8
 """A column holds numbers, or dates, if this share of its first filled cells do."""
@@ -124,7 +125,7 @@ def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
     own.rows += len(column)
     own.blanks += int(blank.sum())
     if own.categories is not None:
-        own.categories = _with_categories(own.categories, column, ~blank)
+        own.categories = _with_categories(own.categories, column)
     if own.numbers is None:
         return None
     if len(rest := np.flatnonzero(unread & ~blank)):
@@ -134,15 +135,17 @@ def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
     return numbers
 
 
-def _with_categories(known: Counter[str], column: Cells, filled: Mask) -> Counter[str] | None:
-    rows = np.flatnonzero(filled)
-    firsts, counts = joins.tally(column.hashes()[rows])
-    if len(firsts) > _MAX_CATEGORIES:
+def _with_categories(known: Counter[str], column: Cells) -> Counter[str] | None:
+    if not known and len(_filled(column.first(_TRIAL_ROWS))) > _MAX_CATEGORIES:
         return None
-    texts = [cell or "" for cell in column.take(rows[firsts]).column(0)]
-    known.update(dict(zip(texts, counts.tolist(), strict=True)))
-    short = all(len(text) <= _MAX_CATEGORY_CHARS for text in texts)
+    filled = _filled(column)
+    known.update(filled)
+    short = all(len(text) <= _MAX_CATEGORY_CHARS for text in filled)
     return known if short and len(known) <= _MAX_CATEGORIES else None
+
+
+def _filled(column: Cells) -> dict[str, int]:
+    return {c: n for c, n in column.tally(0).items() if c and not values.is_blank(c)}
 
 
 def _number(cell: Cell, mark: str) -> float:

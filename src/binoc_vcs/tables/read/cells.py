@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, zip_longest
@@ -62,6 +63,9 @@ class Cells(Protocol):
     def column(self, column: int) -> Sequence[Cell]: ...
 
     def rows(self) -> Sequence[Sequence[Cell]]: ...
+
+    def tally(self, column: int) -> Mapping[Cell, int]:
+        """How often each cell of a column occurs. Do not rely on the order."""
 
     def hashes(self) -> Hashes:
         """One per row."""
@@ -169,6 +173,9 @@ class ListCells:
 
     def rows(self) -> Sequence[Sequence[Cell]]:
         return list(zip(*self.columns, strict=True)) or [()] * self.length
+
+    def tally(self, column: int) -> Mapping[Cell, int]:
+        return Counter(self.column(column))
 
     def hashes(self) -> Hashes:
         return self._per_row(hash, np.int64, with_places=True).view(np.uint64)

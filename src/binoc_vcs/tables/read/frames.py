@@ -84,6 +84,9 @@ class FrameCells:
     def rows(self) -> Sequence[Sequence[Cell]]:
         return self.frame.rows() if self.width else [()] * self.length
 
+    def tally(self, column: int) -> Mapping[Cell, int]:
+        return dict(self._series(column).value_counts().iter_rows())
+
     def hashes(self) -> Hashes:
         if not self.width:
             return np.zeros(self.length, np.uint64)
@@ -113,10 +116,12 @@ class FrameCells:
         return self._series(column).eq_missing(cell).to_numpy()
 
     def contains(self, pattern: str) -> Mask:
-        return np.asarray(self._matches(pattern).any(axis=1))
+        found = self._per_cell(pl.first().str.contains(pattern).fill_null(False))
+        return np.asarray(found.any(axis=1))
 
     def columns_with(self, pattern: str) -> set[int]:
-        return set(np.flatnonzero(self._matches(pattern).any(axis=0)).tolist())
+        found = self.frame.select(pl.all().str.contains(pattern).any()).rows()
+        return {n for row in found for n, matched in enumerate(row) if matched}
 
     def differences(self, other: FrameCells) -> dict[int, Indexes]:
         masks = (a.ne_missing(b) for a, b in zip(self.frame, other.frame, strict=True))
@@ -128,9 +133,6 @@ class FrameCells:
 
     def floats(self, column: int) -> NDArray[np.float64]:
         return self._series(column).cast(pl.Float64, strict=False).to_numpy(writable=True)
-
-    def _matches(self, pattern: str) -> NDArray[np.bool_]:
-        return self._per_cell(pl.first().str.contains(pattern).fill_null(False))
 
     def _series(self, column: int) -> pl.Series:
         if column < self.width:

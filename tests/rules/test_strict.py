@@ -5,6 +5,8 @@ import io
 import random
 import re
 
+import numpy as np
+
 from binoc_vcs.rules.parse import strict
 
 CELL = r'(?:[^",\r\n]*|"(?:[^"\r]|""|\r\n)*")'
@@ -32,3 +34,13 @@ def test_rows_are_counted_exactly_where_a_block_is_strict():
         assert strict.count_rows(text.encode(), ord(","), width) == expected, text
         accepted += bool(expected)
     assert 500 < accepted < 1500
+
+
+def test_records_are_cut_out_by_their_numbers():
+    dice = random.Random(2)
+    for _ in range(200):
+        kinds = ["a\n", "\n", '"x\ny",z\r\n', "x" * dice.randint(1, 200) + "\n"]
+        records = dice.choices(kinds[: dice.randint(1, 4)], k=dice.randint(1, 150))
+        wanted = [n for n in range(len(records)) if dice.random() < 0.3]
+        found = strict.cut_out("".join(records).encode(), np.array(wanted, np.int64), len(records))
+        assert found.decode() == "".join(records[n] for n in wanted)

@@ -29,7 +29,7 @@ _FEW = 0.25
 """Up to this share of a block's rows, cutting them out costs less than parsing the block."""
 _MAX_CELL_LINES = 1000
 """A quote that stays open for more lines than this is taken for a stray one."""
-_QUOTE, _LF = b'"\n'
+_QUOTE = ord('"')
 
 
 class Span(NamedTuple):
@@ -76,7 +76,7 @@ class BlockReader:
                     yield self._parse(b"".join(records))
                     records, size = [], 0
                 if sparse:
-                    records.append(_cut_out(self._block(stream, span), wanted, span.rows))
+                    records.append(strict.cut_out(self._block(stream, span), wanted, span.rows))
                     size += len(records[-1])
                 elif len(wanted) == span.rows:
                     yield self._reread(stream, span)
@@ -172,13 +172,3 @@ def _whole_records(stream: IO[bytes], capacity: Capacity) -> bytes:
         if stream.tell() > furthest:
             break
     return b"".join(parts)
-
-
-def _cut_out(block: bytes, wanted: NDArray[Any], rows: int) -> bytes:
-    data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == _LF)
-    if len(ends) > rows:  # some lie inside quotes
-        ends = ends[np.searchsorted(np.flatnonzero(data == _QUOTE), ends) % 2 == 0]
-    starts = np.append(0, ends + 1)
-    spans = zip(starts[wanted].tolist(), starts[wanted + 1].tolist(), strict=True)
-    return b"".join([block[start:end] for start, end in spans])

@@ -1,10 +1,12 @@
-"""Check that a block of delimited text is strict RFC 4180, without splitting it.
+"""Check that a block of delimited text is strict RFC 4180, and find its records without parsing.
 
 The places of each special character become a bit mask, so that one operation covers 64 bytes and
 the cost does not depend on how much of the text is quoted.
 """
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +36,28 @@ def count_rows(block: bytes, delimiter: int, width: int) -> int:
     if width == 1 and any(not line.strip() for line in block.splitlines()):
         return 0
     return rows if _count(delimiters) == rows * (width - 1) else 0
+
+
+def cut_out(block: bytes, wanted: NDArray[Any], rows: int) -> bytes:
+    """Some records, by number, of a strict block that has so many `rows`."""
+    ends = _places(block, _LF)
+    if _count(ends) > rows:  # some lie inside quotes
+        ends &= ~_between(_places(block, _QUOTE))
+    previous, own = _nth(ends, np.stack([np.maximum(wanted, 1) - 1, wanted])) + 1
+    spans = zip((previous * (wanted > 0)).tolist(), own.tolist(), strict=True)
+    return b"".join([block[start:end] for start, end in spans])
+
+
+def _nth(places: _Bits, numbers: NDArray[Any]) -> NDArray[Any]:
+    """Where some of the places lie, given their numbers from 0."""
+    totals = np.cumsum(np.bitwise_count(places), dtype=np.int64)
+    holders = np.searchsorted(totals, numbers, "right")
+    words = places[holders]
+    earlier = numbers - totals[holders] + np.bitwise_count(words)
+    for passed in range(earlier.max(initial=0)):
+        words &= words - (earlier > passed)  # taking 1 off clears the lowest bit
+    found: NDArray[Any] = holders * _WORD + np.bitwise_count(~words & words - 1)
+    return found
 
 
 def _places(block: bytes, character: int) -> _Bits:

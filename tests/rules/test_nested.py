@@ -229,3 +229,10 @@ def test_sorting_every_key_is_one_change_of_form():
 def test_keys_left_in_order_by_a_removal_were_not_sorted():
     new = edited(NESTED, lambda r: {"names": {"en": r["names"]["en"]}})
     assert "alphabetical" not in lines(changeset(NESTED, new, "json"))[0]
+
+
+def test_sorting_the_keys_of_the_last_unsorted_record_counts_and_removing_it_does_not():
+    new = edited(NESTED, lambda r: {"names": _sorted(r["names"])})
+    old = [NESTED[0], *new[1:]]
+    assert lines(changeset(old, new, "json"))[0].startswith("The keys of 'names' are now in")
+    assert "alphabetical" not in lines(changeset(old, new[1:], "json"))[0]

@@ -109,7 +109,7 @@ def place_of_records(found: Table) -> Path:
 def as_written(node: Node, found: Table, context: Context) -> Iterable[Record]:
     """The objects that a table's rows were made from, if it is this rule's and they are at hand."""
     parsed = context.artifact(node, TABLE) if node.item.kind == "file" else None
-    ours = parsed and parsed.producer == Records.descriptor.name and parsed.value is found
+    ours = parsed and parsed.producer == Records.descriptor.name and parsed.value.read is found.read
     document = context.artifact(node, DOCUMENT) if ours else None
     if document is None or isinstance(document, StreamedDocument):
         return ()

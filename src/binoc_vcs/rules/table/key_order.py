@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from binoc_vcs.rules.parse.records import as_written
 from binoc_vcs.sdk import Context, Edit, Pair, words
-from binoc_vcs.sdk.data import Table, records
+from binoc_vcs.sdk.data.records import MANY, Record
+from binoc_vcs.tables import joins
+from binoc_vcs.tables.align.alignment import Alignment
+from binoc_vcs.tables.read.sides import Sides
 
-_Orders = Counter[tuple[str, ...]]
-"""How many objects have each sequence of keys."""
 _RECORD = ""
+"""The path of a record itself. The objects within it have dotted paths."""
 
 
-def edits(pair: Pair, old: Table, new: Table, context: Context) -> list[Edit]:
-    """An edit for the fields in which most objects were unsorted, and now none is."""
-    before, after = (
-        _orders(as_written(node, table, context))
-        for node, table in zip(pair.nodes, (old, new), strict=True)
+def edits(pair: Pair, sides: Sides, alignment: Alignment, context: Context) -> list[Edit]:
+    """An edit for the fields in which keys moved, if all their many objects are now sorted."""
+    old, new = (
+        list(as_written(node, side.table, context)) if node else []
+        for node, side in zip((pair.left, pair.right), sides, strict=True)
     )
-    fields = [field for field, orders in after.items() if _were_sorted(before[field], orders)]
+    if not (old and new):
+        return []
+    pairs = zip(*(rows.tolist() for rows in joins.pairs(alignment.partner)), strict=True)
+    moved = dict.fromkeys(chain.from_iterable(_reordered(old[i], new[j]) for i, j in pairs))
+    in_order = _sortedness(new) if moved else {}
+    fields = [field for field in moved if len(in_order[field]) >= MANY and all(in_order[field])]
     if not fields:
         return []
-    if _RECORD in fields and not any(map(_count_unsorted, after.values())):
+    if _RECORD in fields and all(map(all, in_order.values())):
         where = "all keys"
     else:
         outermost = [f for f in fields if not any(f.startswith(f"{other}.") for other in fields)]
@@ -33,30 +40,25 @@ def edits(pair: Pair, old: Table, new: Table, context: Context) -> list[Edit]:
     return [Edit("form.keys_sorted", f"{where} are now in alphabetical order")]
 
 
-def _were_sorted(before: _Orders, after: _Orders) -> bool:
-    """Keys that are gone do not count, as removing one may leave the others in order."""
-    if before.total() < records.MANY or _count_unsorted(after):
-        return False
-    kept, unsorted = {key for keys in after for key in keys}, 0
-    for keys, count in before.items():
-        unsorted += count * (not _is_sorted([key for key in keys if key in kept]))
-    return 2 * unsorted > before.total()
+def _reordered(old: Record, new: Record, field: str = _RECORD) -> Iterator[str]:
+    """The paths of the objects in which the keys that both versions have changed their order."""
+    if [key for key in old if key in new] != [key for key in new if key in old]:
+        yield field
+    for key, inner in new.items():
+        if isinstance(inner, dict) and isinstance(old.get(key), dict):
+            yield from _reordered(old[key], inner, _within(field, key))
 
 
-def _count_unsorted(orders: _Orders) -> int:
-    return sum(count for keys, count in orders.items() if not _is_sorted(list(keys)))
-
-
-def _is_sorted(keys: list[str]) -> bool:
-    return keys in (sorted(keys), sorted(keys, key=str.casefold))
-
-
-def _orders(rows: Iterable[Any]) -> defaultdict[str, _Orders]:
-    """The orders of keys in the records, and in the objects at each dotted path within them."""
-    found, objects = defaultdict[str, _Orders](Counter), [(_RECORD, row) for row in rows]
+def _sortedness(rows: Iterable[Record]) -> dict[str, list[bool]]:
+    """For each path, whether each object there has its keys in order."""
+    found, objects = defaultdict[str, list[bool]](list), [(_RECORD, row) for row in rows]
     while objects:
         field, value = objects.pop()
-        found[field][tuple(map(str, value))] += 1
-        prefix = f"{field}." if field else ""
-        objects += ((f"{prefix}{key}", v) for key, v in value.items() if isinstance(v, dict))
+        keys = list(map(str, value))
+        found[field].append(keys in (sorted(keys), sorted(keys, key=str.casefold)))
+        objects += ((_within(field, k), v) for k, v in value.items() if isinstance(v, dict))
     return found
+
+
+def _within(field: str, key: object) -> str:
+    return f"{field}.{key}" if field else str(key)

@@ -57,7 +57,7 @@ def explain(
     if not old:
         return _added_table(facts, blank, alarms)
 
-    sorting = key_order.edits(pair, old, new, context)
+    sorting = key_order.edits(pair, sides, alignment, context)
     structure = list(column_edits.structure(facts, unquoted=secret))
     rows = list(row_edits.edits(facts, examples))
     geometry = GeometryStory(facts, examples.namer if examples else None)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from operator import call
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 from binoc_vcs.frozen import frozen
 from binoc_vcs.rules.geo import geopackage, layers
@@ -24,11 +26,16 @@ from binoc_vcs.sdk import (
 from binoc_vcs.sdk.data import COLLECTION, Table, TablePart, column_names
 from binoc_vcs.sdk.items import IN_MEMORY, reading
 
+if TYPE_CHECKING:
+    import sqlite3
+
 _MAGIC = b"SQLite format 3\0"
 _SMALLEST_PAGE = 512
 _RANDOM = 190
 """Random bytes take about 220 different values in the smallest page, and others far fewer."""
 _BATCH_ROWS = 20_000
+_FETCHING = Lock()
+"""sqlite3 frees the GIL for each row, so two threads that fetch at once take four times as long."""
 _OBJECTS = r"SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite\_%' ESCAPE '\'"
 _SETTINGS = ("user_version", "application_id")
 _CONVERTS = re.compile(r"INT|CHAR|CLOB|TEXT|^(?!.*BLOB|ANY$)")
@@ -85,8 +92,7 @@ class DatabaseTable(TablePart):
             # NOT INDEXED keeps a new index from changing the order of the rows.
             query = f"SELECT {', '.join(expressions)} FROM {_quoted(self.name)} NOT INDEXED"
             cursor = database.execute(query)
-            while rows := cursor.fetchmany(_BATCH_ROWS):
-                yield rows
+            yield from iter(partial(_next_rows, cursor), [])
 
 
 class Sqlite:
@@ -121,6 +127,11 @@ class Sqlite:
             else:
                 others[f"{kind} {name}"] = sql.normalised(str(definition))
         return Artifact(COLLECTION, self.descriptor.name, Database(others, settings), parts=tables)
+
+
+def _next_rows(cursor: sqlite3.Cursor) -> list[Any]:
+    with _FETCHING:
+        return cursor.fetchmany(_BATCH_ROWS)
 
 
 def _not_a_database(item: Item, start: bytes) -> UnreadableError:

@@ -19,7 +19,8 @@ from odf import opendocument, table, text
 from support import EDITED, TREES, compare, counts, extracted, node, sides, summaries, to_csv
 
 import binoc_vcs
-from binoc_vcs.rules.parse import columnar
+from binoc_vcs.rules.parse import columnar, stats
+from binoc_vcs.sdk import Blob
 
 HEADER = ("id", "tree", "height")
 OLD = [
@@ -387,3 +388,11 @@ def test_large_parquet_gives_what_small_parquet_does(saved, monkeypatch):
     monkeypatch.setattr(columnar, "_BATCH_CELLS", 60)
     assert compare(old, new).root == small
     assert small.children[0].details["table"]["cells_changed"] == 42
+
+
+@pytest.mark.parametrize("rows", [2, 3, 7, 8])
+def test_a_statistics_file_is_read_whole_in_batches(rows, monkeypatch, tmp_path):
+    pyreadstat.write_dta(pl.DataFrame({"n": list(range(rows))}), str(tmp_path / "t.dta"))
+    monkeypatch.setattr(stats, "_FIRST_ROWS", 3)
+    batches = stats._batches(Blob("t.dta", (tmp_path / "t.dta").read_bytes()), 4)
+    assert [cell for batch in batches for (cell,) in batch] == list(map(str, range(rows)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, repeat
 from typing import Any
 
 from binoc_vcs.rules.faults import is_about_content
@@ -35,6 +35,8 @@ _XPORT_RECORD = 80
 """A SAS transport file is made of records of so many bytes."""
 _BATCH_CELLS = 2_000_000
 """Each batch opens the file again, so batches are large."""
+_FIRST_ROWS = 5000
+"""The first batch is small all the same, as often only the top of a table is wanted."""
 _START = 32
 _ENCRYPTED = b"ENCRYPTEDSAV"
 _LACKING = re.compile("unsupported (compression|character set)|requested encoding")
@@ -80,13 +82,15 @@ def _type_name(meta: Any, name: str) -> str:
 
 
 def _batches(item: Item, step: int) -> Iterator[Batch]:
-    for offset in count(0, step):
-        columns, _ = _read(item, row_offset=offset, row_limit=step)
+    offset = 0
+    for size in chain([min(step, _FIRST_ROWS)], repeat(step)):
+        columns, _ = _read(item, row_offset=offset, row_limit=size)
         cells = ([None if v != v else typed.cell(v) for v in column] for column in columns.values())
         rows = list(zip(*cells, strict=True))
         yield rows
-        if len(rows) < step:
+        if len(rows) < size:
             return
+        offset += size
 
 
 def _reader(item: Item) -> tuple[str, str]:

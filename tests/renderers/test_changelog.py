@@ -177,7 +177,7 @@ def test_edited_files_are_named_before_the_edit_that_is_quoted():
     )
 
 
-def test_an_export_whose_rows_were_mended_says_so_first():
+def test_an_export_whose_rows_were_mended_says_so():
     nested = [{"code": code, "names": {"en": name}} for code, name, *_ in LANDS]
     edited = [nested[0] | {"names": {"en": "Far"}}, *nested[1:]]
     flat = [(row["code"], row["names"]["en"], "x") for row in edited]
@@ -189,3 +189,12 @@ def test_an_export_whose_rows_were_mended_says_so_first():
         {"lands.json": json.dumps(edited), "dist/lands.csv": as_csv(flat, header)},
     )
     assert "(unlike lands.json): Rows with more or fewer cells than the header went from 3" in text
+
+    for name, link in (("Far", "\n  - Rows"), ("Else", "; rows")):  # as in the source, and not
+        narrow = as_csv([(flat[0][0], name), *(row[:2] for row in flat[1:])], header[:2])
+        text = notes(
+            {"lands.json": json.dumps(nested), "dist/lands.csv": as_csv(ragged, header)},
+            {"lands.json": json.dumps(edited), "dist/lands.csv": narrow},
+        )
+        assert "breaks compatibility in dist/lands.csv (column removed: 'note')" in text
+        assert f"Column removed: 'note'{link} with more or fewer cells than the header" in text

@@ -24,8 +24,8 @@ _MAX_FAMILY = 12
 """More tables of one name than this are a series, such as one for each year."""
 _VARIANT = re.compile(r"[-_][a-z]+$")
 """What follows the source's name in that of a variant, as in `countries-unescaped.json`."""
-MENDED = "tabular.fewer_ragged_rows"
-"""Rows that now fit the header explain whatever else differs in an export, so they come first."""
+_MENDED = "tabular.fewer_ragged_rows"
+"""Rows that now fit the header explain whatever else differs in an export, so they are named."""
 _TOTAL = "tabular.edit_cells"
 _COUNTS = (_TOTAL, "tabular.column_changed", "tabular.other_columns_changed", "tabular.busiest_row")
 _COLUMN_VERBS = {"tabular.add_columns": "added", "tabular.remove_columns": "removed"}
@@ -159,7 +159,7 @@ def _compared(node: DiffNode, source: DiffNode) -> Export:
     ours, theirs = fields.of(node), fields.of(source)
     own_fields = list(filter(None, (field.beyond(theirs) for field in ours)))
     if 2 * len(own_fields) >= len(ours) and not _same_columns(node, source):
-        mended = [replace(said, headline=True) for said in own if said.verb == MENDED]
+        mended = [replace(said, headline=True) for said in own if said.verb == _MENDED]
         headline = [said for said in own if said.headline] or _total(node, own_fields)
         return Export(node, source, [*mended, *headline], other_layout=True)
     # The fields say what differs, and counts would tell the rest again.

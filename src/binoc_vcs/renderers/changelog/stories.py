@@ -226,7 +226,6 @@ def _exception(export: Export) -> Story:
     node, modified = export.node, export.node.action == "modify"
     own = sorted(export.own, key=lambda said: _rank(_heading(said, node)))
     heading = BREAKING if weight.relocation(node) else _heading(own[0], node) if own else CHANGED
-    own.sort(key=lambda said: said.verb != exports.MENDED)
     return Story(
         [node.path],
         node.action,

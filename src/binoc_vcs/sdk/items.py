@@ -250,9 +250,9 @@ def digest(item: Item) -> str:
     return item._digest
 
 
-def chunks(item: Item, size: int = CHUNK) -> Iterator[bytes]:
+def chunks(item: Item, size: int | None = None) -> Iterator[bytes]:
     with item.open() as stream:
-        while chunk := stream.read(size):
+        while chunk := stream.read(size or CHUNK):
             yield chunk
 
 

@@ -33,7 +33,7 @@ def pair_equal(left: Hashes, right: Hashes) -> Indexes:
         ours, theirs = (np.flatnonzero(side == number) for side in groups)
         (a, a_order), (b, b_order) = in_order(left[ours]), in_order(right[theirs])
         if len(a) and len(b):
-            place = np.searchsorted(b, a) + (0 if _starts(a).all() else ranks(a))
+            place = np.searchsorted(b, a) + (0 if run_starts(a).all() else ranks(a))
             found = (place < len(b)) & (b.take(place, mode="clip") == a)
             partner[ours[a_order[found]]] = theirs[b_order[place[found]]]
 
@@ -104,18 +104,18 @@ def in_order(values: NDArray[Any]) -> tuple[NDArray[Any], Indexes]:
 def ranks(ordered: NDArray[Any]) -> Indexes:
     """For each sorted value, how many equal ones come before it. A matrix goes by columns."""
     places = np.arange(len(ordered)).reshape(-1, *[1] * (ordered.ndim - 1))
-    return places - np.maximum.accumulate(np.where(_starts(ordered), places, 0))
+    return places - np.maximum.accumulate(np.where(run_starts(ordered), places, 0))
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
     ordered = np.sort(values)
-    return ordered[_starts(ordered)]
+    return ordered[run_starts(ordered)]
 
 
 def count_distinct(values: NDArray[Any]) -> int:
     if len(values) <= _FEW:
         return len(set(values.tolist()))
-    return int(np.count_nonzero(_starts(np.sort(values))))
+    return int(np.count_nonzero(run_starts(np.sort(values))))
 
 
 def count_equal_pairs(values: NDArray[Any]) -> int:
@@ -127,7 +127,7 @@ def first_of_each(values: NDArray[Any]) -> Indexes:
     if _few_and_distinct(values):
         return np.arange(len(values))
     ordered, order = in_order(values)
-    return np.sort(order[_starts(ordered)])
+    return np.sort(order[run_starts(ordered)])
 
 
 class Counts:
@@ -135,7 +135,7 @@ class Counts:
 
     def __init__(self, values: Hashes) -> None:
         ordered = np.sort(values)
-        starts = np.flatnonzero(_starts(ordered))
+        starts = np.flatnonzero(run_starts(ordered))
         self.values = ordered[starts]
         self.counts = np.diff(starts, append=len(ordered)).astype(np.float32)
 
@@ -234,7 +234,8 @@ def _weights(count: int) -> Hashes:
     return scramble(np.arange(1, count + 1)) | np.uint64(1)
 
 
-def _starts(ordered: NDArray[Any]) -> Mask:
+def run_starts(ordered: NDArray[Any]) -> Mask:
+    """Which of some sorted values differ from the one before."""
     starts = np.ones(ordered.shape, np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts

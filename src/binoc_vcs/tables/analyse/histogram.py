@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from binoc_vcs.tables import joins
 from binoc_vcs.tables.read.cells import Scores
 
 DIGITS = 4
@@ -34,7 +35,7 @@ class Histogram:
         scale = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(exact), _TINY))) - DIGITS + 1)
         values = np.append(self.values, np.rint(exact / scale) * scale)
         order = np.argsort(values, kind="stable")  # which merges two sorted runs in linear time
-        starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf))
+        starts = np.flatnonzero(joins.run_starts(values[order]))
         self.values = values[order[starts]]
         self.counts = np.add.reduceat(np.append(self.counts, counts)[order], starts)
 

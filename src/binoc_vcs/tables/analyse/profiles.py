@@ -136,7 +136,8 @@ def _add(own: Profile, column: Cells, mark: str) -> Scores | None:
 
 
 def _with_categories(known: Counter[str], column: Cells) -> Counter[str] | None:
-    if not known and len(_filled(column.first(_TRIAL_ROWS))) > _MAX_CATEGORIES:
+    worth_a_trial = not known and len(column) > _TRIAL_ROWS
+    if worth_a_trial and len(_filled(column.first(_TRIAL_ROWS))) > _MAX_CATEGORIES:
         return None
     filled = _filled(column)
     known.update(filled)
